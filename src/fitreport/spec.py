@@ -1,0 +1,214 @@
+"""What was asked: the one definition behind options, TOML keys and Python keywords."""
+
+import math
+import os
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from fitreport.errors import InputError, did_you_mean
+from fitreport.limits import MAX_DEGREE
+
+FORMATS = ("html", "pdf", "json")
+PAPERS = ("a4", "letter")
+
+ValueKind = Literal["text", "texts", "path", "integer", "number", "flag"]
+
+
+@dataclass(frozen=True)
+class Option:
+    """How one field of Spec appears on the command line."""
+
+    group: str
+    kind: ValueKind
+    metavar: str
+    help: str
+    short: str = ""
+
+
+def _option(
+    group: str, kind: ValueKind, metavar: str, help: str, default: Any = None, short: str = ""
+) -> Any:
+    if default is None:
+        default = {"texts": (), "flag": False}.get(kind)
+    return field(default=default, metadata={"option": Option(group, kind, metavar, help, short)})
+
+
+@dataclass(frozen=True)
+class Spec:
+    """Every choice that shapes one report. Build it with Spec.of, which validates."""
+
+    y: str | None = _option(
+        "Model", "text", "EXPR", "The response. Two values give a logistic model.", short="-y"
+    )
+    x: tuple[str, ...] = _option(
+        "Model", "texts", "EXPR", "A predictor; the figures are about the first.", short="-x"
+    )
+    by: tuple[str, ...] = _option("Model", "texts", "COL[,COL]", "Fit within these groups.")
+    where: tuple[str, ...] = _option("Model", "texts", "EXPR", "Keep only these rows.")
+    also: tuple[str, ...] = _option("Model", "texts", "EXPR", "A further response, in brief.")
+    degree: int = _option("Model", "integer", "N", "Fit a polynomial in the first predictor.", 1)
+    no_intercept: bool = _option("Model", "flag", "", "Fit through the origin.")
+    predict: tuple[str, ...] = _option("Model", "texts", "COL=V,V", "Predict at these values.")
+    line: tuple[str, ...] = _option(
+        "Model", "texts", "SLOPE,INTERCEPT", "A rule of thumb to compare with the fitted line."
+    )
+    time: str | None = _option("Model", "text", "COL", "The column that orders the rows.")
+    confidence: float = _option("Model", "number", "LEVEL", "The level of every interval.", 0.95)
+
+    categorical: tuple[str, ...] = _option("Reading", "texts", "COL", "Treat a column as groups.")
+    missing: tuple[str, ...] = _option("Reading", "texts", "VALUE", "A value that means missing.")
+    sheet: str | None = _option("Reading", "text", "NAME", "The sheet of a workbook.")
+    encoding: str | None = _option("Reading", "text", "NAME", "The encoding of a text file.")
+    delimiter: str | None = _option("Reading", "text", "C", "The character between cells.")
+    decimal: str | None = _option("Reading", "text", "C", "The decimal mark: '.' or ','.")
+    date_order: str | None = _option("Reading", "text", "dmy|mdy", "How to read 01/02/2024.")
+    header_row: int | None = _option("Reading", "integer", "N", "The header's row, from 1.")
+
+    title: str | None = _option("Appearance", "text", "TEXT", "The report's title.")
+    author: str | None = _option("Appearance", "text", "TEXT", "Who the report is from.")
+    logo: str | None = _option("Appearance", "path", "FILE", "A PNG, JPEG or SVG for page one.")
+    label: tuple[str, ...] = _option("Appearance", "texts", "COL=Text", "What to call a column.")
+    paper: str = _option("Appearance", "text", "a4|letter", "The PDF's paper size.", "a4")
+    templates: str | None = _option(
+        "Appearance", "path", "DIR", "Files here replace the built-in templates."
+    )
+
+    output: str = _option("Output", "path", "DIR", "The folder to write to.", "reports", "-o")
+    name: str | None = _option("Output", "text", "NAME", "The files' name; else the data file's.")
+    format: tuple[str, ...] = _option("Output", "texts", "LIST", "Which files to write.", FORMATS)
+    email: tuple[str, ...] = _option("Output", "texts", "ADDRESS", "Send the report here.")
+    eml: str | None = _option("Output", "path", "FILE", "Write the email to a file.")
+    fail_on_warning: bool = _option("Output", "flag", "", "Exit 4 when a check warns.")
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, object]) -> "Spec":
+        """A Spec from options, TOML keys or keywords. None stands for the default."""
+        for key in keywords:
+            if key not in OPTIONS:
+                raise InputError(f"There is no option '{key}'.{did_you_mean(key, OPTIONS)}")
+        given = {key: _coerce(key, value) for key, value in keywords.items() if value is not None}
+        if "format" in given:
+            parts = ",".join(given["format"]).lower().split(",")
+            given["format"] = tuple(dict.fromkeys(part.strip() for part in parts))
+        if "paper" in given:
+            given["paper"] = given["paper"].lower()
+        spec = cls(**given)
+        _validate(spec)
+        return spec
+
+    @property
+    def rules_of_thumb(self) -> tuple[tuple[float, float], ...]:
+        """Each --line as (slope, intercept)."""
+        return tuple(_slope_and_intercept(text) for text in self.line)
+
+    def command(self, data: str) -> str:
+        """The command that repeats this analysis, without folders or addresses."""
+        words = ["fitreport", data]
+        for key, option in OPTIONS.items():
+            value = getattr(self, key)
+            if option.group == "Output" or option.kind == "path" or value == getattr(Spec, key):
+                continue
+            if option.kind == "flag":
+                words.append(flag(key))
+                continue
+            for item in value if option.kind == "texts" else (value,):
+                words += [flag(key), str(item)]
+        return shlex.join(words)
+
+
+OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fields(Spec)}
+
+
+def flag(key: str) -> str:
+    """An option as users type it."""
+    return f"-{key}" if len(key) == 1 else "--" + key.replace("_", "-")
+
+
+def _coerce(key: str, value: object) -> Any:
+    kind = OPTIONS[key].kind
+    if kind == "texts":
+        return _texts(key, value)
+    if kind == "flag" and isinstance(value, bool):
+        return value
+    if not isinstance(value, bool):
+        if kind == "path" and isinstance(value, str | os.PathLike):
+            return os.fspath(value)
+        if kind == "text" and isinstance(value, str | int):
+            return str(value)
+        if kind == "integer" and hasattr(value, "__index__"):
+            return value.__index__()
+        if kind == "number" and isinstance(value, int | float):
+            return float(value)
+    wanted = {"flag": "true or false", "integer": "a whole number", "number": "a number"}
+    raise InputError(f"'{key}' takes {wanted.get(kind, 'one piece of text')}, not {value!r}.")
+
+
+def _texts(key: str, value: object) -> tuple[str, ...]:
+    """Repeatable options as typed, from the lists, pairs and dicts that Python and TOML allow."""
+    if isinstance(value, Mapping):
+        if key not in ("predict", "label"):
+            raise InputError(f"'{key}' takes text or a list, not a table of keys.")
+        return tuple(f"{name}={_joined(item)}" for name, item in value.items())
+    items = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
+    if key == "line" and items and all(isinstance(item, int | float) for item in items):
+        items = [items]
+    return tuple(_joined(item) for item in items)
+
+
+def _joined(value: object) -> str:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return str(value)
+    return ",".join(map(str, value))
+
+
+def _slope_and_intercept(text: str) -> tuple[float, float]:
+    try:
+        slope, intercept = map(float, text.split(","))
+    except ValueError:
+        slope = intercept = math.nan
+    if not math.isfinite(slope + intercept):
+        raise InputError(f"--line takes a slope and an intercept, as in 0.15,1.1, not '{text}'.")
+    return slope, intercept
+
+
+def _validate(spec: Spec) -> None:
+    if not 0.5 <= spec.confidence < 1:
+        raise InputError(
+            f"--confidence must be at least 0.5 and below 1, as in 0.95, not {spec.confidence:g}."
+        )
+    if not 1 <= spec.degree <= MAX_DEGREE:
+        raise InputError(f"--degree must be from 1 to {MAX_DEGREE}, not {spec.degree}.")
+    if spec.header_row is not None and spec.header_row < 1:
+        raise InputError(f"--header-row counts from 1, so it cannot be {spec.header_row}.")
+    choices = (
+        ("format", spec.format, FORMATS),
+        ("paper", [spec.paper], PAPERS),
+        ("decimal", [spec.decimal], (".", ",")),
+        ("date_order", [spec.date_order], ("dmy", "mdy")),
+    )
+    for key, given, allowed in choices:
+        for value in given:
+            if value is not None and value not in allowed:
+                listed = " or ".join(f"'{choice}'" for choice in allowed)
+                raise InputError(f"{flag(key)} takes {listed}, not '{value}'.")
+    for key in ("predict", "label"):
+        for text in getattr(spec, key):
+            if "=" not in text:
+                raise InputError(f"--{key} takes {OPTIONS[key].metavar}, not '{text}'.")
+    for text in spec.line:
+        _slope_and_intercept(text)
+    if spec.name is not None and not is_file_name(spec.name):
+        raise InputError(
+            f"--name must be a plain file name, not '{spec.name}'. Choose the folder with -o."
+        )
+
+
+def is_file_name(name: str) -> bool:
+    """Whether the name stays inside its folder, and can be a file's, on every system."""
+    return (
+        0 < len(name.encode(errors="replace")) <= 200
+        and name.strip(". ") != ""
+        and all(character >= " " and character not in '/\\:*?"<>|' for character in name)
+    )
