@@ -5,3 +5,11 @@ MAX_TERMS = 1_000
 MAX_MODEL_CELLS = 500_000_000  # rows times terms
 MAX_GROUP_LEVELS = 1_000
 MAX_PREDICTIONS = 1_000
+
+MAX_BYTES = 2_000_000_000  # of a file, and of what it unpacks to; Arrow counts text in 31 bits
+MAX_COLUMNS = 20_000
+MAX_CELLS = 500_000_000  # rows times columns
+MAX_SHEET_CELLS = 50_000_000  # from A1 to a sheet's last cell, which are all held in memory
+MAX_CELL_BYTES = 1_000_000
+MAX_EXPRESSION_LENGTH = 10_000
+MAX_EXPRESSION_DEPTH = 100
