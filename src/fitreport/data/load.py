@@ -1,13 +1,20 @@
-"""From a file or a DataFrame to a typed table."""
+"""From a file or a DataFrame to a typed table. Each format's reader is imported when needed."""
 
-import hashlib
 import os
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
-from fitreport.data.table import Column, Table
+from fitreport.data.categories import without_unused_levels
+from fitreport.data.cells import Mask
+from fitreport.data.column_types import type_columns
+from fitreport.data.layout import Layout, find_table
+from fitreport.data.source import read_source
+from fitreport.data.table import Column, LeftOut, Table
+from fitreport.data.totals import find_totals
+from fitreport.data.wording import listed
 from fitreport.errors import InputError
 from fitreport.spec import Spec
 
@@ -16,25 +23,65 @@ if TYPE_CHECKING:
 
 
 def load(source: "str | os.PathLike[str] | pd.DataFrame", spec: Spec) -> Table:
-    import pandas as pd
+    """The table in a file, on standard input ("-") or in a DataFrame."""
+    try:
+        # Overflow in a cell like 1e999, or in a trial sum, is no fault of the program.
+        with np.errstate(all="ignore"):
+            table = _typed(*_located(source, spec), spec)
+    except MemoryError:
+        raise InputError(
+            "The table does not fit in memory. Save only the rows and columns that are needed."
+        ) from None
+    pa.default_memory_pool().release_unused()
+    return table
 
-    if isinstance(source, pd.DataFrame):
-        frame, name, raw = source, "table", b""
+
+def _located(source: object, spec: Spec) -> tuple[str, str, Layout]:
+    """The table's name, its hash, and its columns as they are written."""
+    if not isinstance(source, str | os.PathLike):
+        from fitreport.data.frames import content_hash, frame_layout
+
+        layout = frame_layout("The DataFrame", source)
+        return "table", content_hash(layout.columns), layout
+    file, data = read_source(source)
+    place = f"'{file.name}'"
+    if file.format == "parquet":
+        from fitreport.data.frames import frame_layout, read_parquet
+
+        layout = frame_layout(place, read_parquet(place, data))
+    elif file.format == "workbook":
+        from fitreport.data.workbook import read_workbook
+
+        layout = find_table(read_workbook(place, data, spec.sheet), spec.header_row)
     else:
-        try:
-            raw = Path(source).read_bytes()
-        except OSError as error:
-            raise InputError(f"Cannot read {source}: {error.strerror}.") from None
-        frame, name = pd.read_csv(source, float_precision="round_trip"), Path(source).name
-    columns = []
-    for label, series in frame.items():
-        if series.dtype.kind in "iuf":
-            columns.append(Column(str(label), "number", series.to_numpy(float)))
-        elif "date" in str(label).lower():
-            days = pd.to_datetime(series).to_numpy("datetime64[s]").astype(float) / 86400
-            columns.append(Column(str(label), "date", days))
-        else:
-            codes, levels = pd.factorize(series, sort=True)
-            columns.append(Column(str(label), "category", codes, tuple(map(str, levels))))
-    lines = np.arange(len(frame)) + 2
-    return Table(name, hashlib.sha256(raw).hexdigest(), tuple(columns), lines)
+        from fitreport.data.delimited import read_delimited
+
+        grid = read_delimited(place, data, spec)
+        del data  # as large as the grid, and no longer needed
+        layout = find_table(grid, spec.header_row)
+    return file.name, file.sha256, replace(layout, notes=[*file.notes, *layout.notes])
+
+
+def _typed(name: str, sha256: str, layout: Layout, spec: Spec) -> Table:
+    lines, left_out = layout.lines, list(layout.left_out)
+    columns, typing_notes = type_columns(layout.columns, lines, spec, layout.delimiter)
+    totals, total_notes = find_totals(columns, lines)
+    if totals.any():
+        left_out.append(LeftOut("a total or average row", lines[totals]))
+        dropped = set(lines[totals].tolist())
+        columns = [_rows_of(column, ~totals, dropped) for column in columns]
+        lines = lines[~totals]
+    notes = [*layout.notes, *typing_notes, *total_notes]
+    if spec.missing:
+        notes.append(f"Cells with {listed(spec.missing, 'or')} were read as missing.")
+    if twins := list(dict.fromkeys(c.shared_name for c in columns if c.shared_name)):
+        renamed = listed([column.name for column in columns if column.shared_name])
+        notes.append(f"Columns that share a name, such as '{twins[0]}', are called {renamed}.")
+    if doubtful := [column.name for column in columns if column.doubt]:
+        notes.append(f"Not used, since they can be read in more than one way: {listed(doubtful)}.")
+    return Table(name, sha256, tuple(columns), lines, tuple(left_out), tuple(notes))
+
+
+def _rows_of(column: Column, kept: Mask, dropped_lines: set[int]) -> Column:
+    stray = {line: text for line, text in column.stray.items() if line not in dropped_lines}
+    return without_unused_levels(replace(column, values=column.values[kept], stray=stray))

@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from fitreport.data.table import Column, Table
 from fitreport.data.wording import listed
 from fitreport.errors import InputError, did_you_mean
@@ -40,7 +42,9 @@ def match_column(columns: Sequence[Column], name: str) -> Column | None:
                 f"{count} columns have the same name, '{name}'. Ask for one of them as "
                 f"{listed([column.name for column in found], 'or')}."
             )
-    return None
+    wanted = _without_case_or_spaces(name)
+    found = [c for c in columns if c.alias and _without_case_or_spaces(c.alias) == wanted]
+    return found[0] if len(found) == 1 else None
 
 
 def no_such_column(columns: Sequence[Column], name: str) -> InputError:
@@ -52,30 +56,31 @@ def no_such_column(columns: Sequence[Column], name: str) -> InputError:
     return InputError(message)
 
 
-def unique_names(headers: Sequence[str], groups: Sequence[str]) -> list[tuple[str, str]]:
-    """Each column's name, and the header that it shares with another column, if any.
+def named_columns(headers: Sequence[str], groups: Sequence[str]) -> list[Column]:
+    """Columns without values yet, each with a name of its own and the unit in its header.
 
     Twins are told apart by the label above them where that suffices, and else by a number.
     """
+    headers = [header or f"column_{number}" for number, header in enumerate(headers, 1)]
     uses = Counter(headers)
     pairs = Counter(zip(headers, groups, strict=True))
     taken = set(headers)
     numbers: Counter[str] = Counter()
-    names = []
+    columns = []
     for header, group in zip(headers, groups, strict=True):
-        if uses[header] == 1:
-            names.append((header, ""))
-            continue
-        name = f"{group} {header}" if group and pairs[header, group] == 1 else header
-        while name in taken:
+        name, shared = header, header if uses[header] > 1 else ""
+        if shared and group and pairs[header, group] == 1:
+            name = f"{group} {header}"
+        while shared and name in taken:
             numbers[header] += 1
             name = f"{header}_{numbers[header]}"
         taken.add(name)
-        names.append((name, header))
-    return names
+        unit = _unit_in_header(header)
+        columns.append(Column(name, "number", np.empty(0), unit=unit, shared_name=shared))
+    return columns
 
 
-def unit_in_header(header: str) -> str:
+def _unit_in_header(header: str) -> str:
     """EUR from "Price (EUR)"; nothing from "Price (2020)" or "CO(GT)"."""
     match = _UNIT_IN_HEADER.search(header)
     return match[1].strip() if match and not match[1].isdigit() else ""

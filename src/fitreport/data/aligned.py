@@ -1,0 +1,78 @@
+"""Text whose columns are set apart by blanks, rewritten with tabs between them."""
+
+import re
+from collections import Counter
+from operator import itemgetter
+
+import numpy as np
+
+_ONE_WORD = re.compile(r'"[^"]*"|[^ ]+')
+_CLOSE_WORDS = re.compile(r'"[^"]*"|[^ ]+(?: [^ ]+)*')
+
+
+def with_tabs(data: bytes, sample: str) -> bytes:
+    """Split at any blank, else at two or more, else by position: the first that suits every row."""
+    lines = [line.expandtabs() for line in sample.split("\n") if not line.startswith("#")]
+    table = _table_lines([line for line in lines if line.strip()])
+    text = data.decode().replace("\r\n", "\n").replace("\r", "\n")
+    rows = text.expandtabs().split("\n")
+    words = [len(_ONE_WORD.findall(line)) for line in table]
+    phrases = {len(_CLOSE_WORDS.findall(line)) for line in table}
+    cuts = _gutters(table)
+    if len(phrases) == 1 and 1 < max(phrases) < max(words) and len(set(words)) > 1:
+        split = _CLOSE_WORDS.findall
+    elif len(set(words)) > 1 and cuts and any("  " in line.strip() for line in table):
+        return _cut(rows, cuts)
+    else:
+        split = _ONE_WORD.findall
+    return "\n".join("\t".join(_rejoined(split(row))) for row in rows).encode()
+
+
+def _rejoined(cells: list[str]) -> list[str]:
+    """A comment's # stays with its first word, since the comment may be the header."""
+    return [" ".join(cells[:2]), *cells[2:]] if cells[:1] == ["#"] else cells
+
+
+def _table_lines(lines: list[str]) -> list[str]:
+    """From the line above the first row of numbers to the last one: without titles and notes."""
+    numbers = [len(re.findall(r"(?<!\S)\W?\d\S*", line)) for line in lines]
+    usual = Counter(filter(None, numbers)).most_common(1)
+    rows = [at for at, count in enumerate(numbers) if usual and count >= usual[0][0]]
+    if not rows:
+        return lines
+    first = rows[0]
+    while first > 0 and (numbers[first - 1] > 0 and "  " in lines[first - 1].strip()):
+        first -= 1
+    table = [line for line in lines[: rows[-1] + 1] if line.strip(" -=_+")]
+    above = sum(not line.strip(" -=_+") for line in lines[:first])
+    return table[max(first - above - 1, 0) :]
+
+
+def _gutters(table: list[str]) -> list[int]:
+    """Where columns start, after a strip that is blank on every line and between two names."""
+    used = np.zeros(max(map(len, table), default=0) + 1, bool)
+    for line in table:
+        used[: len(line)] |= np.frombuffer(line.encode("utf-32-le"), np.uint32) != ord(" ")
+    starts = (np.flatnonzero(used[1:] & ~used[:-1]) + 1).tolist()
+    starts = starts if used[0] else starts[1:]
+    cuts = []
+    for start, end in zip(starts, [*starts[1:], None], strict=False):
+        is_named = bool(table[0][start:end].strip())
+        has_cells = any(line[start:end].strip() for line in table[1:])
+        if (is_named and has_cells) or not used[start - 2]:
+            cuts.append(start - 1)
+    return cuts
+
+
+def _cut(rows: list[str], cuts: list[int]) -> bytes:
+    pieces = itemgetter(*map(slice, [0, *cuts], [*cuts, None]))
+    reach = cuts[-1] + 1
+    at_cuts = itemgetter(*cuts)
+
+    def cut(row: str) -> str:
+        # A line that runs across a gutter is a title, or a row that must not be cut mid-number.
+        if "".join(at_cuts(row.ljust(reach))).strip():
+            return "\t".join(_CLOSE_WORDS.findall(row))
+        return "\t".join(map(str.strip, pieces(row)))
+
+    return "\n".join(map(cut, rows)).encode()

@@ -1,0 +1,161 @@
+"""Splitting a text file into a grid of cells, keeping every line, whatever its length."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from fitreport.data.aligned import with_tabs
+from fitreport.data.cells import Cells, to_arrow
+from fitreport.data.dialect import (
+    Dialect,
+    bare_lines,
+    find_dialect,
+    sample_of,
+    to_utf8,
+    usual_width,
+)
+from fitreport.data.grid import (
+    DELIMITER_NAMES,
+    Grid,
+    cell_too_long,
+    check_cell_lengths,
+    check_shape,
+)
+from fitreport.errors import InputError
+from fitreport.limits import MAX_CELLS
+from fitreport.spec import Spec
+
+_BLOCK_BYTES = 1 << 22
+_SPARE_CELLS = 20_000_000  # what a few very long lines may add to the grid
+_QUOTES_CHECKED = 20
+
+
+def read_delimited(place: str, raw: bytes, spec: Spec) -> Grid:
+    data, encoding = to_utf8(place, raw, spec.encoding)
+    if not data or data.isspace():
+        raise InputError(f"{place} is empty. Check the export that wrote it.")
+    sample = sample_of(data)
+    dialect = find_dialect(sample, spec.delimiter)
+    delimiter = dialect.delimiter
+    if delimiter == " ":
+        data, dialect = with_tabs(data, sample), Dialect("\t")
+        sample = sample_of(data)
+    data = _without_blanks_before_quotes(data, sample, dialect)
+    width = usual_width(bare_lines(sample), dialect.delimiter)
+    # An empty line becomes a whole row, so the size is checked before any is made.
+    check_shape(place, _line_count(data) if len(data) * width > MAX_CELLS else 0, width)
+    try:
+        columns, widths = _split(place, data, dialect, width)
+    except pa.ArrowInvalid:
+        raise cell_too_long(place) from None
+    has_quotes = dialect.quote.encode() in data
+    for at, cells in enumerate(columns):
+        if has_quotes:
+            _check_quotes_closed(place, data, cells, dialect, width)
+        check_cell_lengths(place, cells)
+        columns[at] = cells.trimmed()
+    between = f"{DELIMITER_NAMES[delimiter]}s" if delimiter in DELIMITER_NAMES else f"'{delimiter}'"
+    shown = "UTF-8" if encoding.lower() in ("ascii", "utf-8", "utf-8-sig") else encoding
+    note = f"The file was read as {shown} text with {between} between the cells."
+    return Grid(place, columns, widths, delimiter, (note,))
+
+
+def _line_count(data: bytes) -> int:
+    return data.count(b"\n") or data.count(b"\r")
+
+
+def _without_blanks_before_quotes(data: bytes, sample: str, dialect: Dialect) -> bytes:
+    """Arrow sees a quote only at the very start of a cell, and people write: 1, "a, b"."""
+    start = rf"(?<![^{re.escape(dialect.delimiter)}\r\n])"
+    quoted_cell = rf'{start} *("(?:[^"]++|"")*+")'
+    if ' "' not in sample or not any(m[0][0] == " " for m in re.finditer(quoted_cell, sample)):
+        return data
+    return re.sub(quoted_cell.encode(), rb"\1", data)
+
+
+def _split(
+    place: str, data: bytes, dialect: Dialect, width: int
+) -> tuple[list[Cells], NDArray[np.int32]]:
+    """Arrow takes lines of one width at a time, so the others are set aside and merged back."""
+    odd_rows: dict[int, list[int]] = defaultdict(list)
+    odd_texts: dict[int, list[str]] = defaultdict(list)
+
+    def set_aside(row: Any) -> str:
+        odd_rows[row.actual_columns].append(row.number - 1)
+        odd_texts[row.actual_columns].append(row.text)
+        return "skip"
+
+    parts = {width: _parse(data, dialect, width, set_aside)}
+    count = len(parts[width][0]) + sum(map(len, odd_rows.values()))
+    widths = np.full(count, width, np.int32)
+    check_shape(place, 0, max(odd_rows, default=0))
+    for odd_width, rows in odd_rows.items():
+        widths[rows] = odd_width
+        parts[odd_width] = _parse(
+            "\n".join(odd_texts[odd_width]).encode(), dialect, odd_width, None
+        )
+    places = None
+    if odd_rows:
+        by_part = np.concatenate([np.flatnonzero(widths == part) for part in parts])
+        places = np.empty(count, np.int32)
+        places[by_part] = np.arange(count)
+    sizes = {part: len(columns[0]) for part, columns in parts.items()}
+    columns = []
+    for at in range(min(max(parts), max(2 * width + 10, _SPARE_CELLS // max(count, 1)))):
+        chunks = [_empty(0)]
+        for part, pieces in parts.items():
+            # Popping frees each column's pieces as soon as they are joined.
+            chunks += pieces.pop(0).chunks if at < part else [_empty(sizes[part])]
+        text = pa.concat_arrays(chunks)
+        columns.append(Cells(text if places is None else text.take(to_arrow(places))))
+    return columns, widths
+
+
+def _empty(count: int) -> Any:
+    return Cells.of_buffers(np.zeros(count + 1, np.int32), b"").text
+
+
+def _parse(data: bytes, dialect: Dialect, width: int, on_other_width: Any) -> list[Any]:
+    names = [str(at) for at in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        # With threads, Arrow cannot tell the line numbers of the rows that it sets aside.
+        pyarrow.csv.ReadOptions(
+            column_names=names, use_threads=False, block_size=max(_BLOCK_BYTES, 2_000 * width)
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=dialect.delimiter,
+            quote_char=dialect.quote,
+            escape_char=dialect.escape or False,
+            newlines_in_values=dialect.quote.encode() in data,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_other_width,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        ),
+    )
+    return list(table.columns)
+
+
+def _check_quotes_closed(
+    place: str, data: bytes, cells: Cells, dialect: Dialect, width: int
+) -> None:
+    """A quote that is left open swallows the rows after it, which would vanish unnoticed."""
+    if cells.data.min(initial=255) > ord("\r"):
+        return
+    quote, delimiter = dialect.quote, dialect.delimiter
+    holds_row = rf"(?s)^(.*?\x{{{ord(delimiter):x}}}){{{min(max(width - 1, 1), 20)}}}"
+    suspects = np.flatnonzero(cells.matching(r"[\r\n]") & cells.matching(holds_row))
+    for row in suspects[:_QUOTES_CHECKED].tolist():
+        written = quote + cells[row].replace(quote, (dialect.escape or quote) + quote) + quote
+        if written.encode() not in data:
+            raise InputError(
+                f"{place} has a quote on line {row + 1} that is never closed, so the rows after "
+                "it run together. Close or remove that quote."
+            )

@@ -1,0 +1,36 @@
+"""The ways of writing that a value is missing."""
+
+import contextlib
+import re
+from collections.abc import Sequence
+
+# Spreadsheet errors in several languages, and the marks that databases and programs leave.
+_ERRORS = (
+    r"#(n/?[adv]|div/[09]|value|ref|name|num|null|spill|calc|error|wert|bezug|zahl|valeur|nom)[!?]?"
+    r"|#¡[a-z/09]+!|err:[0-9]{3}|#{2,}"
+)
+# These are missing among text too. NA, None and the like are not: they are often real levels.
+MISSING_IN_TEXT = rf"^(|[-–—−]+|\.{{1,3}}|…|\?|NaN|nan|NaT|NULL|null|<NA>|\\N|(?i:n/a|{_ERRORS}))$"
+
+_MISSING_AMONG_VALUES = re.compile(
+    r"[-–—−.…?*:/_=x ]*|[-+−]?(inf|infinity|∞|nan)|n[./ ]?[adv]\.?|k\.? ?a\.?|s\.?o\.?|\\n"
+    r"|[(<\[]?(na|n/a|nat|null|none|nil|missing|blank|empty|unknown|undefined|x|c|z|d|s)[)>\]]"
+    r"|nat|null|none|nil|missing|blank|empty|unknown|undefined|no data"
+    rf"|not (available|applicable)|: [a-z]{{1,2}}|{_ERRORS}",
+    re.IGNORECASE,
+)
+
+
+def means_missing(text: str) -> bool:
+    """Whether this text, or shape, stands for missing in a column of numbers or dates."""
+    return len(text) < 40 and _MISSING_AMONG_VALUES.fullmatch(text) is not None
+
+
+def missing_numbers(typed: Sequence[str]) -> list[float]:
+    """The --missing values that are numbers, so that -200 also covers -200.0 and -200,0."""
+    numbers = []
+    for text in typed:
+        ungrouped = re.sub(r"(?<=[1-9]),(?=\d{3}\b)", "", text)
+        with contextlib.suppress(ValueError):
+            numbers.append(float(ungrouped.replace("−", "-").replace(",", ".")))
+    return numbers

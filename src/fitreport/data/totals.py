@@ -1,0 +1,218 @@
+"""Rows that sum up other rows, and must not be fitted with them.
+
+A label alone is weak evidence: Total sells fuel, Average is a rating and Max is a name. So it is
+weighed with the row's place, its empty cells and whether its numbers add up.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fitreport.data.cells import Floats, Mask, Rows
+from fitreport.data.table import Column
+from fitreport.data.wording import quoted
+
+_SUMS = (
+    r"(grand |sub-? ?|sous-|overall )?tota(l|ls|le|al|ux|les)( g[eé]n[eé]ral| geral)?|sum|suma|somme"
+    r"|(gesamt|zwischen)?summe|gesamt(ergebnis)?|insgesamt|ergebnis|razem|итого|всего|[合小总総][计計]"
+)
+_MEANS = (
+    r"(overall |weighted |grand )?(averages?|mean|avg)|mittelwert|durchschnitt|moyenne|promedio"
+)
+_OTHERS = r"median|min(imum)?|max(imum)?|count|st(an)?d(ard)?\.? ?(dev(iation)?)?|stdev|sd|variance"
+_STEMS = re.compile(
+    r"tota|sum|som|gesamt|ergebnis|razem|того|сего|[计計]|av[eg]|mean|mittel|durch|moyen|medi|m[ia][nx]|count|st[ad]|sd|varia|all"
+)
+_EXACT = re.compile(rf"\W*(?:(?P<sum>{_SUMS})|(?P<mean>{_MEANS})|(?P<other>{_OTHERS}))\W*(\(.*\))?")
+_LOOSE = re.compile(rf"\W*({_SUMS}|{_MEANS}|all|overall)\b.*|.*\b({_SUMS}|{_MEANS})\W*")
+_PROBED_COLUMNS = 40
+_RARE = 3  # rows
+
+
+@dataclass(frozen=True, eq=False)
+class _Label:
+    """Rows that carry one label, or labels of one pattern, in one column."""
+
+    column: Column
+    text: str
+    kind: str  # "sum", "mean", "other", or "loose" for one with more words: "North total"
+    rows: Rows
+
+
+def find_totals(columns: Sequence[Column], lines: NDArray[np.int64]) -> tuple[Mask, list[str]]:
+    """Which rows are totals or averages, and notes on labels that were kept in doubt."""
+    numbers = [column.values for column in columns if column.kind == "number"][:_PROBED_COLUMNS]
+    labels = [label for column in columns for label in _labels(column, lines)]
+    totals = np.zeros(len(lines), bool)
+    notes = []
+    if labels:
+        suspects = np.zeros(len(lines), bool)
+        for label in labels:
+            suspects[label.rows] |= label.kind != "other" or len(label.rows) == 1
+        sums = _Sums(numbers, suspects)
+        describers = [column for column in columns if column.kind != "number"][:_PROBED_COLUMNS]
+        for label in sorted(labels, key=lambda label: label.kind == "other"):
+            found = _are_totals(label, sums, describers, totals)
+            totals[label.rows[found]] = True
+            if label.kind == "sum" and not found.any() and not notes:
+                notes.append(
+                    f"Rows with {quoted(label.text)} in {quoted(label.column.name)} were kept, "
+                    "since they are not sums of the others. --where can leave them out."
+                )
+    totals |= _unlabelled(columns, numbers, totals)
+    return (np.zeros_like(totals), []) if totals.all() else (totals, notes)
+
+
+def _labels(column: Column, lines: NDArray[np.int64]) -> Iterator[_Label]:
+    if column.kind == "category":
+        loose = np.zeros(len(column.levels) + 1, bool)
+        for code, kind in _summary_words(column.levels):
+            loose[code] = kind == "loose"
+            if kind != "loose":
+                yield _Label(
+                    column, column.levels[code], kind, np.flatnonzero(column.values == code)
+                )
+        if loose.any():
+            yield _Label(column, "", "loose", np.flatnonzero(loose[column.values]))
+    elif column.stray:
+        lines_of = defaultdict(list)
+        for line, text in column.stray.items():
+            lines_of[text].append(line)
+        texts = list(lines_of)
+        for at, kind in _summary_words(texts):
+            yield _Label(column, texts[at], kind, np.searchsorted(lines, lines_of[texts[at]]))
+
+
+def _summary_words(texts: Sequence[str]) -> Iterator[tuple[int, str]]:
+    for at, text in enumerate(texts):
+        if len(text) <= 80 and _STEMS.search(lowered := text.lower()):
+            if exact := _EXACT.fullmatch(lowered):
+                yield at, next(kind for kind in ("sum", "mean", "other") if exact[kind])
+            elif _LOOSE.fullmatch(lowered):
+                yield at, "loose"
+
+
+class _Sums:
+    """Whether suspect rows equal the sum or mean of the rows above, below, or all over."""
+
+    def __init__(self, numbers: list[Floats], suspects: Mask) -> None:
+        self.numbers = numbers
+        self.suspects = suspects
+        # The other rows fall into runs; each suspect lies between run `place` and the next.
+        self.run_starts = np.flatnonzero(~suspects & np.r_[True, suspects[:-1]])
+
+    def agreement(self, rows: Rows, means: bool, tolerance: float) -> tuple[Floats, Floats]:
+        """For each row, how many of its numbers agree, and how many could have."""
+        agreeing, usable = np.zeros((2, len(rows)))
+        if not len(self.run_starts):
+            return agreeing, usable
+        place = np.searchsorted(self.run_starts, rows)
+        for values in self.numbers:
+            counted = ~self.suspects & ~np.isnan(values)
+            others = np.where(counted, values, 0)
+            spread = others[counted].std() if counted.any() else 0
+            if not spread:
+                continue
+            sums = np.r_[0, np.add.reduceat(others, self.run_starts), 0]
+            counts = np.r_[0, np.add.reduceat(counted, self.run_starts, dtype=int), 0]
+            own, agrees = values[rows], np.zeros(len(rows), bool)
+            runs = [(sums[at], counts[at]) for at in (place, place + 1)]
+            for total, count in (*runs, (sums.sum(), counts.sum())):
+                near = np.abs(own - total) <= tolerance * np.abs(total)
+                if means:
+                    near |= np.abs(own - total / np.maximum(count, 1)) <= 0.03 * spread
+                agrees |= near & (count > 1)
+            informative = ~np.isnan(own) & (own != 0)
+            agreeing += agrees & informative
+            usable += informative
+        return agreeing, usable
+
+    def add_up_overall(self, rows: Rows) -> bool:
+        """Whether the rows together equal the rest, as Total does beside Male and Female."""
+        if 3 * len(rows) > len(self.suspects) + 1:
+            return False
+        for values in self.numbers:
+            own = np.nansum(values[rows])
+            if own and abs(np.nansum(values) - 2 * own) <= 1e-4 * abs(own):
+                return True
+        return False
+
+
+def _are_totals(label: _Label, sums: _Sums, describers: list[Column], known: Mask) -> Mask:
+    rows, column = label.rows, label.column
+    if column.kind != "category":
+        return np.full(len(rows), label.kind != "other" or len(rows) <= _RARE)
+    count = len(column.values)
+    is_bare = _are_bare(rows, [other for other in describers if other is not column])
+    is_last = rows >= count - sums.suspects[::-1].argmin()
+    if label.kind == "other":
+        beside = known[np.minimum(rows + 1, count - 1)] | known[rows - 1]
+        in_footer = is_last & (known[-8:].any() | beside | is_bare)
+        return in_footer & (len(rows) == 1)
+    agreeing, usable = sums.agreement(rows, label.kind != "sum", 2e-3)
+    adds_up = (agreeing > 0) & (2 * agreeing >= usable + (label.kind != "sum"))
+    if label.kind == "sum":
+        adds_up = agreeing > 0 if len(rows) == 1 else adds_up
+    is_supported = adds_up | is_bare
+    if label.kind == "loose":
+        # These rows have different labels, so one of them may be a total while the rest are not.
+        certain = (adds_up & is_bare) | (adds_up & (agreeing > 1) & is_last) | (is_bare & is_last)
+        return is_supported if is_supported.mean() > 0.5 else certain
+    if is_supported.mean() > 0.5 or (label.kind == "sum" and sums.add_up_overall(rows)):
+        return np.ones(len(rows), bool)
+    # A label that occurs once, at the end, is no level like the others unless those are rare too.
+    is_set_apart = len(rows) == 1 and (is_last[0] or (label.kind == "sum" and rows[0] == 0))
+    is_rating = label.kind == "mean" and bool(
+        {"good", "poor", "high", "low"} & {level.lower() for level in column.levels[:20]}
+    )
+    return (adds_up & is_last & (agreeing > 1)) | (is_set_apart and not is_rating)
+
+
+def _are_bare(rows: Rows, describers: list[Column]) -> Mask:
+    """The rows that leave empty most of the labels and dates that other rows have."""
+    empty, usual = np.zeros(len(rows), int), 0
+    for column in describers:
+        present = column.present
+        if present.sum() - present[rows].sum() >= 0.9 * (len(present) - len(rows)):
+            empty += ~present[rows]
+            usual += 1
+    return (empty > 0) & (2 * empty >= usual)
+
+
+def _unlabelled(columns: Sequence[Column], numbers: list[Floats], known: Mask) -> Mask:
+    """Totals with no label, or one that says nothing, such as World: only the sums can tell."""
+    totals = np.zeros(len(known), bool)
+    rest = np.flatnonzero(~known)
+    if len(rest) < 5 or not numbers:
+        return totals
+    describers = [column for column in columns if column.kind != "number"]
+    nameless = ~(describers or columns)[0].present & ~known
+    if 0 < nameless.sum() <= len(rest) / 3:
+        rows = np.flatnonzero(nameless)
+        sums = _Sums(numbers, known | nameless)
+        agreeing, usable = sums.agreement(rows, False, 1e-4)
+        adds_up = (agreeing > 0) & (2 * agreeing >= usable)
+        is_last = rows > rest[~nameless[rest]].max()
+        totals[rows] = adds_up & (is_last | (adds_up.mean() > 0.5 and agreeing.sum() > 1))
+        agreeing, usable = sums.agreement(rows, True, 1e-4)
+        totals[rows] |= is_last & (agreeing == usable) & (usable > 1) & _are_bare(rows, describers)
+        rest = rest[~totals[rest]]
+    for row, others in ((rest[-1], rest[:-1]), (rest[0], rest[1:])):
+        agreeing = np.array([_is_sum(values, row, others) for values in numbers])
+        usable = np.array([not np.isnan(values[row]) for values in numbers])
+        totals[row] = agreeing.sum() >= max(usable.sum() / 2, 1 if len(others) >= 10 else 2)
+    return totals
+
+
+def _is_sum(values: Floats, row: int, others: Rows) -> bool:
+    """Only sums of several values of one sign count; others can match by chance."""
+    own = values[row]
+    if not abs(own) > np.fmax.reduce(np.abs(values[others[:50]]), initial=0):
+        return False
+    parts = values[others] * np.sign(own)
+    is_near = abs(np.nansum(parts) - abs(own)) <= 1e-5 * abs(own)
+    return bool(is_near and (parts > 0).sum() >= 4 and not (parts < 0).any())
