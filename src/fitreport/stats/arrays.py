@@ -1,0 +1,79 @@
+"""Array types, and the few ways of summarising an array that the statistics share."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+_GAP = 2.5
+_MOST_BEYOND_GAP = 0.2
+
+
+def sums_by(codes: Ints, values: Floats, count: int) -> Floats:
+    """The sum of the values, or of each of their columns, for every code."""
+    if values.ndim == 1:
+        return np.bincount(codes, values, count).astype(float, copy=False)
+    return np.array([np.bincount(codes, column, count) for column in values.T]).reshape(-1, count).T
+
+
+def row_squares(matrix: Floats) -> Floats:
+    squares: Floats = np.einsum("ij,ij->i", matrix, matrix)
+    return squares
+
+
+def sorted_quantiles(ordered: Floats, shares: Floats | list[float]) -> Floats:
+    """Quantiles of values that are already sorted; one sort beats several partitions."""
+    place = np.asarray(shares) * (len(ordered) - 1)
+    below = place.astype(np.intp)
+    above = np.minimum(below + 1, len(ordered) - 1)
+    return ordered[below] + (place - below) * (ordered[above] - ordered[below])
+
+
+def quantile_bins(values: Floats, most: int) -> tuple[Ints, int]:
+    """Codes for at most `most` bins of about equal size, none empty; ties stay together."""
+    ordered = np.sort(values)
+    edges = np.unique(ordered[(np.arange(1, most) * len(ordered) - 1) // most])
+    if len(edges) and edges[-1] == ordered[-1]:
+        below_top = np.searchsorted(ordered, ordered[-1])
+        edges = np.unique(np.append(edges[:-1], ordered[:below_top][-1:]))
+    # A few passes of comparisons are much quicker than a binary search for each value.
+    codes = np.zeros(len(values), dtype=np.uint8)
+    for edge in edges:
+        codes += values > edge
+    return codes.astype(np.intp), len(edges) + 1
+
+
+def few_distinct(values: Floats, most: int) -> Floats | None:
+    """The distinct values, NaN aside, if there are at most `most`."""
+    for part in (values[: 50 * most], values):
+        distinct = np.unique(part)
+        distinct = distinct[~np.isnan(distinct)]
+        if len(distinct) > most:
+            return None
+    return distinct
+
+
+def beyond_gap(values: Floats) -> Ints:
+    """The few rows that lie at least 2.5 times as far from the median as all the others."""
+    distance = np.abs(values - np.sort(values)[len(values) // 2])
+    top = np.sort(distance)[-max(2, math.ceil(_MOST_BEYOND_GAP * len(values))) :]
+    gaps = np.flatnonzero((top[1:] > _GAP * top[:-1]) & (top[:-1] > 1e-9 * top[-1]))
+    return np.flatnonzero(distance > top[gaps[0]]) if len(gaps) else gaps
+
+
+def correlation(first: Floats, second: Floats) -> float:
+    """Pearson's correlation; NaN where either is constant."""
+    a, b = first - first.mean(), second - second.mean()
+    size = math.sqrt(a @ a) * math.sqrt(b @ b)
+    return float(a @ b) / size if size > 0 else math.nan
+
+
+def ratio(top: Floats | float, bottom: Floats | float) -> Floats:
+    """Division in which 0/0 and x/0 quietly give NaN and infinity."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(np.divide(top, bottom))

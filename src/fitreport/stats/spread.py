@@ -1,0 +1,77 @@
+"""Whether the residuals' spread changes along some quantity, and a model of how it does."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitreport.stats.arrays import Floats, Ints, quantile_bins, sums_by
+from fitreport.stats.distributions import f_tail
+
+_ROWS_PER_KNOT = 50
+_MOST_KNOTS = 12
+_MEAN_TO_SD = math.sqrt(math.pi / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class SpreadTest:
+    p: float
+    sds: Floats  # in each bin
+
+    @property
+    def ratio(self) -> float:
+        return float(self.sds.max() / max(self.sds.min(), 1e-6 * self.sds.max(), 1e-300))
+
+
+def spread_test(sizes: Floats, codes: Ints, count: int, inflation: float = 1.0) -> SpreadTest:
+    """Compare the residuals' sizes between bins: as a trend, and in any pattern.
+
+    Square roots of the sizes are close to normal, so heavy tails raise few false alarms.
+    """
+    rows = np.bincount(codes, minlength=count)
+    sds = sums_by(codes, sizes, count) / rows * _MEAN_TO_SD
+    roots = np.sqrt(sizes)
+    roots -= roots.mean()
+    sums = sums_by(codes, roots, count)
+    between = float((sums**2 / rows).sum())
+    df = len(sizes) - count
+    if count < 2 or df < 4 or between < 1e-20 * sizes.sum():
+        return SpreadTest(1.0, sds)
+    within = max(float(roots @ roots) - between, 1e-12 * between) / df * inflation
+    place = np.arange(count) - np.average(np.arange(count), weights=rows)
+    trend = float((place @ sums) ** 2 / (place**2 @ rows))
+    p_trend, p_any = (
+        f_tail(trend / within, 1, df),
+        f_tail(between / (count - 1) / within, count - 1, df),
+    )
+    return SpreadTest(min(p_trend / 0.7, p_any / 0.3, 1.0), sds)
+
+
+@dataclass(frozen=True, eq=False)
+class SpreadCurve:
+    """The residuals' standard deviation: straight between knots, and straight on past the ends."""
+
+    knots: Floats
+    sds: Floats
+
+    @classmethod
+    def of(cls, sizes: Floats, along: Floats, categorical: bool) -> "SpreadCurve":
+        if categorical:
+            codes, count = along.astype(np.intp), int(along.max()) + 1
+        else:
+            codes, count = quantile_bins(
+                along, min(max(len(sizes) // _ROWS_PER_KNOT, 2), _MOST_KNOTS)
+            )
+        rows = np.bincount(codes)
+        sds = sums_by(codes, sizes, count) / rows * _MEAN_TO_SD
+        return cls(sums_by(codes, along, count) / rows, np.maximum(sds, 0.02 * sds.max()))
+
+    def at(self, along: Floats) -> Floats:
+        knots, sds = self.knots, self.sds
+        if len(knots) > 1:
+            ends = np.array([min(along.min(), knots[0]), max(along.max(), knots[-1])])
+            outer, inner = [0, -1], [min(2, len(knots) - 1), max(-3, -len(knots))]
+            slopes = (sds[inner] - sds[outer]) / (knots[inner] - knots[outer])
+            at_ends = np.maximum(sds[outer] + slopes * (ends - knots[outer]), sds[outer] / 3)
+            knots, sds = np.r_[ends[0], knots, ends[1]], np.r_[at_ends[0], sds, at_ends[1]]
+        return np.asarray(np.interp(along, knots, sds))
