@@ -1,11 +1,25 @@
-"""The error that users can put right, and help for wording it."""
+"""Exit statuses, the errors that users can put right, and help for wording them."""
 
 import difflib
 from collections.abc import Iterable
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAULT = 1
+    UNUSABLE = 2
+    UNDELIVERED = 3
+    WARNED = 4
+    INTERRUPTED = 130
 
 
 class InputError(ValueError):
     """The request or the data cannot be used. The message names the cause and the remedy."""
+
+
+class NoPdf(InputError):
+    """The PDF cannot be made, though the other files can."""
 
 
 def did_you_mean(typed: str, known: Iterable[str]) -> str:

@@ -5,6 +5,8 @@ MAX_TERMS = 1_000
 MAX_MODEL_CELLS = 500_000_000  # rows times terms
 MAX_GROUP_LEVELS = 1_000
 MAX_PREDICTIONS = 1_000
+MAX_LOGO_BYTES = 5_000_000
+LARGEST_VALUE = 1e60  # of a modelled column; its inverse is the smallest
 
 MAX_BYTES = 2_000_000_000  # of a file, and of what it unpacks to; Arrow counts text in 31 bits
 MAX_COLUMNS = 20_000

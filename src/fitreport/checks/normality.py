@@ -1,0 +1,51 @@
+"""Are the errors roughly bell-shaped? That matters for single predictions, hardly for the slope."""
+
+from fitreport.checks.verdict import Check, Verdict, no_scatter_to_judge
+from fitreport.stats.moments import FEWEST_FOR_OMNIBUS
+from fitreport.study.regression import Regression
+from fitreport.study.residuals import ALPHA
+from fitreport.wording import numbers
+
+LEAST_SKEW = 0.6
+LEAST_LOPSIDEDNESS = 0.2
+LEAST_HEAVINESS = 1.5
+
+
+def judge(regression: Regression) -> Verdict:
+    tails, dependence = regression.diagnosis.tails, regression.diagnosis.dependence
+    if skipped := no_scatter_to_judge(regression):
+        return skipped
+    if tails is None or tails.moments.n < FEWEST_FOR_OMNIBUS:
+        return Verdict("skipped", "There are too few rows to tell.")
+    moments = tails.moments
+    evidence = (
+        f"Standardised errors: skew {numbers.rounded(moments.skew, 2)}, kurtosis "
+        f"{numbers.rounded(moments.kurtosis, 1)}; {numbers.p_is(moments.omnibus_p)}."
+    )
+    # Errors that echo one another give the test less evidence than it assumes.
+    alpha = ALPHA ** (1 if dependence is None else (1 + dependence.r**3) / (1.01 - dependence.r**3))
+    clear = moments.omnibus_p < alpha
+    way = 1 if moments.skew > 0 else -1
+    if (
+        clear
+        and way * moments.skew >= LEAST_SKEW
+        and way * tails.lopsidedness >= LEAST_LOPSIDEDNESS
+    ):
+        side = "above" if way > 0 else "below"
+        finding = f"The errors are skewed: the large misses are mostly {side} the fit."
+    elif clear and moments.kurtosis > 5 and tails.heaviness >= LEAST_HEAVINESS:
+        finding = "The errors have heavy tails: most are small, and a few are very large."
+    elif clear:
+        return Verdict(
+            "pass", "The errors are not quite bell-shaped, but close enough.", "", evidence
+        )
+    else:
+        return Verdict("pass", "No clear departure from a bell shape.", "", evidence)
+    if regression.forecaster.reach is None:
+        action = "With so few rows, treat the intervals and prediction ranges as rough."
+    else:
+        action = "The average still stands, and prediction ranges follow the errors' real shape."
+    return Verdict("warn", finding, action, evidence)
+
+
+CHECK = Check("normality", "Bell-shaped errors", judge)

@@ -1,0 +1,109 @@
+"""What a column is good for: a measurement, an identifier, a grouping, a clock, a row's name."""
+
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from fitreport.data.table import Column
+from fitreport.stats.arrays import Ints, few_distinct
+
+C = TypeVar("C", bound=Column)
+
+MOST_SCANNED_LEVELS = 50
+_MOST_NUMERIC_CODES = 5
+_CODE_NAME = re.compile(r"(?i:(^|[\W_])(id|pid|uuid|zip|zipcode|postcode|phone)$)|[a-z]I[Dd]$")
+_COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|index|row|rownames|order|key|#)\.?$")
+_YEAR_NAME = re.compile(r"(?i)(^|[\W_])(year|yr|fy|jahr|jaar|année|annee|año|anno|ano|år)($|[\W_])")
+
+
+def varies(column: Column) -> bool:
+    if column.kind == "category":
+        values = column.values[column.present]
+        return len(values) > 0 and bool(values.min() < values.max())
+    return bool(np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
+
+
+def _whole(column: Column) -> bool:
+    return column.kind == "number" and all(
+        np.array_equal(part, np.floor(part), equal_nan=True)
+        for part in (column.values[:100], column.values)
+    )
+
+
+def _counts_up(column: Column) -> bool:
+    values = column.values
+    return bool(values[-1] - values[0] == len(values) - 1 and (np.diff(values) == 1).all())
+
+
+def is_identifier(column: Column) -> bool:
+    """A number that names a row and measures nothing."""
+    if column.kind != "number" or column.sources:
+        return False
+    if _CODE_NAME.search(column.name):
+        return _whole(column)
+    if len(column.values) > 4 and column.values[0] in (0, 1) and _counts_up(column):
+        return True
+    return bool(
+        _COUNTER_NAME.search(column.name) and _whole(column) and (np.diff(column.values) > 0).all()
+    )
+
+
+def is_year(column: Column) -> bool:
+    if column.kind != "number" or not column.present.any():
+        return False
+    if not 1500 <= np.fmin.reduce(column.values) <= np.fmax.reduce(column.values) <= 2200:
+        return False
+    return _whole(column) and bool(_YEAR_NAME.search(column.name) or _counts_up(column))
+
+
+def is_measurement(column: Column) -> bool:
+    return column.kind == "number" and varies(column) and not is_identifier(column)
+
+
+def could_be_groups(column: Column) -> bool:
+    """Text with a few levels, or whole numbers with so few values that they are probably codes."""
+    if column.kind == "category":
+        return len(column.levels) <= MOST_SCANNED_LEVELS and varies(column)
+    return (
+        column.kind == "number"
+        and few_distinct(column.values, _MOST_NUMERIC_CODES) is not None
+        and _whole(column)
+        and varies(column)
+    )
+
+
+def clocks(columns: Sequence[C]) -> list[C]:
+    """The columns that could order the rows: the dates or, without any, the years."""
+    dates = [column for column in columns if column.kind == "date" and varies(column)]
+    return dates or [column for column in columns if is_year(column) and varies(column)]
+
+
+def row_names(columns: Sequence[C]) -> C | None:
+    """The first column that tells nearly all rows apart: text, or else a date, year or ID."""
+    for column in columns:
+        if column.kind == "category" and len(column.levels) >= max(0.7 * len(column.values), 5):
+            return column
+    for column in columns:
+        named = column.kind == "date" or is_year(column) or _CODE_NAME.search(column.name)
+        if named and column.kind != "category":
+            head = column.values[:2_000]
+            if len(np.unique(head)) == len(head):
+                return column
+    return None
+
+
+def series_column(columns: Sequence[C], period: Ints, periods: int) -> C | None:
+    """In a panel, the column with one row for each of its values in each period."""
+    if periods == len(period):
+        return None
+    busiest = np.bincount(period).max()
+    for column in columns:
+        coded = column.kind == "category" or (_CODE_NAME.search(column.name) and _whole(column))
+        if not coded or 0 < len(column.levels) < busiest or not column.present.all():
+            continue
+        distinct, codes = np.unique(column.values, return_inverse=True)
+        if 2 * len(distinct) <= len(codes) and np.diff(np.sort(codes * periods + period)).all():
+            return column
+    return None

@@ -1,0 +1,63 @@
+"""The table before any model: each column's summary, and how the numeric ones move together."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitreport.data import roles
+from fitreport.data.dataset import Dataset
+from fitreport.data.variable import Variable
+from fitreport.stats.arrays import sorted_quantiles
+from fitreport.stats.association import Association, association
+
+MOST_RELATED = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Relations:
+    columns: tuple[Variable, ...]  # the model's own first, then by correlation with the response
+    matrices: Association | None
+    left_out: int  # numeric columns beyond the most that are kept
+
+
+def relate(data: Dataset) -> Relations:
+    own = {variable.name: rank for rank, variable in enumerate((data.response, *data.predictors))}
+    numeric = [
+        column
+        for column in data.columns
+        if column.kind == "number"
+        and not column.doubt
+        and (column.name in own or roles.is_measurement(column))
+    ]
+    if not numeric:
+        return Relations((), None, 0)
+    whole = association([column.values for column in numeric] + [data.y])
+    with_response = np.nan_to_num(np.abs(whole.correlation[-1]))
+
+    def rank(index: int) -> tuple[int, float]:
+        return own.get(numeric[index].name, len(own)), -round(with_response[index], 9)
+
+    kept = sorted(range(len(numeric)), key=rank)[:MOST_RELATED]
+    block = np.ix_(kept, kept)
+    matrices = Association(whole.covariance[block], whole.correlation[block], whole.pairs[block])
+    return Relations(tuple(numeric[i] for i in kept), matrices, len(numeric) - len(kept))
+
+
+@dataclass(frozen=True)
+class NumericSummary:
+    mean: float
+    sd: float
+    low: float
+    median: float
+    high: float
+
+    @classmethod
+    def of(cls, column: Variable) -> "NumericSummary":
+        ordered = np.sort(column.values)[: np.count_nonzero(column.present)]
+        if not len(ordered):
+            return cls(*[math.nan] * 5)
+        with np.errstate(over="ignore"):
+            sd = float(ordered.std(ddof=1)) if len(ordered) > 1 else math.nan
+        low, median, high = map(float, sorted_quantiles(ordered, [0, 0.5, 1]))
+        return cls(float(ordered.mean()), sd, low, median, high)

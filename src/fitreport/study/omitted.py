@@ -1,0 +1,59 @@
+"""What else matters: the unused columns that would improve the model, one at a time."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitreport.data import roles
+from fitreport.data.dataset import Dataset
+from fitreport.data.variable import Variable
+from fitreport.stats.arrays import Ints
+from fitreport.stats.association import gain_from
+from fitreport.stats.distributions import f_tail, holm
+from fitreport.stats.inference import Dependence
+from fitreport.stats.least_squares import Fit
+
+_LEAST_GAIN = 0.02
+
+
+@dataclass(frozen=True)
+class Omitted:
+    column: Variable
+    gain: float  # the share by which the typical error would fall
+    p: float  # adjusted for the columns tried
+
+    @property
+    def matters(self) -> bool:
+        return self.p < 0.05 and self.gain >= _LEAST_GAIN
+
+
+def find_omitted(
+    data: Dataset, fit: Fit, odd_rows: Ints, dependence: Dependence | None
+) -> tuple[Omitted, ...]:
+    """Every column that could be tried, best first. `fit` is without the odd rows."""
+    if fit.exact or fit.diverging is not None:
+        return ()
+    inflation = 1.0 if dependence is None else (1 + dependence.r) / max(1 - dependence.r, 0.01)
+    tried = []
+    for column in data.unused:
+        if column.categorical and (
+            not roles.could_be_groups(column) or 3 * len(column.levels) > fit.n
+        ):
+            continue
+        if column.kind == "number" and not roles.is_measurement(column):
+            continue
+        if column.present.sum() < max(fit.n / 2, fit.basis.rank + 3):
+            continue
+        values = np.delete(column.values, odd_rows) if len(odd_rows) else column.values
+        gain = gain_from(fit, values, len(column.levels))
+        if gain.terms == 0 or gain.df < 3 or gain.before <= 0:
+            continue
+        after = max(gain.before - gain.explained, 1e-20 * gain.before) / gain.df
+        drop = 1 - math.sqrt(after / (gain.before / (gain.df + gain.terms)))
+        variance, df = (1.0, math.inf) if fit.logistic else (after, gain.df)
+        p = f_tail(gain.explained / gain.terms / variance / inflation, gain.terms, df)
+        tried.append((column, max(drop, 0.0), p))
+    adjusted = holm([p for _, _, p in tried])
+    found = (Omitted(column, drop, p) for (column, drop, _), p in zip(tried, adjusted, strict=True))
+    return tuple(sorted(found, key=lambda omitted: (not omitted.matters, -omitted.gain)))

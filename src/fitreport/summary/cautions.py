@@ -1,0 +1,180 @@
+"""What page one says after the answer: whatever changes it, then what else a reader should know."""
+
+from collections.abc import Iterator
+
+from fitreport.study.findings import Findings
+from fitreport.study.groups import Grouping
+from fitreport.study.regression import Regression
+from fitreport.summary import support
+from fitreport.summary.answer import took_headline
+from fitreport.wording import numbers, phrases
+from fitreport.wording.slopes import SlopeWords
+
+_LARGE_GAIN = 0.1
+
+
+def cautions(findings: Findings, headline: str) -> Iterator[str]:
+    main = findings.main
+    for code in findings.codes[:2]:
+        typed = f"{code.value:.15g}"
+        yield (
+            f"In {phrases.count(code.count, 'row')}, {code.column.label} is {typed}, far from its "
+            f"other values. If that stands for missing, these results are wrong: use --missing {typed}."
+        )
+    if not took_headline(main, headline):
+        yield from _odd_rows(main)
+    yield from _trend(main)
+    yield from _groups(findings)
+    shared = {main.data.focus.name, *main.data.focus.sources}
+    if twins := [x.label for x in main.data.predictors[1:] if {x.name, *x.sources} & shared]:
+        yield (
+            f"In practice {phrases.listed(twins, 3)} cannot stay fixed while "
+            f"{main.data.focus.label} changes, so read their coefficients together."
+        )
+    if shared & main.data.response.sources:
+        yield (
+            f"Since {main.data.response.label} is calculated from {main.data.focus.label}, some "
+            "link between them may be arithmetic alone."
+        )
+
+
+def _odd_rows(main: Regression) -> Iterator[str]:
+    odd, data = main.diagnosis.odd, main.data
+    effect = odd.consequence
+    if effect is None:
+        return
+    named = phrases.lines(data, odd.rows)
+    if main.better is not None:
+        yield f"The curve is fitted without {named}, which {'does' if len(odd.rows) == 1 else 'do'} not fit the rest."
+    elif support.slope_moves(main) and main.model.straight:
+        words = SlopeWords.of(data, main.confidence)
+        yield (
+            f"Without {named}, {words.noun} would be {words.figure(effect.without_rows, True)} "
+            f"rather than {words.figure(effect.with_rows)}."
+        )
+    elif effect.moves:
+        before, after = (
+            numbers.supported(e.value, e.se) for e in (effect.with_rows, effect.without_rows)
+        )
+        term = phrases.shorten(main.model.design.names[effect.column], 60)
+        yield f"Without {named}, the coefficient of {term} would be {after} rather than {before}."
+    else:
+        before, after = (
+            numbers.supported(e.value, e.se) for e in (effect.with_rows, effect.without_rows)
+        )
+        term = "slope" if main.model.straight else "estimate"
+        text = f"Without {named}, the {term} would be {after} rather than {before}"
+        if effect.scatter_drop >= 0.03:
+            text += f", and the typical miss {numbers.percent(effect.scatter_drop)} smaller"
+        yield text + "."
+
+
+def _trend(main: Regression) -> Iterator[str]:
+    trend = main.diagnosis.trend
+    if trend is None or trend.verdict == "spurious":
+        return
+    changes = SlopeWords.of(main.data, main.confidence).figure(trend.slope, with_interval=True)
+    if trend.verdict == "confirmed":
+        over = (
+            "from one period to the next" if trend.steps == 1 else f"over {trend.steps:,} periods"
+        )
+        yield (
+            f"Both series drift over time, but their changes {over} go together too: the same "
+            f"figure is then {changes}."
+        )
+    else:
+        yield (
+            "Both series drift over time, so they may merely trend together: their changes from "
+            f"one period to the next neither confirm nor rule out a link: the same figure is then {changes}."
+        )
+
+
+def _groups(findings: Findings) -> Iterator[str]:
+    main = findings.main
+    if findings.reversal is not None or main.better is not None:
+        return  # the answer is already about something else; along a curve, slopes always differ
+    words = SlopeWords.of(main.data, main.confidence)
+    groupings = findings.tested_groupings
+    if (faded := next((g for g in groupings if g.vanishes), None)) and faded.common:
+        yield (
+            f"Most of this comes from differences between {support.grouped_by(faded)} groups: "
+            f"within them, {words.noun} is only {words.figure(faded.common, True)}."
+        )
+    # A single column says it more plainly than a pair that contains it.
+    differing = sorted((g for g in groupings if g.slopes_differ), key=lambda g: (len(g.by), g.p))
+    if differing:
+        told = {column.name for column in differing[0].by}
+        also = [support.grouped_by(g) for g in differing[1:] if not told & {c.name for c in g.by}]
+        yield slopes_differ(differing[0], words) + (
+            f" It also differs by {phrases.listed(also, 3)}." if also else ""
+        )
+
+
+def slopes_differ(grouping: Grouping, words: SlopeWords) -> str:
+    fitted = grouping.fitted
+    # The extremes among the precise groups: a small group's slope is often extreme by luck.
+    typical = sorted(line.slope.se for _, line in fitted)[len(fitted) // 2]
+    ordered = sorted(
+        (pair for pair in fitted if pair[1].slope.se <= 2 * typical),
+        key=lambda pair: pair[1].slope.value,
+    )
+    high, low = (
+        (words.figure(line.slope), support.group_name(group.level))
+        for group, line in (ordered[-1], ordered[0])
+    )
+    by, one = support.grouped_by(grouping), len(grouping.by) == 1
+    return (
+        f"The relationship differs by {by}: {words.noun} is {high[0]} where {by} "
+        f"{'is' if one else 'are'} {high[1]}, but {low[0]} where {'it is' if one else 'they are'} {low[1]}."
+    )
+
+
+def notes(findings: Findings) -> Iterator[str]:
+    main = findings.main
+    data = main.data
+    unasked = [part for part in data.left_out if not part.asked]
+    if subsets := [
+        part.reason.removeprefix("not in the subset ") for part in data.left_out if part.asked
+    ]:
+        yield f"This covers only the rows where {phrases.shorten(' and '.join(subsets), 160)}."
+    if unasked:
+        total = sum(len(part.lines) for part in unasked)
+        largest = sorted(unasked, key=lambda part: -len(part.lines))
+        reasons = "; ".join(
+            phrases.shorten(part.reason, 100) + f" ({len(part.lines):,})" * (len(unasked) > 1)
+            for part in largest[:3]
+        ) + "; and other reasons" * (len(unasked) > 3)
+        were = "was" if total == 1 else "were"
+        yield f"{total:,} of {data.n + total:,} rows {were} left out: {reasons}."
+    yield from _choices(main)
+    told = {
+        column.name
+        for g in findings.tested_groupings
+        if g.reversal or g.vanishes
+        for column in g.by
+    }
+    best = next((found for found in findings.omitted if found.column.name not in told), None)
+    if best is not None and best.matters and best.gain >= _LARGE_GAIN and not main.logistic:
+        yield (
+            f"Adding {best.column.label} to the model would cut the typical miss by "
+            f"{numbers.percent(best.gain)}."
+        )
+
+
+def _choices(main: Regression) -> Iterator[str]:
+    data = main.data
+    chosen = []
+    if data.chose_response:
+        chosen.append(
+            f"{data.response.label} as the response, being the column best explained by the others"
+        )
+    if data.searched == 1:
+        chosen.append(f"{data.focus.label} as the predictor, being the only candidate")
+    elif data.searched:
+        chosen.append(
+            f"{data.focus.label} as the predictor, being the most related of {data.searched:,} "
+            "(the verdict allows for that search)"
+        )
+    if chosen:
+        flags = " and ".join(["-y"] * data.chose_response + ["-x"] * bool(data.searched))
+        yield f"fitreport chose {', and '.join(chosen)}. Use {flags} to choose for yourself."

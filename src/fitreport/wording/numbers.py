@@ -1,0 +1,122 @@
+"""All number formatting. Values stay unrounded until they pass through here."""
+
+import math
+from collections.abc import Iterable
+from decimal import Decimal
+
+import numpy as np
+
+UNDEFINED = "–"
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def superscript(power: int) -> str:
+    return str(power).translate(_SUPERSCRIPT)
+
+
+def _exponent(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def rounded(value: float, decimals: int) -> str:
+    """To this many decimals, or to tens, hundreds and so on if negative."""
+    if not math.isfinite(value):
+        return UNDEFINED if math.isnan(value) else "∞" if value > 0 else "−∞"
+    value = round(value, decimals)
+    if value == 0:
+        return f"{0:.{decimals}f}" if 0 < decimals <= 6 else "0"
+    power = _exponent(value)
+    if power < -5 or (power >= 9 and decimals < -3) or power >= 15:
+        mantissa = f"{value / 10.0**power:.{min(max(power + decimals, 0), 15)}f}"
+        text = f"{mantissa}×10{superscript(power)}"
+    else:
+        text = f"{value:,.{max(decimals, 0)}f}"
+    return text.replace("-", "−")
+
+
+def decimals_for(size: float, digits: int = 2) -> int:
+    """The decimals that show this many digits of `size`."""
+    if not math.isfinite(size) or size == 0:
+        return digits
+    return digits - 1 - _exponent(float(f"{size:.{digits - 1}e}"))
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To significant digits, keeping every digit of a whole number below 100,000."""
+    decimals = decimals_for(value, digits)
+    return rounded(value, max(decimals, 0) if abs(value) < 100_000 else decimals) if value else "0"
+
+
+def exact(value: float, digits: int = 12) -> str:
+    """A value from the data or the user, as it was typed."""
+    if not math.isfinite(value):
+        return rounded(value, 0)
+    last_digit = Decimal(f"{value:.{digits}g}").normalize().as_tuple().exponent
+    return rounded(value, -int(last_digit))
+
+
+def supported(value: float, se: float) -> str:
+    """With the digits that its standard error supports."""
+    if not math.isfinite(se) or se <= 1e-13 * abs(value):
+        return exact(value, 6) if math.isfinite(se) else number(value)
+    return rounded(value, decimals_for(se))
+
+
+def span(low: float, high: float, se: float) -> str:
+    if math.isnan(low):
+        return UNDEFINED
+    # An end that is not zero must not look like zero: the verdict hangs on its sign.
+    ends = (supported(end, se) for end in (low, high))
+    low_text, high_text = (
+        text if text.strip("−0.") or end == 0 else number(end, 1)
+        for text, end in zip(ends, (low, high), strict=True)
+    )
+    return f"{low_text} to {high_text}"
+
+
+def alike(values: Iterable[float], digits: int = 3) -> list[str]:
+    """To the same decimals, enough to tell the values apart."""
+    values = list(values)
+    finite = [value for value in values if math.isfinite(value)]
+    if not finite:
+        return [UNDEFINED] * len(values)
+    largest, spread = max(map(abs, finite)), max(finite) - min(finite)
+    decimals = decimals_for(largest, digits)
+    if spread > 1e-13 * largest:
+        decimals = max(decimals, decimals_for(spread, digits - 1))
+    return [rounded(value, decimals) for value in values]
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% unless it is exactly that."""
+    if not math.isfinite(share):
+        return UNDEFINED
+    if 0 < share < 0.0005:
+        return "under 0.1%"
+    if 0.9995 <= share < 1:
+        return "over 99.9%"
+    fine = 0 < abs(share) < 0.0295 or 0.99 < share < 1
+    return rounded(100 * share, 1 if fine else 0) + "%"
+
+
+def level(confidence: float) -> str:
+    return f"{100 * confidence:.6g}%"
+
+
+def p_value(p: float) -> str:
+    if math.isnan(p):
+        return UNDEFINED
+    return "<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def p_is(p: float) -> str:
+    if math.isnan(p):
+        return "p cannot be computed"
+    return "p < 0.001" if p < 0.001 else f"p = {p_value(p)}"
+
+
+def date(days: float) -> str:
+    if not abs(days) < 2_900_000:
+        return UNDEFINED
+    moment = str(np.datetime64(round(days * 86_400), "s"))
+    return moment.removesuffix("T00:00:00").removesuffix(":00").replace("T", " ")

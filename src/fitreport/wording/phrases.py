@@ -1,0 +1,113 @@
+"""Lists, counts, amounts with their units, and rows by name."""
+
+import keyword
+import shlex
+from collections.abc import Sequence
+
+from fitreport.data import roles
+from fitreport.data.dataset import Dataset
+from fitreport.data.table import Column
+from fitreport.data.variable import Variable
+from fitreport.stats.arrays import Ints
+from fitreport.stats.inference import Estimate
+from fitreport.wording import numbers
+
+_PREFIXED = ("$", "€", "£", "¥", "₹")
+_LONGEST_LEVEL = 40
+
+
+def count(how_many: int, noun: str, plural: str = "") -> str:
+    return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 5, total: int = 0, word: str = "and") -> str:
+    """`total` says how many there are in all, when `items` holds only the first few."""
+    total = total or len(items)
+    shown = list(items) if total <= most else [*items[: most - 1], f"{total - most + 1:,} more"]
+    return f" {word} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def shorten(text: str, most: int = _LONGEST_LEVEL) -> str:
+    """On one line, cut in the middle: names that share a long start often differ at the end."""
+    text = " ".join(text.split())
+    tail = most // 3
+    return (
+        text if len(text) <= most else f"{text[: most - tail - 1].rstrip()}…{text[-tail:].lstrip()}"
+    )
+
+
+def sentence(text: str) -> str:
+    """For text that starts with one of our words; a name from the data keeps its case."""
+    return text[:1].upper() + text[1:]
+
+
+def with_unit(text: str, unit: str, difference: bool = False) -> str:
+    if not unit or text == numbers.UNDEFINED:
+        return text
+    if unit in _PREFIXED:
+        return f"−{unit}{text[1:]}" if text.startswith("−") else unit + text
+    if unit == "%":
+        return f"{text} percentage point{'s' * (text != '1')}" if difference else f"{text}%"
+    return f"{text} {unit}"
+
+
+def axis_title(column: Variable) -> str:
+    return f"{column.label} ({column.unit})" if column.unit else column.label
+
+
+def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) -> str:
+    """One value of the column: a level, a date, a year, or a number with its unit."""
+    if column.kind == "category":
+        return shorten(column.levels[int(value)]) if value >= 0 else "missing"
+    if column.kind == "date":
+        return numbers.date(value)
+    if 1_000 <= value < 3_000 and roles.is_year(column):
+        return f"{value:.0f}"
+    return with_unit(numbers.exact(value, digits), column.unit if unit else "")
+
+
+def interval(estimate: Estimate, confidence: float, unit: str = "") -> str:
+    """For brackets after an estimate: "95% interval 0.081 to 0.129"."""
+    ends = numbers.span(estimate.low, estimate.high, estimate.se)
+    if ends == numbers.UNDEFINED:
+        return "no interval can be given"
+    if unit in _PREFIXED:
+        ends = " to ".join(with_unit(end, unit) for end in ends.split(" to "))
+    return f"{numbers.level(confidence)} interval {ends}"
+
+
+def event(data: Dataset) -> str:
+    """What a logistic model gives the chance of, to follow "the chance that"."""
+    response = data.response
+    if data.event == "True":
+        unnamed = response.formula == response.name
+        return response.label if unnamed else f"{response.label} is true"
+    return f"{response.label} is {shorten(data.event or '')}"
+
+
+def outcome(data: Dataset) -> str:
+    return data.response.label if data.event is None else f"the chance that {event(data)}"
+
+
+def lines(data: Dataset, rows: Ints, most: int = 4) -> str:
+    """Rows by line number and, where a column names them, by name: "line 7 (minister)"."""
+    names = data.row_names
+    parts = []
+    for row in rows[:most]:
+        named = names is not None and names.present[row]
+        name = f" ({shorten(value_of(names, names.values[row]), 30)})" if names and named else ""
+        parts.append(f"{data.lines[row]}{name}")
+    return f"line{'s' * (len(rows) > 1)} {listed(parts, most, len(rows))}"
+
+
+def typed_name(column: Column) -> str:
+    """The column as it is written inside an expression."""
+    if column.formula and column.formula == column.name:
+        return f"({column.formula})"
+    plain = column.name.isidentifier() and not keyword.iskeyword(column.name)
+    return column.name if plain else f"`{column.name}`"
+
+
+def option(flag: str, value: str) -> str:
+    """An option that can be pasted into a shell."""
+    return f"{flag} {shlex.quote(value)}"
