@@ -1,0 +1,27 @@
+"""From a table to a regression report. docs/python.md is the manual for this interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fitreport.errors import InputError
+from fitreport.version import __version__
+
+if TYPE_CHECKING:
+    from fitreport.analysis import Analysis
+    from fitreport.api import analyze, report
+    from fitreport.output.report import Report
+
+__all__ = ["Analysis", "InputError", "Report", "__version__", "analyze", "report"]
+
+_HOMES = {"analyze": "api", "report": "api", "Analysis": "analysis", "Report": "output.report"}
+
+
+def __getattr__(name: str) -> Any:
+    """Load on first use, which keeps --help and the PDF process quick to start."""
+    if name not in _HOMES:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,72 @@
+"""The commands that make one report."""
+
+from typing import Any
+
+import click
+
+from fitreport import pipeline
+from fitreport.cli.console import say, spinner
+from fitreport.cli.options import GroupedCommand, spec_from, spec_options
+from fitreport.errors import Exit
+from fitreport.resources import SAMPLE
+from fitreport.spec import Spec
+from fitreport.version import __version__
+
+SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
+_EXAMPLES = """\b
+Examples:
+  fitreport demo
+  fitreport sales.csv
+  fitreport sales.csv -y profit -x ads -x region --by season -o out
+  fitreport sales.xlsx -y 'log(profit)' -x ads --where "region == 'North'"
+  fitreport sales.csv -y profit -x ads --predict 'ads=10,20' --email team@example.com
+  fitreport build reports.toml
+
+\b
+Exit status:
+  0 done, 1 a fault in fitreport, 2 the request or the data cannot be used,
+  3 the email was not delivered to everyone, 4 a check warned (with --fail-on-warning)
+"""
+
+
+@click.command(
+    cls=GroupedCommand,
+    params=spec_options(),
+    epilog=_EXAMPLES,
+    context_settings=SETTINGS,
+    no_args_is_help=True,
+)
+@click.argument("data")
+@click.version_option(__version__, message="fitreport %(version)s")
+def command(data: str, **options: Any) -> Exit:
+    """Turn a table into a regression report, as HTML, PDF and JSON.
+
+    DATA is a delimited text file (also .gz or .zip), a workbook, a Parquet file, or - for standard
+    input. An EXPR is a column's name, or arithmetic and comparisons over columns, such as
+    'rate = tip / total_bill'. Without -y and -x, fitreport chooses them and says so.
+    """
+    return _run(data, spec_from(options))
+
+
+@click.command(cls=GroupedCommand, params=spec_options(), context_settings=SETTINGS)
+def demo(**options: Any) -> Exit:
+    """Make a report from the bundled restaurant tips (Bryant and Smith, 1995)."""
+    options |= {"y": options["y"] or "tip", "x": options["x"] or ("total_bill",)}
+    return _run(str(SAMPLE), spec_from(options))
+
+
+def _run(data: str, spec: Spec) -> Exit:
+    with spinner() as progress:
+        report = pipeline.make_report(data, spec, progress)
+        paths = report.save()
+    analysis = report.analysis
+    for sentence in analysis.summary.sentences:
+        say(sentence)
+    say()
+    for check, verdict in analysis.card:
+        if verdict.status == "warn":
+            say(f"{check.name}: {verdict.message}", "Warning, ")
+    for path in dict.fromkeys(path.parent if path.suffix == ".png" else path for path in paths):
+        say(f"Wrote {path}")
+    return Exit.WARNED if spec.fail_on_warning and analysis.warnings else Exit.DONE

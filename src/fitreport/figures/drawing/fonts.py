@@ -1,0 +1,61 @@
+"""The bundled typeface, and whatever the system has for the characters that it lacks."""
+
+import unicodedata
+from functools import cache, lru_cache
+
+from matplotlib import font_manager
+from matplotlib.font_manager import FontProperties
+
+from fitreport.resources import FONTS, TYPEFACE
+
+for _path in FONTS.values():
+    font_manager.fontManager.addfont(_path)
+
+
+@cache
+def _characters(path: str) -> frozenset[int]:
+    try:
+        return frozenset(font_manager.get_font(path).get_charmap())
+    except (OSError, RuntimeError):  # a font that has been removed, or that holds only bitmaps
+        return frozenset()
+
+
+@cache
+def _system_fonts() -> list[tuple[str, str]]:
+    """Upright regular faces as (family, path), sans-serif ones first."""
+    faces = {
+        (face.name, face.fname)
+        for face in font_manager.fontManager.ttflist
+        if face.style == "normal" and face.weight == 400 and "Last Resort" not in face.name
+    }
+    return sorted(faces, key=lambda face: ("Sans" not in face[0], "Mono" in face[0], face))
+
+
+@cache
+def _family_for(character: str) -> str | None:
+    faces = [(TYPEFACE, str(FONTS[400])), *_system_fonts()]
+    return next((name for name, path in faces if ord(character) in _characters(path)), None)
+
+
+@cache
+def _properties(families: tuple[str, ...], size: float, bold: bool) -> FontProperties:
+    return FontProperties(list(families), "normal", "normal", 700 if bold else 400, "normal", size)
+
+
+@lru_cache(maxsize=4096)
+def typeset(text: str, size: float, bold: bool) -> tuple[str, FontProperties]:
+    """The text without what no font can draw, and the fonts for the rest."""
+    if text.isascii() and text.isprintable():
+        return text, _properties((TYPEFACE,), size, bold)
+    families, drawn = {TYPEFACE: None}, []
+    for character in unicodedata.normalize("NFC", text):
+        kind = unicodedata.category(character)
+        if kind != "Cc" and (family := _family_for(character)):
+            families[family] = None
+            drawn.append(character)
+        elif kind[0] in "LN":  # a lost letter must show; a lost emoji need not
+            drawn.append("?")
+    # Few fallback fonts have a bold, and matplotlib logs a warning for each that does not.
+    return "".join(drawn).strip() or "?", _properties(
+        tuple(families), size, bold and len(families) == 1
+    )

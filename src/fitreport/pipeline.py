@@ -1,0 +1,48 @@
+"""Spec -> Table -> Analysis -> Report.
+
+Imports are late so that the PDF process starts before anything slow is loaded here.
+"""
+
+import contextlib
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias
+
+from fitreport.output.printer import Printer
+from fitreport.spec import Spec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fitreport.analysis import Analysis
+    from fitreport.output.report import Report
+
+Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+Progress = Callable[[str], None]
+
+
+def _quietly(step: str) -> None:
+    pass
+
+
+def analyse(source: Source, spec: Spec, progress: Progress = _quietly) -> "Analysis":
+    progress("Reading the table")
+    from fitreport.data.load import load
+
+    table = load(source, spec)
+    progress(f"Fitting and checking {len(table.lines):,} rows")
+    from fitreport.analysis import Analysis
+
+    return Analysis.of(table, spec)
+
+
+def make_report(source: Source, spec: Spec, progress: Progress = _quietly) -> "Report":
+    with Printer() if "pdf" in spec.format else contextlib.nullcontext() as printer:
+        analysis = analyse(source, spec, progress)
+        from fitreport.output.report import Report
+
+        progress("Drawing and laying out the report")
+        report = Report(analysis)
+        if printer is not None:
+            report.typeset(printer.make_pdf)
+    return report

@@ -1,0 +1,21 @@
+"""The responses named with --also, each in brief."""
+
+from collections.abc import Iterator
+
+from fitreport.analysis import Analysis
+from fitreport.document import Block, Callout, Heading, Text
+from fitreport.sections.coefficients import robust_table
+from fitreport.sections.cover import answer_figure
+from fitreport.sections.diagnostics import residual_figure
+
+
+def further(analysis: Analysis) -> Iterator[Block]:
+    for number, also in enumerate(analysis.also, 1):
+        summary = also.summary
+        yield Heading(summary.headline)
+        yield Text(" ".join((*summary.answer, *summary.cautions, *summary.notes)))
+        yield answer_figure(also.findings, f"also_{number}", 150)
+        yield robust_table(also.findings.main)
+        if warnings := [verdict.message for _, verdict in also.card if verdict.status == "warn"]:
+            yield Callout(" ".join(warnings))
+        yield residual_figure(also, f"also_{number}_diagnostics", brief=True)
