@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from reading.tables import values
 
 from fitreport.data.load import load
 from fitreport.data.names import find_column
 from fitreport.errors import InputError
 from fitreport.spec import Spec
+from reading.tables import values
 
 FILES = Path(__file__).resolve().parents[3] / "shared" / "files"
 CASES = [

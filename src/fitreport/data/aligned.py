@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from operator import itemgetter
 
 import numpy as np
@@ -16,16 +17,18 @@ def with_tabs(data: bytes, sample: str) -> bytes:
     table = _table_lines([line for line in lines if line.strip()])
     text = data.decode().replace("\r\n", "\n").replace("\r", "\n")
     rows = text.expandtabs().split("\n")
+    # Titles stay whole, since their words would pass for column names.
+    start = rows.index(table[0]) if table and table[0] in rows else 0
     words = [len(_ONE_WORD.findall(line)) for line in table]
     phrases = {len(_CLOSE_WORDS.findall(line)) for line in table}
-    cuts = _gutters(table)
-    if len(phrases) == 1 and 1 < max(phrases) < max(words) and len(set(words)) > 1:
-        split = _CLOSE_WORDS.findall
-    elif len(set(words)) > 1 and cuts and any("  " in line.strip() for line in table):
-        return _cut(rows, cuts)
-    else:
-        split = _ONE_WORD.findall
-    return "\n".join("\t".join(_rejoined(split(row))) for row in rows).encode()
+    split: Callable[[str], list[str]] = _ONE_WORD.findall
+    if len(set(words)) > 1 and any("  " in line.strip() for line in table):
+        if len(phrases) == 1 and max(phrases) > 1:
+            split = _CLOSE_WORDS.findall
+        elif cuts := _gutters(table):
+            split = _cutter(cuts)
+    titles = ["\t".join(_rejoined(split(row))) if row[:1] == "#" else row for row in rows[:start]]
+    return "\n".join([*titles, *map("\t".join, map(split, rows[start:]))]).encode()
 
 
 def _rejoined(cells: list[str]) -> list[str]:
@@ -64,15 +67,14 @@ def _gutters(table: list[str]) -> list[int]:
     return cuts
 
 
-def _cut(rows: list[str], cuts: list[int]) -> bytes:
+def _cutter(cuts: list[int]) -> Callable[[str], list[str]]:
     pieces = itemgetter(*map(slice, [0, *cuts], [*cuts, None]))
-    reach = cuts[-1] + 1
     at_cuts = itemgetter(*cuts)
 
-    def cut(row: str) -> str:
-        # A line that runs across a gutter is a title, or a row that must not be cut mid-number.
-        if "".join(at_cuts(row.ljust(reach))).strip():
-            return "\t".join(_CLOSE_WORDS.findall(row))
-        return "\t".join(map(str.strip, pieces(row)))
+    def split(row: str) -> list[str]:
+        # A line that runs across a gutter is a note, or a row that must not be cut mid-number.
+        if "".join(at_cuts(row.ljust(cuts[-1] + 1))).strip():
+            return _CLOSE_WORDS.findall(row)
+        return list(map(str.strip, pieces(row)))
 
-    return "\n".join(map(cut, rows)).encode()
+    return split

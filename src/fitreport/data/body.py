@@ -6,11 +6,12 @@ import numpy as np
 
 from fitreport.data.cells import Mask, Rows
 from fitreport.data.grid import DELIMITER_NAMES
-from fitreport.data.header import Header, is_distinct
+from fitreport.data.header import Header
+from fitreport.data.header_rows import is_distinct
 from fitreport.data.profile import Census, Profile, unlike_values
+from fitreport.data.shifted import find_shifted, has_value_for_text
 from fitreport.data.table import LeftOut
 from fitreport.data.wording import line_list
-from fitreport.errors import InputError
 
 _COLUMNS_COMPARED = 8
 _BLOCKS_EXAMINED = 100
@@ -32,9 +33,7 @@ def find_body(profile: Profile, header: Header, width: int) -> Body:
     rows = inside & ~blank & ~repeated & ~profile.comments
 
     # Only the few rows that stand out are looked at cell by cell.
-    odd = (grid.filled <= 2) | ~profile.is_wide(np.arange(len(rows))) | (grid.widths != width)
-    if profile.usual_filled <= 2:
-        odd = (grid.filled < profile.usual_filled) | (grid.widths != width)
+    odd = (grid.filled <= max(profile.usual_filled // 2, 1)) | (grid.widths != width)
     for at, word in profile.value_columns.items():
         odd |= unlike_values(grid.columns[at], profile.head, word)
     odd = np.flatnonzero(odd & rows)
@@ -44,8 +43,7 @@ def find_body(profile: Profile, header: Header, width: int) -> Body:
     rows &= ~remarks
     foreign = _other_tables(profile, header, odd, census, rows, repeated, width)
     rows &= ~foreign
-    too_long, too_short = _shifted(profile, odd, census, rows, width)
-    _refuse_mostly_shifted(profile, too_long, rows)
+    too_long, too_short = find_shifted(profile, odd, census, rows, width)
 
     cause = f"a {DELIMITER_NAMES.get(grid.delimiter, 'delimiter')}" if grid.delimiter else "a cell"
     reasons = {
@@ -98,11 +96,14 @@ def _remarks(
     solid = rows.copy()
     solid[odd[wordy & is_thin]] = False
     is_below = odd > np.flatnonzero(solid).max(initial=-1)
-    # One label with nothing beside it is otherwise a row whose values are missing.
+    # One label with nothing beside it may be a row whose values are missing.
     after = np.minimum(odd + 1, len(apart) - 1)
     stands_alone = is_short | apart[odd - 1] | apart[after] | ((census.texts > 0) & (width > 2))
-    # A row of data whose values are all missing may come last as well.
-    is_footnote = is_below & (is_lone | is_short | (census.texts > 0) | apart[odd - 1])
+    # So may be the table's last rows. The footnotes begin with the first row that is not.
+    begins = is_below & (is_lone | is_short | (census.texts > 0))
+    for at in np.flatnonzero(is_below & apart[odd - 1])[:_BLOCKS_EXAMINED]:
+        begins[at] |= not profile.has_usual_labels(odd[at])
+    is_footnote = np.logical_or.accumulate(begins)
     remarks = np.zeros(len(rows), bool)
     remarks[odd[wordy & is_thin & (is_footnote | (is_lone & stands_alone))]] = True
     return remarks
@@ -163,66 +164,5 @@ def _is_narrower(profile: Profile, block: Rows, earlier: Rows) -> bool:
 def _misfits(profile: Profile, block: Rows, width: int) -> bool:
     is_short = (profile.grid.widths[block] < width).all() and not profile.has_usual_labels(block[0])
     return bool(
-        is_short or profile.census(block[:1]).texts[0] or _has_value_for_text(profile, block[:1])
-    )
-
-
-def _has_value_for_text(profile: Profile, rows: Rows) -> Mask:
-    """The rows with a number in a column that holds only words at the top of the table."""
-    found = np.zeros(len(rows), bool)
-    number = r"^[-+]?[0-9][0-9.,]*$"
-    for at in profile.text_columns:
-        column = profile.grid.columns[at]
-        if column.take(np.setdiff1d(profile.head, rows[:1000])).matching(number).mean() < 0.02:
-            found |= column.take(rows).matching(number)
-    return found
-
-
-def _shifted(
-    profile: Profile, odd: Rows, census: Census, rows: Mask, width: int
-) -> tuple[Mask, Mask]:
-    """The rows with a cell too many, and with one too few, whose values are in wrong columns."""
-    grid = profile.grid
-    beyond = np.zeros(len(rows), bool)
-    for column in grid.columns[width:]:
-        beyond |= column.filled
-    suspects = np.flatnonzero(rows & (beyond | (grid.widths != width)))
-    clashes = np.zeros(len(rows), bool)
-    clashes[odd[census.texts > 0]] = True
-    if len(suspects):
-        clashes[suspects] |= _has_value_for_text(profile, suspects)
-    usual = np.bincount(grid.widths[rows]).argmax() if len(suspects) else width
-    # Where every line is padded to one length, cells beyond the table are mostly side notes.
-    is_padded = grid.widths == usual if usual > width else np.zeros(len(rows), bool)
-    adjoins = grid.columns[width].filled if len(grid.columns) > width else beyond
-    is_longer = grid.widths > max(width, usual)
-    too_long = rows & ((is_padded & adjoins & clashes) | (is_longer & (beyond | clashes)))
-
-    short = rows & (grid.widths < width)
-    if short.any() and _omits_empty_ends(profile, rows, short, width):
-        short &= clashes
-    return too_long, short
-
-
-def _omits_empty_ends(profile: Profile, rows: Mask, short: Mask, width: int) -> bool:
-    """Whether short lines come from a program that stops at a row's last filled cell."""
-    grid = profile.grid
-    if grid.delimiter == " ":
-        return False  # there, an empty cell anywhere shortens the line
-    if (rows & ~short & ~grid.columns[width - 1].filled).any():
-        return False
-    return bool(short.sum() >= 3 or width - 1 not in profile.value_columns)
-
-
-def _refuse_mostly_shifted(profile: Profile, too_long: Mask, rows: Mask) -> None:
-    if too_long.sum() > max(3, rows.sum() / 5):
-        raise more_cells_than_names(profile, np.flatnonzero(too_long))
-
-
-def more_cells_than_names(profile: Profile, rows: Rows) -> InputError:
-    name = DELIMITER_NAMES.get(profile.grid.delimiter, "delimiter")
-    return InputError(
-        f"{profile.grid.place} has more cells (fields) than the header has names on "
-        f"{line_list(rows + 1)}. Put quotes around values that hold a {name}, such as decimals or "
-        "thousands, or name every column. --delimiter and --header-row override what was found."
+        is_short or profile.census(block[:1]).texts[0] or has_value_for_text(profile, block[:1])
     )

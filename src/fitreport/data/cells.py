@@ -148,6 +148,10 @@ def to_mask(array: Any) -> Mask:
     return bits[array.offset : array.offset + len(array)].view(bool)
 
 
+def evenly(length: int, count: int) -> Rows:
+    """At most `count` of the positions below `length`, evenly spaced and including both ends."""
+    return np.arange(length) if length <= count else np.arange(count) * (length - 1) // (count - 1)
+
+
 def spread(rows: Rows, count: int) -> Rows:
-    """At most so many of the rows, evenly spaced and including both ends."""
-    return rows if len(rows) <= count else rows[np.linspace(0, len(rows) - 1, count).astype(int)]
+    return rows[evenly(len(rows), count)]

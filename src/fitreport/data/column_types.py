@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitreport.data.categories import as_category
-from fitreport.data.cells import Cells, spread
+from fitreport.data.cells import Cells, evenly, spread
 from fitreport.data.dates import dates_from_numbers, draft_dates
 from fitreport.data.kinds import DATE, NUMBER, TEXT, kind_and_word
 from fitreport.data.levels import read_levels
@@ -20,10 +20,11 @@ from fitreport.data.numerals import draft_numbers, plain_numbers
 from fitreport.data.reading import Draft, Reading
 from fitreport.data.shapes import distinct_shapes
 from fitreport.data.table import Column
+from fitreport.data.threads import each_column
 from fitreport.data.wording import listed
 from fitreport.spec import Spec
 
-_SAMPLE = 1_000
+_SAMPLE = 300
 _FEW_LEVELS = 12
 _LONGEST_STRAY = 200
 _PLAIN = re.compile(r"[-+]?9*\.?9*([eE][-+]?9+)?")
@@ -44,16 +45,20 @@ def type_columns(
     """The typed columns, and notes on how they were read."""
     asked = _asked_categorical(sources, spec)
     sources = [_without_missing(source, spec.missing) for source in sources]
-    drafts = [_draft(source, spec, delimiter) for source in sources]
+    drafts = each_column(lambda source: _draft(source, spec, delimiter), sources, len(lines))
     given = {"number": spec.decimal, "date": spec.date_order}
     proven = {(draft.kind, draft.proves) for draft in drafts if draft and draft.proves}
-    columns, remarks = [], {}
-    for source, draft in zip(sources, drafts, strict=True):
-        reading = None
+
+    def finished(at: int) -> tuple[Column, Iterable[str]]:
+        source, draft, reading = sources[at], drafts[at], None
         if draft:
             others = [convention for kind, convention in proven if kind == draft.kind]
             reading = draft.finish(given[draft.kind] or _convention(draft, others))
-        column, said = _typed(source, reading, lines, spec, source.column.name in asked)
+        return _typed(source, reading, lines, spec, source.column.name in asked)
+
+    columns = []
+    remarks: dict[str, list[str]] = {}
+    for column, said in each_column(finished, range(len(sources)), len(lines)):
         columns.append(column)
         for remark in said:
             remarks.setdefault(remark, []).append(column.name)
@@ -90,7 +95,9 @@ def _draft(source: Untyped, spec: Spec, delimiter: str) -> Draft | None:
     cells = source.cells
     if cells is None or source.is_category:
         return None
-    sample = cells.take(spread(np.flatnonzero(cells.filled), _SAMPLE))
+    sample = cells.take(evenly(len(cells), _SAMPLE))
+    if sample.filled.sum() < len(sample) / 2:
+        sample = cells.take(spread(np.flatnonzero(cells.filled), _SAMPLE))
     shapes, places, _ = distinct_shapes(sample)
     kinds: Counter[int] = Counter()
     for shape, count in zip(shapes, np.bincount(places).tolist(), strict=True):
@@ -158,8 +165,7 @@ def _holds_values(cells: Cells, reading: Reading) -> bool:
     strays = int(reading.stray.sum())
     present = ~np.isnan(reading.values)
     if not strays:
-        # A column of nothing but None, or x for a tick, is still one of labels.
-        return bool(present.any()) or not cells.matching(r"^(None|none|[xX])$").any()
+        return bool(present.any()) or not cells.among(["None", "none"]).any()
     texts, _ = cells.take(np.flatnonzero(reading.stray)).distinct()
     many_values = len(np.unique(reading.values[spread(np.flatnonzero(present), _SAMPLE)]))
     if many_values + len(texts) <= _FEW_LEVELS and strays >= 3 and texts.matching("[0-9]").all():

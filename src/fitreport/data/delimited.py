@@ -26,11 +26,12 @@ from fitreport.data.grid import (
     check_cell_lengths,
     check_shape,
 )
+from fitreport.data.threads import each_column
 from fitreport.errors import InputError
 from fitreport.limits import MAX_CELLS
 from fitreport.spec import Spec
 
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 21
 _SPARE_CELLS = 20_000_000  # what a few very long lines may add to the grid
 _QUOTES_CHECKED = 20
 
@@ -54,11 +55,14 @@ def read_delimited(place: str, raw: bytes, spec: Spec) -> Grid:
     except pa.ArrowInvalid:
         raise cell_too_long(place) from None
     has_quotes = dialect.quote.encode() in data
-    for at, cells in enumerate(columns):
+
+    def checked(at: int) -> None:
         if has_quotes:
-            _check_quotes_closed(place, data, cells, dialect, width)
-        check_cell_lengths(place, cells)
-        columns[at] = cells.trimmed()
+            _check_quotes_closed(place, data, columns[at], dialect, width)
+        check_cell_lengths(place, columns[at])
+        columns[at] = columns[at].trimmed()
+
+    each_column(checked, range(len(columns)), len(widths))
     between = f"{DELIMITER_NAMES[delimiter]}s" if delimiter in DELIMITER_NAMES else f"'{delimiter}'"
     shown = "UTF-8" if encoding.lower() in ("ascii", "utf-8", "utf-8-sig") else encoding
     note = f"The file was read as {shown} text with {between} between the cells."
@@ -90,43 +94,58 @@ def _split(
         odd_texts[row.actual_columns].append(row.text)
         return "skip"
 
-    parts = {width: _parse(data, dialect, width, set_aside)}
+    try:
+        parts = {width: _parse(data, dialect, width)}
+    except pa.ArrowInvalid:
+        parts = {width: _parse(data, dialect, width, set_aside)}
     count = len(parts[width][0]) + sum(map(len, odd_rows.values()))
     widths = np.full(count, width, np.int32)
     check_shape(place, 0, max(odd_rows, default=0))
     for odd_width, rows in odd_rows.items():
         widths[rows] = odd_width
         parts[odd_width] = _parse(
-            "\n".join(odd_texts[odd_width]).encode(), dialect, odd_width, None
+            "\n".join([*odd_texts[odd_width], ""]).encode(), dialect, odd_width
         )
+    return _merged(parts, widths, max(2 * width + 10, _SPARE_CELLS // max(count, 1))), widths
+
+
+def _merged(parts: dict[int, list[Any]], widths: NDArray[np.int32], most: int) -> list[Cells]:
+    """Whole columns in the file's order, from the columns of the lines of each width."""
+    sizes = {width: len(columns[0]) for width, columns in parts.items()}
     places = None
-    if odd_rows:
-        by_part = np.concatenate([np.flatnonzero(widths == part) for part in parts])
-        places = np.empty(count, np.int32)
-        places[by_part] = np.arange(count)
-    sizes = {part: len(columns[0]) for part, columns in parts.items()}
-    columns = []
-    for at in range(min(max(parts), max(2 * width + 10, _SPARE_CELLS // max(count, 1)))):
+    if len(parts) > 1:
+        places = np.empty(len(widths), np.int32)
+        by_part = np.concatenate([np.flatnonzero(widths == width) for width in parts])
+        places[by_part] = np.arange(len(widths))
+
+    def column(at: int) -> Cells:
         chunks = [_empty(0)]
-        for part, pieces in parts.items():
-            # Popping frees each column's pieces as soon as they are joined.
-            chunks += pieces.pop(0).chunks if at < part else [_empty(sizes[part])]
+        for width, columns in parts.items():
+            if at < width:
+                chunks += columns[at].chunks
+                columns[at] = None  # so that the file is never in memory twice
+            else:
+                chunks.append(_empty(sizes[width]))
         text = pa.concat_arrays(chunks)
-        columns.append(Cells(text if places is None else text.take(to_arrow(places))))
-    return columns, widths
+        return Cells(text if places is None else text.take(to_arrow(places)))
+
+    return each_column(column, range(min(max(parts), most)), len(widths))
 
 
 def _empty(count: int) -> Any:
     return Cells.of_buffers(np.zeros(count + 1, np.int32), b"").text
 
 
-def _parse(data: bytes, dialect: Dialect, width: int, on_other_width: Any) -> list[Any]:
+def _parse(data: bytes, dialect: Dialect, width: int, on_other_width: Any = None) -> list[Any]:
     names = [str(at) for at in range(width)]
+    block = max(_BLOCK_BYTES, 2_000 * width)
     table = pyarrow.csv.read_csv(
         pa.BufferReader(data),
-        # With threads, Arrow cannot tell the line numbers of the rows that it sets aside.
         pyarrow.csv.ReadOptions(
-            column_names=names, use_threads=False, block_size=max(_BLOCK_BYTES, 2_000 * width)
+            column_names=names,
+            block_size=block,
+            # With threads, Arrow cannot tell the line numbers of the rows that it sets aside.
+            use_threads=on_other_width is None and len(data) > block,
         ),
         pyarrow.csv.ParseOptions(
             delimiter=dialect.delimiter,

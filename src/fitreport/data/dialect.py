@@ -12,10 +12,13 @@ from fitreport.errors import InputError
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _DELIMITERS = ",;\t|"
 _TYPED_DELIMITERS = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_SEP_LINE = re.compile(r'"?sep=([^\w\r\n"])', re.IGNORECASE)
+_SEP_LINE = re.compile(r'"?sep=([\t!#-/:-@^|~ ])', re.IGNORECASE)
 _QUOTED = re.compile(r'(?<![^\n,;\t| ])"(?:[^"]++|"")*+"')
+# Unlike the commas in 1,5 and in "Weight, kg".
+_SEPARATING_COMMA = re.compile(r"(?<!\d),(?! )|,(?![\d -])")
 _SAMPLE_BYTES = 1 << 16
 _SAMPLE_LINES = 12
+_DETECTED_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -87,8 +90,9 @@ def find_dialect(sample: str, given: str | None) -> Dialect:
     import clevercsv
 
     lines = [line for line in sample.split("\n") if any(mark in line for mark in candidates)]
-    count = max(5, min(100, 20_000 * len(lines) // len(sample)))
-    found = clevercsv.Detector().detect("\n".join(lines[:count])[:200_000], delimiters=candidates)
+    count = max(5, min(100, _DETECTED_CHARACTERS * len(lines) // len(sample)))
+    shown = "\n".join(lines[:count])[: 10 * _DETECTED_CHARACTERS].replace("\0", "")
+    found = clevercsv.Detector().detect(shown, delimiters=candidates, method="consistency")
     if found is None or found.delimiter not in candidates:
         return Dialect(candidates[0])
     quote = "'" if has_odd_quotes and found.quotechar == "'" and '"' not in sample else '"'
@@ -107,22 +111,24 @@ def _candidates(lines: list[str]) -> list[str]:
     counts = {mark: sum(mark in line for line in lines) for mark in _DELIMITERS}
     most = max(counts.values())
     marks = [mark for mark, count in counts.items() if count and count >= most * 0.6]
-    spaced = [line for line in lines if " " in line.strip()]
-    if "," in marks and not any(re.search(r"(?<![\d]),|,(?![\d-])", line) for line in lines[-50:]):
-        # Commas only ever between digits are part of the numbers, if something else separates.
-        has_spaced_header = len(spaced) == len(lines) and not any("," in line for line in lines[:1])
-        if len(marks) > 1 or (has_spaced_header and _is_spaced(lines, ",")):
-            marks.remove(",")
-    aligned = sum("  " in line.strip() for line in lines)
-    if marks in ([], [","]) and aligned > most and _is_spaced(lines, ","):
+    if _is_split_by_blanks(lines, marks, most):
         return [" "]
-    if not marks or (most < len(lines) / 10 and len(spaced) > len(lines) * 0.8):
-        return [" "] if len(spaced) > len(lines) / 2 else [","]
-    return sorted(marks, key=lambda mark: -counts[mark])
+    has_rival = any(counts[mark] >= 0.8 * most for mark in marks if mark != ",")
+    if has_rival and not any(_SEPARATING_COMMA.search(line) for line in lines):
+        marks = [mark for mark in marks if mark != ","]
+    return sorted(marks, key=lambda mark: -counts[mark]) or [","]
 
 
-def _is_spaced(lines: list[str], rival: str) -> bool:
-    """Whether blanks separate: no line of names is split by the rival in the rows' way."""
-    width = usual_width(lines, rival)
-    names = [line for line in lines[:50] if not re.search(r"(?<![\w])\d", line)]
-    return width == 1 or not any(line.count(rival) + 1 >= width for line in names)
+def _is_split_by_blanks(lines: list[str], marks: list[str], marked: int) -> bool:
+    """Whether the rows have blanks between their cells, and any commas are within the cells."""
+    rows = [line for line in lines if re.search(r"\d", line)] or lines
+    if sum(" " in line.strip() for line in rows) <= 0.8 * len(rows):
+        return False
+    if marked < len(rows) / 2:
+        return True
+    # Commas that are on most rows separate the cells if they separate a line of names too.
+    width = usual_width(lines, ",")
+    first_row = next((at for at, line in enumerate(lines) if line.count(",") + 1 == width), 0)
+    has_spaced_names = first_row > 0 and len(lines[first_row - 1].split()) > 1
+    has_numbers_apart = all(re.search(r"(^|\s)-?[\d.,]*\d\s+-?\d", row) for row in rows[-5:])
+    return marks == [","] and has_spaced_names and has_numbers_apart and lines[first_row] in rows

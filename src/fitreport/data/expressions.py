@@ -86,7 +86,7 @@ def _is_misspelt_header(table: Table, text: str) -> bool:
         for column in table.columns
         if not column.name.isidentifier() and abs(len(column.name) - len(text)) <= 2
     ]
-    return "`" not in text and bool(did_you_mean(text, similar))
+    return not re.search("[`<>=]", text) and bool(did_you_mean(text, similar))
 
 
 class _Interpreter:
@@ -127,6 +127,10 @@ class _Interpreter:
 
     def _comparison(self, op: ast.cmpop, left: ast.expr, right: ast.expr) -> Floats:
         subject = self.value(left)
+        word = self.formula.names.get(getattr(right, "id", ""), "")
+        is_level = isinstance(subject, Column) and word in subject.levels
+        if is_level and not match_column(self.table.columns, word):
+            raise InputError(f"There is no column '{word}'. Put a value in quotes: '{word}'.")
         if type(op) in _COMPARISONS:
             return _compare(_COMPARISONS[type(op)], subject, self.value(right))
         if not isinstance(op, ast.In | ast.NotIn):

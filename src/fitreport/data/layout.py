@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fitreport.data.body import find_body, more_cells_than_names
+from fitreport.data.body import find_body
 from fitreport.data.cells import Rows
 from fitreport.data.column_types import Untyped
 from fitreport.data.grid import Grid
-from fitreport.data.header import Header, find_header, is_distinct
+from fitreport.data.header import Header, find_header
+from fitreport.data.header_rows import is_distinct
 from fitreport.data.names import named_columns
 from fitreport.data.profile import Profile
+from fitreport.data.shifted import more_cells_than_names
 from fitreport.data.table import Column, LeftOut
 from fitreport.data.wording import line_list
 from fitreport.errors import InputError
@@ -54,6 +56,8 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
         cells = column.take(body.rows)
         if len(cells.data) or any(row[at] for row in labels[-1:]):
             columns.append(Untyped(head, cells))
+    if not columns:
+        raise InputError(f"No table was found in {grid.place}. Give its first line with --header-row.")
     notes = [*grid.notes, *_header_notes(grid, header), *body.notes]
     return Layout(columns, body.rows + 1, body.left_out, notes, grid.delimiter)
 
@@ -61,19 +65,15 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
 def _lacks_name_for_row_names(profile: Profile, header: Header, below: Rows) -> bool:
     """R's write.table gives the first column, of row names, no place in the header."""
     grid = profile.grid
-    if len(header.label_rows) != 1 or not len(below):
+    # Between commas, the extra cell could as well be the decimals of the one before it.
+    if len(header.label_rows) != 1 or not len(below) or grid.delimiter == ",":
         return False
     named = int(grid.widths[header.label_rows[0]])
     if named >= len(grid.columns) or (grid.widths[below] != named + 1).any():
         return False
     first = grid.columns[0].take(below).tolist()
-    counts_rows = (
-        all(cell == str(int(first[0]) + at) for at, cell in enumerate(first))
-        if re.fullmatch("[01]", first[0])
-        else False
-    )
-    # In a file with commas, a last column of digits could as well be the decimals of the one before.
-    is_names = 0 in profile.text_columns and is_distinct(first) and grid.delimiter != ","
+    counts_rows = first == [str(number) for number in range(1, len(first) + 1)]
+    is_names = 0 in profile.text_columns and is_distinct(first)
     return bool(grid.columns[named].take(below).filled.any()) and (counts_rows or is_names)
 
 

@@ -59,7 +59,7 @@ def _located(source: object, spec: Spec) -> tuple[str, str, Layout]:
         grid = read_delimited(place, data, spec)
         del data  # as large as the grid, and no longer needed
         layout = find_table(grid, spec.header_row)
-    return file.name, file.sha256, replace(layout, notes=[*file.notes, *layout.notes])
+    return file.name, file.sha256.result(), replace(layout, notes=[*file.notes, *layout.notes])
 
 
 def _typed(name: str, sha256: str, layout: Layout, spec: Spec) -> Table:

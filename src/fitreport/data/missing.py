@@ -13,7 +13,7 @@ _ERRORS = (
 MISSING_IN_TEXT = rf"^(|[-–—−]+|\.{{1,3}}|…|\?|NaN|nan|NaT|NULL|null|<NA>|\\N|(?i:n/a|{_ERRORS}))$"
 
 _MISSING_AMONG_VALUES = re.compile(
-    r"[-–—−.…?*:/_=x ]*|[-+−]?(inf|infinity|∞|nan)|n[./ ]?[adv]\.?|k\.? ?a\.?|s\.?o\.?|\\n"
+    r"[-–—−.…?*:/_= ]*|[-+−]?(inf|infinity|∞|nan)|n[./ ]?a\.?|n[./][dv]\.?|k\. ?a\.?|\\n"
     r"|[(<\[]?(na|n/a|nat|null|none|nil|missing|blank|empty|unknown|undefined|x|c|z|d|s)[)>\]]"
     r"|nat|null|none|nil|missing|blank|empty|unknown|undefined|no data"
     rf"|not (available|applicable)|: [a-z]{{1,2}}|{_ERRORS}",

@@ -12,7 +12,9 @@ from fitreport.data.kinds import DATE, MISSING, NUMBER, TEXT, kind_and_word, kin
 from fitreport.data.missing import MISSING_IN_TEXT
 from fitreport.data.shapes import shape_of
 
-HEAD_ROWS = 400
+_HEAD_ROWS = 400
+_ROWS_BEFORE = 10
+_PREAMBLE_ROWS = 5_000
 _PROBED_COLUMNS = 40
 _YEAR = re.compile(r"(1[89]|2[01])\d\d\W*[a-z]?\W*")
 
@@ -30,6 +32,7 @@ class Census:
 class Profile:
     grid: Grid
     head: Rows  # the first rows that are not blank, from just before the table
+    examples: Rows  # those of them that have values
     usual_filled: int
     comments: Mask
     value_columns: dict[
@@ -38,7 +41,7 @@ class Profile:
     text_columns: list[int]
 
     def is_wide(self, rows: Rows | int) -> Mask:
-        wide: Mask = 2 * self.grid.filled[rows].astype(int) > self.usual_filled
+        wide: Mask = self.grid.filled[rows] > self.usual_filled // 2
         return wide
 
     def census(self, rows: Rows) -> Census:
@@ -50,12 +53,16 @@ class Profile:
             missing += kinds == MISSING
         return Census(values, texts, missing)
 
+    @property
+    def left_edge(self) -> int:
+        return min([*self.value_columns, *self.text_columns], default=0)
+
     def value_cells(self, row: int) -> list[str]:
         return [self.grid.columns[at][int(row)] for at in self.value_columns]
 
     def has_usual_labels(self, row: int) -> bool:
         """Whether the row's text is like that of other rows: North again, or S07 among S01..."""
-        others = self.head[(self.head != row) & self.is_wide(self.head)]
+        others = self.examples[self.examples != row]
         usual = []
         for at in self.text_columns[:5]:
             column = self.grid.columns[at]
@@ -66,7 +73,7 @@ class Profile:
 
     def names_periods(self, row: int) -> bool:
         """Whether the row has years or dates where the other rows have other numbers."""
-        others = spread(self.head[self.head != row], 50)
+        others = spread(self.examples[self.examples != row], 50)
         found = []
         for at in self.value_columns:
             column = self.grid.columns[at]
@@ -88,32 +95,43 @@ def profile_of(grid: Grid, start: int = 0) -> Profile:
     marked = first.take(hashed)
     comments = np.zeros(len(filled), bool)
     comments[hashed] = marked.matching(r"^#(\s|#+[^#]|$)")
-    used = filled[start:] > 0
-    several = (filled[start:] > 1) & ~comments[start:]
-    begin = int(several.argmax()) if several.sum() * 10 >= (used & ~comments[start:]).sum() else 0
-    rows = np.flatnonzero(used)
-    at_begin = int(np.searchsorted(rows, begin))
-    head = rows[max(at_begin - 3, 0) : at_begin + HEAD_ROWS] + start
+    head = _head(filled[start:], comments[start:]) + start
+    usual = _usual_count(filled[head[~comments[head]]])
+    wide = head[(filled[head] > usual // 2) & ~comments[head]]
 
-    # The median by cells, not by rows, which many short notes cannot pull down.
-    counts = np.sort(filled[head[~comments[head]]]).astype(int)
-    usual = int(counts[np.searchsorted(counts.cumsum(), counts.sum() / 2)]) if len(counts) else 1
-    wide = head[(2 * filled[head].astype(int) > usual) & ~comments[head]]
     in_use = [at for at, cells in enumerate(grid.columns) if len(cells.data)]
-    probed = in_use[:5] + spread(np.array(in_use[5:], int), _PROBED_COLUMNS).tolist()
     value_columns, text_columns = {}, []
-    for at in probed:
+    has_values = np.zeros(len(wide), bool)
+    for at in in_use[:5] + spread(np.array(in_use[5:], int), _PROBED_COLUMNS).tolist():
         kinds, word = kinds_of(grid.columns[at].take(wide))
-        values, texts = np.isin(kinds, (NUMBER, DATE)).sum(), (kinds == TEXT).sum()
-        if values and values >= texts:
+        is_value, texts = (kinds == NUMBER) | (kinds == DATE), (kinds == TEXT).sum()
+        if is_value.sum() >= max(texts, len(wide) / 8, 1):
             value_columns[at] = word
-        elif texts > 2 or (texts and texts * 2 > len(wide)):
+            has_values |= is_value
+        elif texts > 2 or texts * 2 > len(wide):
             text_columns.append(at)
 
     # "#1042" and "#ff0000" start full rows of data, unless the column is one of numbers.
-    stands_out = (2 * filled[hashed].astype(int) <= usual) | (0 in value_columns)
+    stands_out = (filled[hashed] <= usual // 2) | (0 in value_columns)
     comments[hashed] |= stands_out & ~marked.matching(MISSING_IN_TEXT)
-    return Profile(grid, head, usual, comments, value_columns, text_columns)
+    return Profile(grid, head, wide[has_values], usual, comments, value_columns, text_columns)
+
+
+def _head(filled: NDArray[np.int16], comments: Mask) -> Rows:
+    """The first rows that are not blank, after any long preamble."""
+    is_wide = (
+        filled > _usual_count(filled[:_PREAMBLE_ROWS][~comments[:_PREAMBLE_ROWS]]) // 2
+    ) & ~comments
+    begin = int(is_wide.argmax()) if is_wide.any() else 0
+    before = np.flatnonzero(filled[:begin])[-_ROWS_BEFORE:]
+    return np.r_[before, np.flatnonzero(filled[begin:])[:_HEAD_ROWS] + begin]
+
+
+def _usual_count(filled: NDArray[np.int16]) -> int:
+    """The median by cells and not by rows, which titles and notes cannot pull down."""
+    several = filled[filled > 1]
+    counts = np.sort(several if len(several) > 2 else filled).astype(int)
+    return int(counts[np.searchsorted(counts.cumsum(), counts.sum() / 2)]) if counts.any() else 1
 
 
 def unlike_values(cells: Cells, sample: Rows, word: str) -> Mask:
@@ -123,7 +141,7 @@ def unlike_values(cells: Cells, sample: Rows, word: str) -> Mask:
     is_usual = np.zeros(256, bool)
     is_usual[first_bytes[sample[(kinds == NUMBER) | (kinds == DATE)]]] = True
     is_usual[list(b"\x000123456789-")] = True
-    return ~is_usual[first_bytes]
+    return (~is_usual).take(first_bytes)
 
 
 def _is_period(cell: str) -> bool:

@@ -7,6 +7,7 @@ import os
 import sys
 import zipfile
 import zlib
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Literal
@@ -36,7 +37,7 @@ _OTHER_FILES = {
 @dataclass(frozen=True)
 class Source:
     name: str
-    sha256: str
+    sha256: Future[str]  # computed meanwhile, on another core
     format: Format
     notes: tuple[str, ...]
 
@@ -44,7 +45,9 @@ class Source:
 def read_source(path: str | os.PathLike[str]) -> tuple[Source, bytes]:
     name = "stdin" if os.fspath(path) == "-" else Path(path).name
     data = _read_stdin() if os.fspath(path) == "-" else _read_file(Path(path))
-    sha256 = hashlib.sha256(data).hexdigest()
+    hasher = ThreadPoolExecutor(1)
+    sha256 = hasher.submit(lambda raw: hashlib.sha256(raw).hexdigest(), data)
+    hasher.shutdown(wait=False)
     notes: list[str] = []
     for _ in range(_MOST_WRAPPINGS):
         try:

@@ -4,49 +4,24 @@ A label alone is weak evidence: Total sells fuel, Average is a rating and Max is
 weighed with the row's place, its empty cells and whether its numbers add up.
 """
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fitreport.data.cells import Floats, Mask, Rows
+from fitreport.data.summary_labels import Label, summary_labels
 from fitreport.data.table import Column
 from fitreport.data.wording import quoted
 
-_SUMS = (
-    r"(grand |sub-? ?|sous-|overall )?tota(l|ls|le|al|ux|les)( g[eé]n[eé]ral| geral)?|sum|suma|somme"
-    r"|(gesamt|zwischen)?summe|gesamt(ergebnis)?|insgesamt|ergebnis|razem|итого|всего|[合小总総][计計]"
-)
-_MEANS = (
-    r"(overall |weighted |grand )?(averages?|mean|avg)|mittelwert|durchschnitt|moyenne|promedio"
-)
-_OTHERS = r"median|min(imum)?|max(imum)?|count|st(an)?d(ard)?\.? ?(dev(iation)?)?|stdev|sd|variance"
-_STEMS = re.compile(
-    r"tota|sum|som|gesamt|ergebnis|razem|того|сего|[计計]|av[eg]|mean|mittel|durch|moyen|medi|m[ia][nx]|count|st[ad]|sd|varia|all"
-)
-_EXACT = re.compile(rf"\W*(?:(?P<sum>{_SUMS})|(?P<mean>{_MEANS})|(?P<other>{_OTHERS}))\W*(\(.*\))?")
-_LOOSE = re.compile(rf"\W*({_SUMS}|{_MEANS}|all|overall)\b.*|.*\b({_SUMS}|{_MEANS})\W*")
 _PROBED_COLUMNS = 40
 _RARE = 3  # rows
-
-
-@dataclass(frozen=True, eq=False)
-class _Label:
-    """Rows that carry one label, or labels of one pattern, in one column."""
-
-    column: Column
-    text: str
-    kind: str  # "sum", "mean", "other", or "loose" for one with more words: "North total"
-    rows: Rows
 
 
 def find_totals(columns: Sequence[Column], lines: NDArray[np.int64]) -> tuple[Mask, list[str]]:
     """Which rows are totals or averages, and notes on labels that were kept in doubt."""
     numbers = [column.values for column in columns if column.kind == "number"][:_PROBED_COLUMNS]
-    labels = [label for column in columns for label in _labels(column, lines)]
+    labels = [label for column in columns for label in summary_labels(column, lines)]
     totals = np.zeros(len(lines), bool)
     notes = []
     if labels:
@@ -65,35 +40,6 @@ def find_totals(columns: Sequence[Column], lines: NDArray[np.int64]) -> tuple[Ma
                 )
     totals |= _unlabelled(columns, numbers, totals)
     return (np.zeros_like(totals), []) if totals.all() else (totals, notes)
-
-
-def _labels(column: Column, lines: NDArray[np.int64]) -> Iterator[_Label]:
-    if column.kind == "category":
-        loose = np.zeros(len(column.levels) + 1, bool)
-        for code, kind in _summary_words(column.levels):
-            loose[code] = kind == "loose"
-            if kind != "loose":
-                yield _Label(
-                    column, column.levels[code], kind, np.flatnonzero(column.values == code)
-                )
-        if loose.any():
-            yield _Label(column, "", "loose", np.flatnonzero(loose[column.values]))
-    elif column.stray:
-        lines_of = defaultdict(list)
-        for line, text in column.stray.items():
-            lines_of[text].append(line)
-        texts = list(lines_of)
-        for at, kind in _summary_words(texts):
-            yield _Label(column, texts[at], kind, np.searchsorted(lines, lines_of[texts[at]]))
-
-
-def _summary_words(texts: Sequence[str]) -> Iterator[tuple[int, str]]:
-    for at, text in enumerate(texts):
-        if len(text) <= 80 and _STEMS.search(lowered := text.lower()):
-            if exact := _EXACT.fullmatch(lowered):
-                yield at, next(kind for kind in ("sum", "mean", "other") if exact[kind])
-            elif _LOOSE.fullmatch(lowered):
-                yield at, "loose"
 
 
 class _Sums:
@@ -142,7 +88,7 @@ class _Sums:
         return False
 
 
-def _are_totals(label: _Label, sums: _Sums, describers: list[Column], known: Mask) -> Mask:
+def _are_totals(label: Label, sums: _Sums, describers: list[Column], known: Mask) -> Mask:
     rows, column = label.rows, label.column
     if column.kind != "category":
         return np.full(len(rows), label.kind != "other" or len(rows) <= _RARE)

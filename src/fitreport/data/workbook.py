@@ -9,7 +9,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from fitreport.data.cells import Cells
 from fitreport.data.grid import Grid, check_cell_lengths
@@ -29,10 +34,10 @@ def read_workbook(place: str, data: bytes, sheet: str | None) -> Grid:
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         names = [each.name for each in sheets]
         if sheet is not None:
-            chosen = book.get_sheet_by_name(_named(place, sheet, names))
+            chosen = _sheet(book, _named(place, sheet, names))
         else:
             shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-            chosen = _main_sheet(place, map(book.get_sheet_by_name, shown or names))
+            chosen = _main_sheet(place, (_sheet(book, name) for name in shown or names))
         grid = _grid(chosen)
     note = f"The table is on the sheet '{chosen.name}'."
     if sheet is None and len(names) > 1:
@@ -73,6 +78,13 @@ def _check_extent(place: str, rows: int, columns: int) -> None:
             f"{place} reaches to row {rows:,} and column {columns:,}, more than the limit of "
             f"{MAX_SHEET_CELLS:,} cells. Delete what lies outside the table, or save it as CSV."
         )
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> Any:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _named(place: str, typed: str, names: list[str]) -> str:

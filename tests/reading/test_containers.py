@@ -1,0 +1,221 @@
+"""Encodings, delimiters, archives, workbooks and Parquet, and what is refused."""
+
+import datetime
+import gzip
+import io
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlwt
+
+import fitreport
+from fitreport.data.load import load
+from fitreport.errors import InputError
+from fitreport.spec import Spec
+from reading.tables import content, left_out, text, values
+
+ROWS = [["café", "x", "y"], ["crème", 1.5, 2], ["thé", 3, 5], ["crème", 4, 9]]
+CLEAN = {"café": ["crème", "thé", "crème"], "x": [1.5, 3, 4], "y": [2, 5, 9]}
+CSV = text(ROWS).encode()
+TIPS = Path(fitreport.__file__).parent / "samples" / "tips.csv"
+
+
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return out.getvalue()
+
+
+def xlsx(sheets, merged=()):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    for span in merged:
+        sheet.merge_cells(span)
+    book.save(out)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends(read, encoding, end):
+    table = read(("Menu" + end + text(ROWS, end=end)).encode(encoding))
+    assert (content(table), table.lines.tolist()) == (CLEAN, [3, 4, 5])
+
+
+def test_encoding_option(read):
+    data = "город,x\nМосква,1\n".encode("cp1251")
+    assert values(read(data, encoding="cp1251"), "город") == ["Москва"]
+
+
+@pytest.mark.parametrize(
+    ("written", "options"),
+    [
+        *[(text(ROWS, delimiter), {}) for delimiter in ";\t| "],
+        ("sep=~\n" + text(ROWS, "~"), {}),
+        (text(ROWS, ":"), {"delimiter": ":"}),
+        (text(ROWS, "\t"), {"delimiter": "\\t"}),
+        (text(ROWS, quoting=1).replace(",", ", "), {}),
+        (text(ROWS, quoting=1, quotechar="'"), {}),
+        (
+            "Menu of the day\n\ncafé     x   y\n-----  ---  --\ncrème  1,5   2\nthé      3   5\ncrème    4   9\n",
+            {},
+        ),
+    ],
+)
+def test_delimiters_and_quotes(read, written, options):
+    assert content(read(written, **options)) == CLEAN
+
+
+def test_aligned_text_with_spaces_in_cells_and_gaps(read):
+    table = read(
+        "city         unit price   sold\n"
+        "New York        1,200.5     10\n"
+        "Rome                        20\n"
+        "San Luis Rey       30.5\n"
+        "Oslo                4.5     40\n"
+    )
+    assert content(table) == {
+        "city": ["New York", "Rome", "San Luis Rey", "Oslo"],
+        "unit price": [1200.5, None, 30.5, 4.5],
+        "sold": [10, 20, None, 40],
+    }
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ('a,b\n"x, ""y""\nz",1\nw,2\n', ['x, "y"\nz', "w"]),
+        ('a,b\n"x \\"y\\", z",1\n"w",2\n', ['x "y", z', "w"]),
+        ('a,b\n5" pipe,1\nw,2\n', ['5" pipe', "w"]),
+        ("a,b\nx|y|z|u,1\nw|v|t|s,2\n", ["x|y|z|u", "w|v|t|s"]),
+        ("a;b\nx, y, z;1\nw, v, u;2\n", ["x, y, z", "w, v, u"]),
+        ("a,b\n't Hooft,1\nO'Neil,2\n", ["'t Hooft", "O'Neil"]),
+    ],
+)
+def test_cells_that_hold_delimiters_and_quotes(read, written, expected):
+    table = read(written)
+    assert (content(table), table.lines.tolist()) == ({"a": expected, "b": [1, 2]}, [2, 3])
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        gzip.compress(CSV),
+        zipped({"d/t.csv": CSV, "README.txt": "Hello", "__MACOSX/d/._t.csv": "x"}),
+        zipped({"t.xlsx": xlsx({"S": ROWS})}),
+        xlsx({"About": [["Notes"], ["Year", 2024]], "Data": [[], *[[None, *r] for r in ROWS]]}),
+        pd.DataFrame(CLEAN).to_parquet(),
+    ],
+    ids=["gzip", "zip", "zipped xlsx", "xlsx", "parquet"],
+)
+def test_the_format_is_told_by_content_not_name(read, data):
+    assert content(read(data)) == CLEAN
+
+
+def test_ods_and_xls(tmp_path):
+    pd.DataFrame(CLEAN).to_excel(tmp_path / "t.ods", index=False, startrow=2, startcol=1)
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S")
+    for row, cells in enumerate(ROWS):
+        for column, cell in enumerate(cells):
+            sheet.write(row + 2, column + 1, cell)
+    book.save(tmp_path / "t.xls")
+    for name in ("t.ods", "t.xls"):
+        table = load(tmp_path / name, Spec())
+        assert (content(table), table.lines.tolist()) == (CLEAN, [4, 5, 6])
+
+
+def test_workbook_cells_keep_their_types(read):
+    rows = [
+        ["group", "day", "ok", "x", 2024],
+        ["A", datetime.date(2024, 1, 2), True, 1.234, 1],
+        [None, datetime.datetime(2024, 1, 3, 12), False, "2,5", "#DIV/0!"],
+        ["B", "2024-01-04", True, 0.1 + 0.7, 3],
+        ["Total", None, None, 4.534, 4],
+    ]
+    table = read(xlsx({"S": rows}, merged=["A2:A3"]), decimal=",")
+    assert content(table) == {
+        "group": ["A", "A", "B"],
+        "day": ["2024-01-02 00:00", "2024-01-03 12:00", "2024-01-04 00:00"],
+        "ok": ["True", "False", "True"],
+        "x": [1.234, 2.5, 0.1 + 0.7],
+        "2024": [1, None, 3],
+    }
+    assert left_out(table) == [5]
+
+
+def test_sheet_option(read):
+    book = xlsx({"First": ROWS, "Second": [["z"], [1]]})
+    assert "'Second'" in read(book).notes[0]
+    assert content(read(book, sheet="second")) == content(read(book, sheet=2)) == {"z": [1]}
+    with pytest.raises(InputError, match="Did you mean 'Second'"):
+        read(book, sheet="Secnd")
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(CSV))))
+    table = load("-", Spec())
+    assert (table.name, content(table)) == ("stdin", CLEAN)
+
+
+def test_a_file_of_many_blocks_keeps_its_line_numbers(read):
+    half = '1.5,"a\nb",7\n' * 200_000
+    table = read(f"Title\nx,g,y\n{half}1,2,3,4\n\n{half}soon,c,8\n")
+    assert (left_out(table), len(table.lines)) == ([200_003], 400_001)
+    assert table.columns[0].stray == {400_005: "soon"}
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (b"\n \n", {}, "empty"),
+        (b",,\n,,\n", {}, "empty"),
+        (b"a,b\n", {}, "no rows"),
+        (b'[{"a": 1}]', {}, "JSON"),
+        (b"<!DOCTYPE html><table>", {}, "web page"),
+        (bytes(range(256)) * 4, {}, "not text"),
+        (b'a,b\nx,1\n"y,2\nz,3\nw,4\n', {}, "quote on line 3"),
+        (b'a,b\n"x",1\n"y,2\n"z",3\n', {}, "quote on line 3"),
+        (gzip.compress(CSV)[:-12], {}, "damaged"),
+        (zipped({"a.csv": CSV, "b.csv": CSV}), {}, "several files: 'a.csv' and 'b.csv'"),
+        (zipped({}), {}, "empty"),
+        (zipped({"xl/workbook.xml": "<"}), {}, "workbook"),
+        (xlsx({"S": []}), {}, "empty"),
+        (pd.DataFrame(CLEAN).to_parquet()[:-20], {}, "Parquet"),
+        (CSV, {"encoding": "klingon"}, "no encoding"),
+        (CSV, {"encoding": "ascii"}, "--encoding"),
+        (CSV, {"delimiter": "::"}, "one character"),
+        (CSV, {"categorical": "cafe"}, "Did you mean 'café'"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals(read, data, options, message):
+    with pytest.raises(InputError, match=message):
+        read(data, **options)
+
+
+def test_paths_that_are_not_files(tmp_path):
+    (tmp_path / "sales.csv").write_bytes(CSV)
+    with pytest.raises(InputError, match=r"no such file.*Did you mean .*sales\.csv"):
+        load(tmp_path / "sale.csv", Spec())
+    with pytest.raises(InputError, match="folder"):
+        load(tmp_path, Spec())
+
+
+def test_a_plain_file_needs_no_slow_import():
+    script = (
+        "import sys; from fitreport.data.load import load; from fitreport.spec import Spec;"
+        "load(sys.argv[1], Spec()); print({'pandas', 'clevercsv'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, TIPS], text=True) == "set()\n"
