@@ -15,3 +15,8 @@ MAX_SHEET_CELLS = 50_000_000  # from A1 to a sheet's last cell, which are all he
 MAX_CELL_BYTES = 1_000_000
 MAX_EXPRESSION_LENGTH = 10_000
 MAX_EXPRESSION_DEPTH = 100
+
+# docs/builds.md and docs/email.md list these.
+MAX_REPORT_SECONDS = 3_600  # for one report of a build
+MAX_LOCK_SECONDS = 3_600  # of waiting for another build of the same folder
+MAX_MESSAGE_MEGABYTES = 20  # as sent; large mail services stop at 20 to 35

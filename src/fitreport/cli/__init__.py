@@ -9,15 +9,16 @@ from collections.abc import Sequence
 
 import click
 
-from fitreport.cli import report
+from fitreport.cli import build, report
 from fitreport.cli.console import complain
 from fitreport.errors import Exit, InputError
 
-_SUBCOMMANDS = {"demo": report.demo}
+_SUBCOMMANDS = {"build": build.command, "demo": report.demo}
 
 
 def main(arguments: Sequence[str]) -> int:
-    name, command = "fitreport", report.command
+    name = "fitreport"
+    command: click.Command = report.command
     if arguments and arguments[0] in _SUBCOMMANDS:
         name, command, arguments = (
             f"{name} {arguments[0]}",

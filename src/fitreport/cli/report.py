@@ -1,16 +1,23 @@
 """The commands that make one report."""
 
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fitreport import pipeline
-from fitreport.cli.console import say, spinner
+from fitreport.cli.console import complain, say, spinner
 from fitreport.cli.options import GroupedCommand, spec_from, spec_options
 from fitreport.errors import Exit
+from fitreport.output.files import Inputs
+from fitreport.output.mail.addresses import recipients
+from fitreport.output.mail.settings import Server, sender
 from fitreport.resources import SAMPLE
 from fitreport.spec import Spec
 from fitreport.version import __version__
+
+if TYPE_CHECKING:
+    from fitreport.output.report import Report
 
 SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
@@ -57,6 +64,7 @@ def demo(**options: Any) -> Exit:
 
 
 def _run(data: str, spec: Spec) -> Exit:
+    _check_mail_options(data, spec)
     with spinner() as progress:
         report = pipeline.make_report(data, spec, progress)
         paths = report.save()
@@ -69,4 +77,32 @@ def _run(data: str, spec: Spec) -> Exit:
             say(f"{check.name}: {verdict.message}", "Warning, ")
     for path in dict.fromkeys(path.parent if path.suffix == ".png" else path for path in paths):
         say(f"Wrote {path}")
+    if spec.email and not _mailed(report):
+        return Exit.UNDELIVERED
     return Exit.WARNED if spec.fail_on_warning and analysis.warnings else Exit.DONE
+
+
+def _check_mail_options(data: str, spec: Spec) -> None:
+    """Before the work, which may be long."""
+    if recipients(spec.email):
+        Server.from_environment()
+    if spec.eml is not None:
+        sender()
+        Inputs(Path(path) for path in (data, spec.logo) if path).protect_from([Path(spec.eml)])
+
+
+def _mailed(report: "Report") -> bool:
+    from fitreport.output.mail.smtp import Undelivered
+
+    missed = {}
+    try:
+        with spinner() as progress:
+            progress("Sending the email")
+            report.send()
+    except Undelivered as error:
+        complain(str(error))
+        missed = error.missed
+    everyone = (address.mailbox for address in recipients(report.analysis.spec.email))
+    if reached := [mailbox for mailbox in everyone if mailbox not in missed]:
+        say(f"Mailed {', '.join(reached)}")
+    return not missed

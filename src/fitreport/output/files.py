@@ -1,9 +1,11 @@
 """Writing files so that each is always a whole old one or a whole new one."""
 
 import contextlib
+import hashlib
 import os
+import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from fitreport.errors import InputError
@@ -11,18 +13,22 @@ from fitreport.errors import InputError
 _DRAFT_SUFFIX = ".fitreport-draft"
 
 
-def write_files(contents: Mapping[Path, bytes]) -> None:
-    """Write every file as a draft, and put them in place only once all are safely on disk."""
+def write_files(contents: Mapping[Path, bytes], writer: str = "report") -> None:
+    """Write every file as a draft, and put them in place, in order, once all are safely on disk.
+
+    The drafts carry the `writer`'s name, so that it can clear its own and leave another's alone.
+    """
     drafts: dict[Path, Path] = {}
     path = Path()
     try:
         for path, content in contents.items():
-            if path.is_dir():
+            if path.exists() and not path.is_file():
+                kind = "folder" if path.is_dir() else "device or pipe"
                 raise InputError(
-                    f"Cannot write '{path}': a folder has that name. Choose another --name."
+                    f"Cannot write '{path}': a {kind} has that name. Choose another name."
                 )
             path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path] = path.with_name(f".{secrets.token_hex(8)}{_DRAFT_SUFFIX}")
+            drafts[path] = path.with_name(f".{secrets.token_hex(8)}.{writer}{_DRAFT_SUFFIX}")
             with drafts[path].open("xb") as file:
                 file.write(content)
                 file.flush()
@@ -30,14 +36,76 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
-        raise InputError(
-            f"Cannot write '{path}': {error.strerror or error}. Check that its folder can be "
-            "written to and has room, or choose another with -o."
-        ) from None
+        raise cannot_write(path, error) from None
     finally:
         for draft in drafts.values():
             with contextlib.suppress(OSError):
                 draft.unlink(missing_ok=True)
+
+
+def cannot_write(path: Path, error: OSError) -> InputError:
+    return InputError(
+        f"Cannot write '{path}': {error.strerror or error}. Check that its folder can be written "
+        "to and has room, or choose another output folder."
+    )
+
+
+def remove_drafts(folder: Path, writer: str) -> None:
+    """What this writer left behind when it was killed."""
+    with contextlib.suppress(OSError):
+        for draft in folder.glob(f".*.{writer}{_DRAFT_SUFFIX}"):
+            draft.unlink()
+
+
+def file_sha256(path: Path) -> str:
+    """Empty for anything but a file that can be read."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
+
+
+class Inputs:
+    """Files that must not be written over, under whatever name or link they are reached."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._identities = set(map(_identity, paths))
+
+    def protect_from(self, targets: Iterable[Path]) -> None:
+        for target in targets:
+            if _identity(target) in self._identities:
+                raise would_overwrite(target)
+
+
+def would_overwrite(path: Path) -> InputError:
+    return InputError(
+        f"Writing '{path}' would overwrite the data, or another file that is needed. Choose "
+        "another name or folder."
+    )
+
+
+def _identity(path: Path) -> tuple[int, int] | str:
+    with contextlib.suppress(OSError):
+        if (status := path.stat()).st_ino:
+            return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path))
+
+
+def default_name(file_name: str) -> str:
+    """A data file's name without its extensions, or anything that a file name cannot hold."""
+    stem = Path(re.sub(r"(?i)\.(gz|zip)$", "", file_name))
+    name = stem.stem if re.fullmatch(r"\.[A-Za-z]\w{1,6}", stem.suffix) else stem.name
+    return safe_name(name) or "report"
+
+
+def safe_name(text: str, most_bytes: int = 200) -> str:
+    safe = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", text).strip(". ")
+    return safe.encode(errors="replace")[:most_bytes].decode(errors="ignore")
+
+
+def figure_folder(folder: Path, name: str) -> Path:
+    return folder / f"{name}_figures"
 
 
 def figure_mark(file_name: str) -> str:

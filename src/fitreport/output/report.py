@@ -3,17 +3,20 @@
 import html
 import json
 import os
-import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fitreport.analysis import Analysis
-from fitreport.errors import NoPdf
+from fitreport.errors import InputError, NoPdf
 from fitreport.output import files
+from fitreport.output.mail.addresses import Address, recipients
+from fitreport.spec import Spec
 
 if TYPE_CHECKING:
+    from email.message import EmailMessage
+
     from fitreport.document import Document
 
 PdfMaker = Callable[[str, Callable[[], Sequence[bytes]]], bytes]
@@ -31,7 +34,7 @@ class Report:
         """The name of its files."""
         if self.analysis.spec.name is not None:
             return self.analysis.spec.name
-        return default_name(self.analysis.findings.main.data.table.name)
+        return files.default_name(self.analysis.findings.main.data.table.name)
 
     def to_dict(self) -> dict[str, Any]:
         return self.analysis.to_dict()
@@ -94,27 +97,78 @@ class Report:
         """
         spec = self.analysis.spec
         folder = Path(spec.output if folder is None else folder)
-        figure_folder = folder / f"{self.name}_figures"
-        contents, failure = {}, None
-        drawn = spec.format != ("json",)
-        for name, png in self.figures.items() if drawn else ():
-            contents[figure_folder / f"{name}.png"] = png
-        for kind in spec.format:
-            try:
-                contents[folder / f"{self.name}.{kind}"] = self._content(kind)
-            except NoPdf as error:
-                failure = error
+        failure = None
+        try:
+            contents = self.contents(folder, spec.format)
+        except NoPdf as error:
+            failure = error
+            contents = self.contents(folder, [kind for kind in spec.format if kind != "pdf"])
+        if spec.eml is not None and failure is None:
+            # Through a link, so that /dev/stdout is never replaced by a file.
+            eml = Path(os.path.realpath(spec.eml) if Path(spec.eml).is_symlink() else spec.eml)
+            files.Inputs(contents).protect_from([eml])
+            contents[eml] = self.message().as_bytes()
+        # The table does not know its path, and may have come through standard input.
+        for path in contents:
+            if files.file_sha256(path) == self.analysis.findings.main.data.table.sha256:
+                raise files.would_overwrite(path)
         files.write_files(contents)
-        if drawn:
+        figure_folder = files.figure_folder(folder, self.name)
+        if spec.format != ("json",):
             files.remove_stale_figures(figure_folder, set(contents))
         if failure is not None:
             written = [str(path) for path in contents if path.parent == folder]
             raise NoPdf(
                 f"{failure}" + f" Written without it: {', '.join(written)}." * bool(written)
             )
-        return sorted(contents, key=lambda path: path.parent != folder)
+        return sorted(contents, key=lambda path: path.parent == figure_folder)
 
-    def _content(self, kind: str) -> bytes:
+    def message(self, to: str | Sequence[str] | None = None) -> "EmailMessage":
+        """The email, addressed to `to` or else to the `email` option. Nothing is sent."""
+        import email
+
+        from fitreport.output.mail.message import POLICY, addressed
+        from fitreport.output.mail.settings import sender
+
+        addresses = self._recipients(to)
+        whole = addressed(self._letter, sender(), addresses)
+        return email.message_from_bytes(whole, policy=POLICY)
+
+    def send(self, to: str | Sequence[str] | None = None) -> list[str]:
+        """Mail the report to `to` or else to the `email` option, and return the addresses.
+
+        Raises Undelivered, an InputError whose `missed` says who did not get it and why.
+        """
+        from fitreport.output.mail.settings import Server
+        from fitreport.output.mail.smtp import Mailer, Undelivered
+
+        mailboxes = [address.mailbox for address in self._recipients(to)]
+        if not mailboxes:
+            raise InputError("There is nobody to send to. Use send('team@example.com').")
+        mailer = Mailer(Server.from_environment())
+        if missed := mailer.send(self.message(to).as_bytes(), mailboxes):
+            raise Undelivered(missed)
+        return mailboxes
+
+    def _recipients(self, to: str | Sequence[str] | None) -> tuple[Address, ...]:
+        return recipients((self.analysis.spec if to is None else Spec.of({"email": to})).email)
+
+    @cached_property
+    def _letter(self) -> bytes:
+        from fitreport.output.mail.letter import write_letter
+
+        return write_letter(self)
+
+    def contents(self, folder: Path, kinds: Sequence[str]) -> dict[Path, bytes]:
+        """The figures and the files of these kinds, by the paths they would have in the folder."""
+        figures = {} if self.analysis.spec.format == ("json",) else self.figures
+        figure_folder = files.figure_folder(folder, self.name)
+        return {
+            **{figure_folder / f"{name}.png": png for name, png in figures.items()},
+            **{folder / f"{self.name}.{kind}": self.content(kind) for kind in kinds},
+        }
+
+    def content(self, kind: str) -> bytes:
         if kind == "pdf":
             return self.pdf
         if kind == "html":
@@ -132,11 +186,3 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<Report: {self.analysis.summary.headline}>"
-
-
-def default_name(file_name: str) -> str:
-    """A data file's name without its extensions, or anything that a file name cannot hold."""
-    stem = Path(re.sub(r"(?i)\.(gz|zip)$", "", file_name))
-    name = stem.stem if re.fullmatch(r"\.[A-Za-z]\w{1,6}", stem.suffix) else stem.name
-    safe = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name).strip(". ")
-    return safe.encode(errors="replace")[:200].decode(errors="ignore") or "report"

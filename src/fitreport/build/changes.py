@@ -1,0 +1,149 @@
+"""What changed since the previous build, in a few short sentences."""
+
+import datetime
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from fitreport.analysis import Analysis, Changes
+from fitreport.build.state import Snapshot, digest
+from fitreport.checks import CHECKS
+from fitreport.wording import numbers, phrases
+
+_MATERIAL_SHARE_OF_ROWS = 0.2
+_DIGITS = 9  # beyond these, results differ by machine and by the order of the rows
+_MOST_NAMED = 3
+
+Change = tuple[str, bool]  # a clause, and whether it is material
+
+
+def snapshot(analysis: Analysis) -> Snapshot:
+    results, data = analysis.to_dict(), analysis.findings.main.data
+    model = results["model"]
+    models = [
+        ("", model),
+        *((f" for {a['model']['response']}", a["model"]) for a in results["also"]),
+    ]
+    estimates = {
+        row["term"] + whose: [row["estimate"], *(row["ci"] or (None, None))]
+        for whose, each in models
+        for row in each["coefficients"]
+    }
+    # Only what the interface has always had, so that a release's new keys are no new result.
+    figures = [
+        [model["response"], model["n"], estimates, analysis.warnings],
+        [[level["level"], level["slope"]] for by in results["groups"] for level in by["levels"]],
+        [[row["estimate"], row["interval"]] for row in results["predictions"]],
+        [row["ss_residual"] for row in results["lines"]],
+    ]
+    return Snapshot(
+        headline=analysis.summary.headline,
+        response=model["response"],
+        rows_used=data.n,
+        rows_unusable=sum(len(part.lines) for part in data.left_out if not part.asked),
+        columns=results["data"]["columns"],
+        estimates=estimates,
+        warnings=analysis.warnings,
+        digest=digest(_rounded(figures)),
+    )
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    return f"{value:.{_DIGITS}g}" if isinstance(value, float) else value
+
+
+def compare(old: Snapshot, new: Snapshot, same_recipe: bool) -> Changes:
+    """Under another recipe, a headline may only have been reworded."""
+    found = [*_rows(old, new), *_estimates(old, new), *_checks(old, new), *_columns(old, new)]
+    if same_recipe and old.headline != new.headline:
+        found.append((f"the headline changed from “{phrases.shorten(old.headline, 120)}”", True))
+    material = any(matters for _, matters in found)
+    clauses = [clause for clause, _ in found]
+    if not material and old.digest != new.digest:
+        clauses.append("no estimate moved by more than its uncertainty, and no check flipped")
+    first, *rest = clauses or ["the results have not changed"]
+    notes = [f"Since the previous build, {first}", *map(phrases.sentence, rest)]
+    return Changes(material, tuple(f"{note}." for note in notes))
+
+
+def with_staleness(changes: Changes | None, data_changed: float, newly: bool) -> Changes:
+    day = datetime.date.fromtimestamp(max(data_changed, 0))
+    note = f"The data is stale: it has not changed since {day.isoformat()}."
+    changes = changes or Changes(False, ())
+    return Changes(changes.material or newly, (note, *changes.notes))
+
+
+def _rows(old: Snapshot, new: Snapshot) -> Iterator[Change]:
+    for what, before, after in (
+        ("rows used", old.rows_used, new.rows_used),
+        ("rows that cannot be used", old.rows_unusable, new.rows_unusable),
+    ):
+        if before != after:
+            way = "rose" if after > before else "fell"
+            large = abs(after - before) >= _MATERIAL_SHARE_OF_ROWS * old.rows_used
+            yield f"the {what} {way} from {before:,} to {after:,}", large
+
+
+def _estimates(old: Snapshot, new: Snapshot) -> Iterator[Change]:
+    if old.response != new.response:
+        before, after = map(phrases.shorten, (old.response, new.response))
+        yield f"the response changed from {before} to {after}", True
+        return
+    yield from _came_and_went("the model", "term", list(old.estimates), list(new.estimates))
+    moved = [
+        term
+        for term, (value, *_) in new.estimates.items()
+        if term in old.estimates and _moved(old.estimates[term], value)
+    ]
+    if not moved:
+        return
+    moved.sort(key=lambda term: term.startswith("Intercept"))  # it mostly just follows a slope
+    term, *others = moved
+    ends = (side.estimates[term][0] for side in (old, new))
+    before, after = numbers.alike(math.nan if end is None else end for end in ends)
+    clause = (
+        f"the estimate for {phrases.shorten(term)} moved from {before} to {after}, "
+        "more than its uncertainty"
+    )
+    yield clause + (f"; so did {_named(others)}" if others else ""), True
+
+
+def _moved(old: list[float | None], new: float | None) -> bool:
+    """Whether it left the interval that the previous report gave."""
+    value, low, high = old
+    if value is None or new is None:
+        return value != new
+    if math.isclose(value, new, rel_tol=10**-_DIGITS):
+        return False
+    return low is None or high is None or not low <= new <= high
+
+
+def _checks(old: Snapshot, new: Snapshot) -> Iterator[Change]:
+    for now, then, verb in ((new, old, "now warn"), (old, new, "no longer warn")):
+        flipped = set(now.warnings) - set(then.warnings)
+        if names := [check.name.replace("_", " ") for check in CHECKS if check.name in flipped]:
+            one = len(names) == 1
+            listed = phrases.listed(names, len(CHECKS))
+            yield f"the {listed} check{'s' * (not one)} {verb}{'s' * one}", True
+
+
+def _columns(old: Snapshot, new: Snapshot) -> Iterator[Change]:
+    return _came_and_went("the table", "column", old.columns, new.columns)
+
+
+def _came_and_went(owner: str, noun: str, old: list[str], new: list[str]) -> Iterator[Change]:
+    parts = []
+    for verb, these, those in (("gained", new, set(old)), ("lost", old, set(new))):
+        if names := [name for name in these if name not in those]:
+            parts.append(f"{verb} the {noun}{'s' * (len(names) > 1)} {_named(names)}")
+    if parts:
+        yield f"{owner} {', and '.join(parts)}", True
+
+
+def _named(names: list[str]) -> str:
+    shown = [phrases.shorten(name, 30) for name in names[:_MOST_NAMED]]
+    return phrases.listed(shown, _MOST_NAMED, len(names))

@@ -1,0 +1,46 @@
+"""One [[report]] as many: a report for each file of a glob, or for each level of a column."""
+
+import glob
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+from fitreport.build.plan import Plan
+from fitreport.errors import InputError
+from fitreport.output.files import default_name, safe_name
+from fitreport.spec import FORMATS
+
+_OUTPUT_SUFFIXES = {f".{kind}" for kind in (*FORMATS, "png", "eml")}
+_OFFICE_LOCK = "~$"  # what Excel leaves beside an open workbook
+_LONGEST_PART = 80
+
+
+def per_file(plan: Plan) -> list[Plan]:
+    matches = sorted(map(Path, glob.glob(plan.pattern, root_dir=plan.data, recursive=True)))  # noqa: PTH207
+    plans = []
+    for match in matches:
+        table = match.suffix not in _OUTPUT_SUFFIXES and not match.name.startswith(_OFFICE_LOCK)
+        if table and not (plan.data / match).is_dir():
+            part = "-".join([*map(safe_name, match.parts[:-1]), default_name(match.name)])
+            name = "-".join(filter(None, [plan.spec.name, part]))
+            title = plan.spec.title and f"{plan.spec.title}: {part}"
+            spec = replace(plan.spec, name=name, title=title)
+            plans.append(replace(plan, data=plan.data / match, pattern="", spec=spec))
+    if not plans:
+        raise InputError(f"No file matches '{plan.data / plan.pattern}'. Check 'data'.")
+    return plans
+
+
+def per_level(plan: Plan, levels: list[str]) -> list[Plan]:
+    plans = []
+    for level in levels:
+        name = f"{plan.spec.name}-{_name_part(level)}"
+        title = f"{plan.spec.title or plan.spec.name}, {plan.each} {level}"
+        plans.append(replace(plan, level=level, spec=replace(plan.spec, name=name, title=title)))
+    return plans
+
+
+def _name_part(level: str) -> str:
+    """A level that had to be altered gets a mark, so that a/b and a:b stay apart."""
+    safe = safe_name(level, _LONGEST_PART)
+    return safe if safe == level else f"{safe}-{hashlib.sha256(level.encode()).hexdigest()[:6]}"

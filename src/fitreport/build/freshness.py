@@ -1,0 +1,84 @@
+"""Whether a report must be made again, judged by the content of all that goes into it."""
+
+import contextlib
+import os
+import time
+from functools import cache
+from pathlib import Path
+
+from fitreport.build.plan import Config, Plan
+from fitreport.build.state import Record, digest
+from fitreport.output.files import file_sha256
+from fitreport.resources import TEMPLATES
+from fitreport.spec import OPTIONS
+from fitreport.version import __version__
+
+_NOT_IN_A_REPORT = ("email", "fail_on_warning")
+
+
+class Freshness:
+    """Lives for one build, in which it reads each input once."""
+
+    def __init__(self, config: Config) -> None:
+        self._home = config.home
+        self._outputs = {config.home, *(plan.output for plan in config.plans)}
+        self.sha256 = cache(file_sha256)
+        self.templates = cache(self._templates)
+
+    def recipe(self, plan: Plan) -> str:
+        """A digest of everything but the data. It survives moving the project's folder."""
+        spec = plan.spec
+        options = {
+            key: getattr(spec, key)
+            for key, option in OPTIONS.items()
+            if option.kind != "path" and key not in _NOT_IN_A_REPORT
+        }
+        source = plan.data.name, plan.each, plan.level
+        looks = self.templates(spec.templates), spec.logo and self.sha256(Path(spec.logo))
+        mail = bool(plan.email), plan.eml and (relative(plan.eml, self._home), spec.email)
+        return digest([options, source, looks, mail, relative(plan.output, self._home)])
+
+    def data_changed(self, plan: Plan, record: Record | None) -> float:
+        """A file's own date counts only at first sight: an export may rewrite the same rows."""
+        now = time.time()
+        if record is not None:
+            return record.data_changed if record.data_sha256 == self.sha256(plan.data) else now
+        with contextlib.suppress(OSError):
+            return min(plan.data.stat().st_mtime, now)
+        return now
+
+    def is_current(self, plan: Plan, record: Record) -> bool:
+        return (
+            record.data_sha256 == self.sha256(plan.data)
+            and record.recipe == self.recipe(plan)
+            and record.stale == is_stale(plan, record.data_changed)
+            and all(file_sha256(self._home / path) == sha for path, sha in record.files.items())
+        )
+
+    def _templates(self, folder: str | None) -> str:
+        own = None if folder is None else [Path(folder).is_dir(), self._contents(Path(folder))]
+        return digest([__version__, self._contents(TEMPLATES), own])
+
+    def _contents(self, folder: Path) -> dict[str, str]:
+        """Every file, since a template may include any other."""
+        found = {}
+        for parent, folders, names in os.walk(folder):
+            folders[:] = [
+                name
+                for name in folders
+                if not name.startswith(".") and Path(parent, name) not in self._outputs
+            ]
+            for path in (Path(parent, name) for name in names if not name.startswith(".")):
+                found[relative(path, folder)] = self.sha256(path)
+        return found
+
+
+def is_stale(plan: Plan, data_changed: float) -> bool:
+    return plan.max_age is not None and time.time() - data_changed > plan.max_age
+
+
+def relative(path: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on another drive
+        return path.as_posix()

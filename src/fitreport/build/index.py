@@ -1,0 +1,137 @@
+"""index.html: every report with its headline, status and changes, those in trouble first."""
+
+import datetime
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from urllib.parse import quote
+
+from fitreport.build.folder import Folder
+from fitreport.build.outcome import Outcome
+from fitreport.build.plan import INDEX, Config
+from fitreport.build.state import WRITER, Record, digest
+from fitreport.errors import InputError
+from fitreport.output.files import file_sha256, write_files
+from fitreport.spec import FORMATS
+
+# In the order of the page.
+_LABELS = {
+    "failed": "Failed",
+    "gone": "Not built",
+    "stale": "Stale data",
+    "unmailed": "Not mailed",
+    "changed": "Changed",
+    "warn": "Warning",
+    "pass": "OK",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    title: str
+    status: str
+    label: str
+    problems: list[str]
+    headline: str  # this and the rest are those of its last good build
+    changes: str
+    facts: list[str]
+    links: dict[str, str]
+
+
+def write_index(config: Config, folder: Folder, outcomes: Sequence[Outcome], looks: str) -> None:
+    """`looks` is the templates' digest. The page is rendered only if it would differ."""
+    rows = sorted(_rows(config, folder, outcomes), key=lambda row: list(_LABELS).index(row.status))
+    path, inputs = config.home / INDEX, digest([looks, [asdict(row) for row in rows]])
+    if folder.state.index == [inputs, file_sha256(path)]:
+        return
+    try:
+        page = _page(rows, config.templates)
+    except InputError:
+        write_files({path: _page(rows, None)}, WRITER)  # better plain than out of date
+        raise
+    write_files({path: page}, WRITER)
+    folder.state.index = [inputs, hashlib.sha256(page).hexdigest()]
+
+
+def _page(rows: list[Row], templates: str | None) -> bytes:
+    from fitreport.output.embedding import font_faces
+    from fitreport.output.html import render_template
+
+    tally = {label: sum(row.label == label for row in rows) for label in _LABELS.values()}
+    page = render_template(
+        "index.html",
+        templates,
+        rows=rows,
+        tally={label: count for label, count in tally.items() if count},
+        fonts=font_faces(),
+    )
+    return page.encode(errors="replace")
+
+
+def _rows(config: Config, folder: Folder, outcomes: Sequence[Outcome]) -> list[Row]:
+    rows = []
+    for outcome in outcomes:
+        plan, record = outcome.plan, outcome.record
+        # The page may be public, so it shows no addresses and no more of a path than it must.
+        problems = []
+        if outcome.failure is not None:
+            problems.append(outcome.failure.message.replace(f"{config.path.parent}{os.sep}", ""))
+        if outcome.missed:
+            problems.append(
+                f"Its email has not reached {len(outcome.missed)} of {len(plan.email)} addresses. "
+                "The build's log says why, and the next build tries again."
+            )
+        rows.append(_row(folder, plan.name, plan.spec.title, _status(outcome), problems, record))
+    # A file or a level that has left the data must not leave the page unnoticed.
+    families = {plan.origin for plan in config.plans if plan.is_family}
+    present = {outcome.plan.name for outcome in outcomes}
+    failed = {o.plan.origin for o in outcomes if o.failure and o.plan.is_family}
+    for name, record in folder.state.reports.items():
+        if record.origin in families and name not in present:
+            why = "Its file or its rows are gone. Delete its files to take it off this page."
+            if record.origin in failed:
+                why = f"It comes from {record.origin}, which failed."
+            rows.append(_row(folder, name, None, "gone", [why], record))
+    return rows
+
+
+def _status(outcome: Outcome) -> str:
+    record = outcome.record
+    if outcome.failure is not None or record is None:
+        return "failed"
+    reasons = {
+        "stale": record.stale,
+        "unmailed": outcome.missed,
+        "changed": record.material,
+        "warn": record.snapshot.warnings,
+    }
+    return next((status for status, holds in reasons.items() if holds), "pass")
+
+
+def _row(
+    folder: Folder,
+    name: str,
+    title: str | None,
+    status: str,
+    problems: list[str],
+    record: Record | None,
+) -> Row:
+    start = name, title or "", status, _LABELS[status], problems
+    if record is None:
+        return Row(*start, "", "", [], {})
+    dated = datetime.datetime.fromisoformat(record.dated).strftime("%Y-%m-%d %H:%M")
+    facts = [
+        f"{'Last good build' if status in ('failed', 'gone') else 'Built'} {dated}",
+        f"{record.snapshot.rows_used:,} rows",
+    ]
+    if warnings := record.snapshot.warnings:
+        facts.append(f"Checks that warn: {', '.join(warnings).replace('_', ' ')}")
+    links = {
+        kind.upper(): quote(path, errors="replace")
+        for kind in FORMATS
+        for path in record.files
+        if path.rpartition("/")[2] == f"{name}.{kind}" and os.path.lexists(folder.home / path)
+    }
+    return Row(*start, record.snapshot.headline, " ".join(record.notes), facts, links)

@@ -1,0 +1,62 @@
+"""What the TOML file asks for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from fitreport.output.files import figure_folder
+from fitreport.output.mail.addresses import Address
+from fitreport.spec import Spec
+
+INDEX = "index.html"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One report; or, until `pattern` and `each` are expanded, a family of them."""
+
+    origin: str  # the name of its [[report]]
+    data: Path
+    spec: Spec  # with absolute paths
+    pattern: str = ""  # a glob, under `data`
+    each: str | None = None
+    level: str | None = None  # of `each`
+    email: tuple[Address, ...] = ()
+    email_when: str = "always"
+    notify: tuple[Address, ...] = ()
+    max_age: float | None = None  # seconds
+
+    @property
+    def is_family(self) -> bool:
+        return bool(self.pattern) or (self.each is not None and self.level is None)
+
+    @property
+    def name(self) -> str:
+        """Its files' name. A family's shows the part that varies, as in sales-{region}."""
+        name = self.spec.name or ""
+        if self.pattern:
+            name = f"{name}-{self.pattern}" if name else self.pattern
+        return f"{name}-{{{self.each}}}" if self.each and self.level is None else name
+
+    @property
+    def output(self) -> Path:
+        return Path(self.spec.output)
+
+    @property
+    def figure_folder(self) -> Path:
+        return figure_folder(self.output, self.name)
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return {kind: self.output / f"{self.name}.{kind}" for kind in self.spec.format}
+
+    @property
+    def eml(self) -> Path | None:
+        return None if self.spec.eml is None else Path(self.spec.eml)
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    home: Path  # the output folder that holds the index and the state
+    templates: str | None  # for the index
+    plans: tuple[Plan, ...]

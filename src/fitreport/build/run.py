@@ -1,0 +1,193 @@
+"""One build: list the reports, make those that are out of date, mail them, write the index."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from fitreport.build import families
+from fitreport.build.claims import Claims
+from fitreport.build.folder import Folder, held
+from fitreport.build.freshness import Freshness
+from fitreport.build.index import write_index
+from fitreport.build.jobs import FindLevels, MakeReport, Product
+from fitreport.build.outcome import Failure, Outcome, Watcher, overall
+from fitreport.build.plan import Config, Plan
+from fitreport.build.post import Post, Problem
+from fitreport.build.state import digest
+from fitreport.build.workers import Runner
+from fitreport.errors import Exit, InputError
+from fitreport.output.mail.addresses import Address
+from fitreport.output.mail.settings import sender
+
+
+@dataclass(frozen=True)
+class Summary:
+    outcomes: list[Outcome]
+    status: Exit
+
+
+def build(config: Config, runner: Runner, watcher: Watcher, force: bool = False) -> Summary:
+    post = Post(watcher)
+    with contextlib.ExitStack() as stack:
+        try:
+            folder = stack.enter_context(held(config.home, watcher))
+        except InputError as error:
+            problems = _to_all_watchers(config, [("all reports", f"failed. {error}")])
+            post.notify(str(config.path), problems, [])
+            raise
+        return _Build(config, folder, runner, watcher, post, force).run()
+
+
+class _Build:
+    def __init__(
+        self,
+        config: Config,
+        folder: Folder,
+        runner: Runner,
+        watcher: Watcher,
+        post: Post,
+        force: bool,
+    ) -> None:
+        self.config, self.folder, self.runner = config, folder, runner
+        self.watcher, self.post, self.force = watcher, post, force
+        self.freshness = Freshness(config)
+        self.outcomes: list[Outcome] = []
+        self.troubles: list[str] = []  # of the build as a whole
+
+    def run(self) -> Summary:
+        self.folder.remove_drafts(self.config.plans)
+        self._make(self._claimed(self._per_level(self._per_file())))
+        order = {plan.origin: place for place, plan in enumerate(self.config.plans)}
+        self.outcomes.sort(key=lambda outcome: (order[outcome.plan.origin], outcome.plan.name))
+        for outcome in self.outcomes:
+            before = outcome.record
+            self.post.mail_report(outcome, self.folder)
+            if outcome.record is not before:
+                with self._carrying_on():
+                    self.folder.save()  # at once, so that a kill repeats one mail at most
+        self.folder.forget_deleted({outcome.plan.name for outcome in self.outcomes})
+        with self._carrying_on():
+            looks = self.freshness.templates(self.config.templates)
+            write_index(self.config, self.folder, self.outcomes, looks)
+        told = self.post.notify(str(self.config.path), self._problems(), self.folder.state.notified)
+        with self._carrying_on():
+            self.folder.save()
+        statuses = [outcome.status for outcome in self.outcomes]
+        statuses += [Exit.UNUSABLE] * bool(self.troubles) + [Exit.UNDELIVERED] * (not told)
+        return Summary(self.outcomes, overall(statuses))
+
+    def _per_file(self) -> list[Plan]:
+        plans = []
+        for plan in self.config.plans:
+            with self._for(plan):
+                plans += families.per_file(plan) if plan.pattern else [plan]
+        return plans
+
+    def _per_level(self, plans: list[Plan]) -> list[Plan]:
+        """Finding a column's levels takes a worker, so they are kept while the inputs stay."""
+        known, levels = self.folder.state.levels, {}
+        jobs = []
+        for plan in (plan for plan in plans if plan.is_family):
+            sha256 = self.freshness.sha256(plan.data)
+            inputs = digest([sha256, self.freshness.recipe(plan)])
+            if inputs in known and not self.force:
+                levels[inputs] = known[inputs]
+            jobs.append((inputs, FindLevels(plan, sha256)))
+        unknown = [(inputs, job) for inputs, job in jobs if inputs not in levels]
+        for place, found in self.runner.run([job for _, job in unknown]):
+            inputs, job = unknown[place]
+            if isinstance(found, Failure):
+                self._end(job.plan, found)
+            else:
+                levels[inputs] = found
+        self.folder.state.levels = levels
+        single = [plan for plan in plans if not plan.is_family]
+        return single + [
+            plan
+            for inputs, job in jobs
+            for plan in families.per_level(job.plan, levels.get(inputs, []))
+        ]
+
+    def _claimed(self, plans: list[Plan]) -> list[Plan]:
+        """Names that come from the data give way to those that are written in the file."""
+        claims, kept = Claims(self.config, [*self.config.plans, *plans]), []
+        for plan in sorted(plans, key=lambda plan: plan.name != plan.origin):
+            try:
+                claims.add(plan)
+                kept.append(plan)
+            except InputError as error:
+                # The record under that name, if there is one, is the other report's.
+                self.outcomes.append(Outcome(plan, None, Failure(f"{plan.data.name}: {error}")))
+                self.watcher.finished(self.outcomes[-1])
+        return kept
+
+    def _make(self, plans: list[Plan]) -> None:
+        jobs = []
+        for plan in plans:
+            record = self.folder.state.reports.get(plan.name)
+            if record and not self.force and self.freshness.is_current(plan, record):
+                self._end(plan)
+                continue
+            with self._for(plan):
+                job = MakeReport(
+                    plan,
+                    self.config.home,
+                    self.freshness.recipe(plan),
+                    self.freshness.sha256(plan.data),
+                    self.freshness.data_changed(plan, record),
+                    record,
+                    sender() if plan.eml else None,
+                )
+                jobs.append(job)
+        self.watcher.started(len(jobs))
+        for place, product in self.runner.run(jobs):
+            self._publish(jobs[place].plan, product)
+
+    def _publish(self, plan: Plan, product: Product | Failure) -> None:
+        if isinstance(product, Failure):
+            self._end(plan, product)
+            return
+        with self._for(plan):
+            self.folder.publish(plan, product.record, product.contents)
+            self._end(plan, built=True)
+
+    def _end(self, plan: Plan, failure: Failure | None = None, built: bool = False) -> None:
+        self.outcomes.append(
+            Outcome(plan, self.folder.state.reports.get(plan.name), failure, built)
+        )
+        self.watcher.finished(self.outcomes[-1])
+
+    def _problems(self) -> dict[Address, list[Problem]]:
+        problems = _to_all_watchers(self.config, [("the build", text) for text in self.troubles])
+        for outcome in self.outcomes:
+            if outcome.failure is not None:
+                text = f"failed. {outcome.failure.message}"
+            elif outcome.record is not None and outcome.record.stale:
+                text = outcome.record.notes[0]
+            else:
+                continue
+            for address in outcome.plan.notify:
+                problems[address].append((outcome.plan.name, text))
+        return problems
+
+    @contextlib.contextmanager
+    def _for(self, plan: Plan) -> Iterator[None]:
+        """An error here fails this report, and no other."""
+        try:
+            yield
+        except Exception as error:
+            self._end(plan, Failure.of(error))
+
+    @contextlib.contextmanager
+    def _carrying_on(self) -> Iterator[None]:
+        """With a full disk, the mail that says so must still go out."""
+        try:
+            yield
+        except InputError as error:
+            if str(error) not in self.troubles:
+                self.troubles.append(str(error))
+                self.watcher.warn(str(error))
+
+
+def _to_all_watchers(config: Config, problems: list[Problem]) -> dict[Address, list[Problem]]:
+    return {address: list(problems) for plan in config.plans for address in plan.notify}

@@ -1,0 +1,95 @@
+"""What one build leaves for the next. docs/builds.md describes the file.
+
+A later release may add fields with defaults. Any other change needs a new FORMAT and a conversion
+from this one, which the fixture state-1.json holds it to.
+"""
+
+import contextlib
+import hashlib
+import json
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+FORMAT = 1
+FOLDER = ".fitreport"
+WRITER = "build"  # marks the drafts of its files
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """As much of a result as it takes to say what changed."""
+
+    headline: str
+    response: str
+    rows_used: int
+    rows_unusable: int
+    columns: list[str]
+    estimates: dict[str, list[float | None]]  # each term's estimate, and its interval's ends
+    warnings: list[str]  # the names of the checks that warn
+    digest: str  # of the numbers; another digest is a new result
+
+
+@dataclass(frozen=True)
+class Record:
+    """A report's last good build."""
+
+    origin: str
+    recipe: str
+    data_sha256: str
+    data_changed: float  # seconds since 1970
+    stale: bool
+    dated: str  # ISO 8601
+    files: dict[str, str]  # the SHA-256 of each, by its path from the output folder
+    snapshot: Snapshot
+    material: bool
+    notes: list[str]
+    mailed: list[str]  # marks of the addresses that have had the latest news
+    unmailed_notes: list[str]  # material changes that not everyone has had
+
+
+@dataclass
+class State:
+    reports: dict[str, Record] = field(default_factory=dict)
+    levels: dict[str, list[str]] = field(default_factory=dict)  # of `each`, by its inputs' digest
+    notified: list[str] = field(default_factory=list)  # marks of an address with a current problem
+    index: list[str] = field(default_factory=list)  # digests of what went into it, and of the file
+
+    def to_bytes(self) -> bytes:
+        content = json.loads(json.dumps(self, default=vars))
+        return json.dumps({"format": FORMAT, "sha256": digest(content), **content}).encode()
+
+
+def state_path(home: Path) -> Path:
+    return home / FOLDER / "state.json"
+
+
+def letter_path(home: Path, name: str) -> Path:
+    """Where a report's email waits, without its addresses, for whoever has not had it."""
+    return home / FOLDER / f"{name}.letter"
+
+
+def read_state(home: Path) -> State | None:
+    """None if it is missing, damaged, or in the format of a later release."""
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        content = dict(json.loads(state_path(home).read_bytes()))
+        # The checksum vouches for every type and value below.
+        if content.pop("format") == FORMAT and content.pop("sha256") == digest(content):
+            for name, record in content["reports"].items():
+                record["snapshot"] = Snapshot(**_known(Snapshot, record["snapshot"]))
+                content["reports"][name] = Record(**_known(Record, record))
+            return State(**_known(State, content))
+    return None
+
+
+def _known(kind: type, values: dict[str, Any]) -> dict[str, Any]:
+    return {item.name: values[item.name] for item in fields(kind) if item.name in values}
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def mark(*parts: str) -> str:
+    """Stands in for an address, since the output folder is often published."""
+    return digest([part.lower() for part in parts])[:24]

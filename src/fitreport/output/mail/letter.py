@@ -1,0 +1,60 @@
+"""A report as a letter: page one as text and as HTML, with the PDF attached."""
+
+import datetime
+import hashlib
+from typing import TYPE_CHECKING
+
+from fitreport.errors import NoPdf
+from fitreport.output.html import accent_colour, render_template
+from fitreport.output.mail.message import encodable, one_line, plain_letter
+
+if TYPE_CHECKING:
+    from fitreport.output.report import Report
+
+_LONGEST_TITLE = 200
+_LONGEST_TITLE_IN_SUBJECT = 80
+
+
+def write_letter(report: "Report", remark: str = "") -> bytes:
+    """`remark` is said in the mail though not on page one."""
+    document, spec, figure = report.document, report.analysis.spec, report.figures["main"]
+    attachment, kind, extension = _attachment(report)
+    file_name = encodable(f"{report.name}.{extension}")
+    # Named after its content, since some clients mix up equal IDs within a thread.
+    figure_id = f"{hashlib.sha256(figure).hexdigest()[:24]}@fitreport"
+    context = {
+        "report": document,
+        "title": one_line(document.title, _LONGEST_TITLE),
+        "author": one_line(document.author, _LONGEST_TITLE),
+        "remark": remark,
+        "figure": f"cid:{figure_id}",
+        "accent": accent_colour(spec),
+        "attachment": file_name,
+    }
+    text, page = (
+        render_template(name, spec.templates, **context) for name in ("email.txt", "email.html")
+    )
+    topic = one_line(spec.title or report.name, _LONGEST_TITLE_IN_SUBJECT)
+    date = datetime.datetime.fromisoformat(document.created)
+    letter = plain_letter(f"{topic}: {document.cover.headline}", text, date)
+    letter.add_alternative(encodable(page), subtype="html", cte="quoted-printable")
+    *_, html_part = letter.iter_parts()
+    html_part.add_related(
+        figure, "image", "png", cid=f"<{figure_id}>", disposition="inline", filename="figure.png"
+    )
+    html_part.set_param("type", "text/html")  # RFC 2387 requires it of multipart/related
+    letter.add_attachment(attachment, *kind.split("/"), filename=file_name)
+    # Fixed boundaries give the same bytes each time. Neither encoding in use can produce "=_".
+    for number, part in enumerate(letter.walk()):
+        if part.is_multipart():
+            part.set_boundary(f"=_fitreport_{number}_")
+    return letter.as_bytes()
+
+
+def _attachment(report: "Report") -> tuple[bytes, str, str]:
+    try:
+        return report.pdf, "application/pdf", "pdf"
+    except NoPdf:
+        if "pdf" in report.analysis.spec.format:
+            raise
+        return report.content("html"), "text/html", "html"
