@@ -68,7 +68,8 @@ def test_encoding_option(read):
         (text(ROWS, quoting=1).replace(",", ", "), {}),
         (text(ROWS, quoting=1, quotechar="'"), {}),
         (
-            "Menu of the day\n\ncafé     x   y\n-----  ---  --\ncrème  1,5   2\nthé      3   5\ncrème    4   9\n",
+            "Menu of the day\n\ncafé     x   y\n-----  ---  --\n"
+            "crème  1,5   2\nthé      3   5\ncrème    4   9\n",
             {},
         ),
     ],
@@ -219,3 +220,34 @@ def test_a_plain_file_needs_no_slow_import():
         "load(sys.argv[1], Spec()); print({'pandas', 'clevercsv'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, TIPS], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("   net bill  tip\n0     16.99    1\n1     10.34    2\n", {"net bill": [16.99, 10.34]}),
+        (
+            "Oxford\nyear   max   rain\n      degC     mm\n1948   8.9    85*\n1949   7.5    60#\n",
+            {"rain": [85, 60]},
+        ),
+        ("# CO2\n# year   mean\n  1959  315.9\n  1960  316.9\n", {"year": [1959, 1960]}),
+        ("x y\n1,5 2,5\n2,5 3,5\n", {"y": [2.5, 3.5]}),
+        ("Report 2024\nx1,net sales\n5,2 529 926\n7,9 012 108\n", {"x1": [5, 7]}),
+        ('"a,b"\n"1,2"\n"4,5"\n', {"b": [2, 5]}),
+        (xlsx({"S": [["a;b"], ["1,5;2"], ["4;5"]]}), {"a": [1.5, 4]}),
+        ("a,b\n1,x\0\n" + "2,y\n" * 100, {"b": ["x", *"y" * 100]}),
+    ],
+    ids=["index", "units", "comment", "commas", "thousands", "wrapped", "wrapped sheet", "nul"],
+)
+def test_text_that_is_hard_to_split(read, written, expected):
+    table = read(written)
+    assert {name: values(table, name) for name in expected} == expected
+
+
+def test_findings_of_the_fuzz_run(read):
+    assert values(read("sep=€\na,b\n1,2\n3,5\n"), "b") == [2, 5]
+    assert values(read("a;b|c\n" + "1;x|y\0\n" + "2;u|v\n" * 50), "a")[0] == 1
+    with pytest.raises(InputError, match="no rows"):
+        read("a,b\n", header_row=1)
+    with pytest.raises(InputError, match="--header-row"):
+        read(",,\n,,#,1e5\t\n*TotalNA\n:',2024\n")

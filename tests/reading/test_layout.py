@@ -112,7 +112,7 @@ def test_unknown_words_under_a_full_header_leave_both_names_usable(read):
 def test_twins_take_the_label_above_them(read):
     table = read(",2023,,2024,\nstore,ads,profit,ads,profit\nA,1,2,3,4\nB,5,6,7,8\n")
     assert values(table, "2024 ads") == [3, 7]
-    with pytest.raises(InputError, match="same name.*'2023 ads' or '2024 ads'"):
+    with pytest.raises(InputError, match=r"same name.*'2023 ads' or '2024 ads'"):
         find_column(table, "ads")
 
 
@@ -192,7 +192,7 @@ def test_lines_that_stop_at_their_last_value_are_whole(read):
 
 @pytest.mark.parametrize("plain_rows", [0, 10])
 def test_unquoted_thousands_are_refused(read, plain_rows):
-    with pytest.raises(InputError, match="more cells.*quotes"):
+    with pytest.raises(InputError, match=r"more cells.*quotes"):
         read(
             "shop,x,y\n" + "".join(f"S{n},{n},1,234.5\n" for n in range(6)) + "B,2,3\n" * plain_rows
         )
@@ -272,3 +272,29 @@ def test_notes_stay_few_for_a_wide_table(read):
 @pytest.mark.parametrize("first", ["(58.5),-", "1000,1000", "$1000,5%", "1,N/A", "N/A,N/A"])
 def test_a_first_row_of_data_is_not_taken_for_units(read, first):
     assert read(f"a,b\n{first}\n3,4\n5,7\n6,9\n").lines.tolist() == [2, 3, 4, 5]
+
+
+def test_a_small_summary_below_does_not_displace_the_table(read):
+    rows = [["x", "y"], *[[n, n * n] for n in range(20)], [], ["of", "min", "max", "mean", "sd"]]
+    assert (
+        values(read(text([*rows, ["x", 0, 19, 9.5, 5.9], ["y", 0, 361, 123, 116]])), "x")[-1] == 19
+    )
+
+
+def test_a_header_whose_only_column_of_numbers_is_unnamed(read):
+    assert values(read(",a,b\n1,TRUE,u\n2,FALSE,v\n3,TRUE,u\n"), "b") == ["u", "v", "u"]
+
+
+def test_the_three_header_rows_of_pandas(read):
+    table = read("Price,Close,High\nTicker,AB,AB\nDate,,\n2024-01-02,1,2\n2024-01-03,3,5\n")
+    assert (values(table, "Date")[0], values(table, "Close")) == ("2024-01-02", [1, 3])
+
+
+def test_a_remark_beside_a_row_does_not_make_it_a_total(read):
+    table = read("x,y,note\n1,2,Total\n2,4,\n3,5,\n4,9,\n5,7,average\n")
+    assert values(table, "x") == [1, 2, 3, 4, 5]
+
+
+def test_short_lines_that_are_the_rule_are_kept(read):
+    table = read("x,y,a,b\n1,2,,\n" + "3,4,\n" * 10 + "5,6,7,8\n")
+    assert (len(table.lines), left_out(table)) == (12, [])

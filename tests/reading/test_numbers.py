@@ -180,3 +180,19 @@ def test_categorical_option_keeps_identifiers_as_written(read):
 )
 def test_suspect_codes(read, cells, expected):
     assert suspect_code(find_column(read(one_column(cells)), "v")) == expected
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1st", "2nd", "3rd", "3rd"],
+        ["1Story"] * 30 + ["2Story", "Split", "Loft"],
+        ["1A", "1B", "2A"],
+    ],
+)
+def test_labels_that_start_with_a_digit_are_levels(read, cells):
+    assert values(read(one_column(cells)), "v") == cells
+
+
+def test_flags_on_every_value(read):
+    assert values(read(one_column(["1.2 p", "3.2 ep", ": c", "2 e"])), "v") == [1.2, 3.2, None, 2]

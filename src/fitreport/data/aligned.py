@@ -14,7 +14,7 @@ _CLOSE_WORDS = re.compile(r'"[^"]*"|[^ ]+(?: [^ ]+)*')
 def with_tabs(data: bytes, sample: str) -> bytes:
     """Split at any blank, else at two or more, else by position: the first that suits every row."""
     lines = [line.expandtabs() for line in sample.split("\n") if not line.startswith("#")]
-    table = _table_lines([line for line in lines if line.strip()])
+    table = _table_lines(lines)
     text = data.decode().replace("\r\n", "\n").replace("\r", "\n")
     rows = text.expandtabs().split("\n")
     # Titles stay whole, since their words would pass for column names.
@@ -22,7 +22,8 @@ def with_tabs(data: bytes, sample: str) -> bytes:
     words = [len(_ONE_WORD.findall(line)) for line in table]
     phrases = {len(_CLOSE_WORDS.findall(line)) for line in table}
     split: Callable[[str], list[str]] = _ONE_WORD.findall
-    if len(set(words)) > 1 and any("  " in line.strip() for line in table):
+    is_uneven = len(set(words)) > 1 or _starts_unnamed(table)
+    if is_uneven and any("  " in line.strip() for line in table):
         if len(phrases) == 1 and max(phrases) > 1:
             split = _CLOSE_WORDS.findall
         elif cuts := _gutters(table):
@@ -36,19 +37,27 @@ def _rejoined(cells: list[str]) -> list[str]:
     return [" ".join(cells[:2]), *cells[2:]] if cells[:1] == ["#"] else cells
 
 
+def _starts_unnamed(table: list[str]) -> bool:
+    """Whether the header is blank above the first column, as when pandas prints its index."""
+    first_words = [match for line in table if (match := _ONE_WORD.search(line))]
+    return len(first_words) > 1 and all(w.end() < first_words[0].start() for w in first_words[1:])
+
+
 def _table_lines(lines: list[str]) -> list[str]:
-    """From the line above the first row of numbers to the last one: without titles and notes."""
+    """From the header to the last row of numbers: without titles, rules and notes."""
+    lines = [line for line in lines if line.strip(" -=_+")]
     numbers = [len(re.findall(r"(?<!\S)\W?\d\S*", line)) for line in lines]
     usual = Counter(filter(None, numbers)).most_common(1)
     rows = [at for at, count in enumerate(numbers) if usual and count >= usual[0][0]]
     if not rows:
         return lines
     first = rows[0]
-    while first > 0 and (numbers[first - 1] > 0 and "  " in lines[first - 1].strip()):
-        first -= 1
-    table = [line for line in lines[: rows[-1] + 1] if line.strip(" -=_+")]
-    above = sum(not line.strip(" -=_+") for line in lines[:first])
-    return table[max(first - above - 1, 0) :]
+    while first > 0 and numbers[first - 1] > 0 and "  " in lines[first - 1].strip():
+        first -= 1  # rows with missing values
+    first = max(first - 1, 0)
+    if first > 0 and len(_CLOSE_WORDS.findall(lines[first - 1])) > 2:
+        first -= 1  # the names, above a line of units
+    return lines[first : rows[-1] + 1]
 
 
 def _gutters(table: list[str]) -> list[int]:

@@ -32,7 +32,7 @@ _PLAIN = re.compile(r"[-+]?9*\.?9*([eE][-+]?9+)?")
 
 @dataclass(frozen=True, eq=False)
 class Untyped:
-    """A column on its way in. `column` has its names and unit, and its values if it has no cells."""
+    """`column` has the names and the unit, and also the values if there are no cells to read."""
 
     column: Column
     cells: Cells | None = None
@@ -167,12 +167,15 @@ def _holds_values(cells: Cells, reading: Reading) -> bool:
     if not strays:
         return bool(present.any()) or not cells.among(["None", "none"]).any()
     texts, _ = cells.take(np.flatnonzero(reading.stray)).distinct()
-    many_values = len(np.unique(reading.values[spread(np.flatnonzero(present), _SAMPLE)]))
-    if many_values + len(texts) <= _FEW_LEVELS and strays >= 3 and texts.matching("[0-9]").all():
+    distinct = len(np.unique(reading.values[spread(np.flatnonzero(present), _SAMPLE)]))
+    if distinct > _FEW_LEVELS:
+        return bool(reading.doubt or present.sum() >= strays or len(texts) <= 3)
+    has_digits = texts.matching("[0-9]")
+    if strays >= 3 and len(texts) <= _FEW_LEVELS and has_digits.all():
         return False  # 1, 2, 3 and 4+
-    if reading.doubt and many_values > _FEW_LEVELS:
-        return True
-    return present.sum() >= strays or (many_values > _FEW_LEVELS and len(texts) <= 3)
+    if reading.unit.isalpha() and (has_digits.any() or len(texts) > 1):
+        return False  # 1st, 2nd and 3rd, or 1Story, 2Story and Split
+    return bool(present.sum() >= strays)
 
 
 def _are_labels(cells: Cells, reading: Reading) -> bool:

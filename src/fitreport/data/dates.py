@@ -80,7 +80,8 @@ def dates_from_numbers(name: str, reading: Reading) -> Reading:
 
 def in_one_zone(local: Floats, zone: Floats) -> Floats:
     """Local times on the clock that is furthest ahead, which keeps both their order and dates."""
-    return local + np.nan_to_num(np.fmax.reduce(zone, initial=-1) - zone)
+    behind: Floats = np.nan_to_num(np.fmax.reduce(zone, initial=-1) - zone)
+    return local + behind
 
 
 def _parse(cells: Cells) -> _Parts:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,20 @@ def read_delimited(place: str, raw: bytes, spec: Spec) -> Grid:
     shown = "UTF-8" if encoding.lower() in ("ascii", "utf-8", "utf-8-sig") else encoding
     note = f"The file was read as {shown} text with {between} between the cells."
     return Grid(place, columns, widths, delimiter, (note,))
+
+
+def unwrapped(grid: Grid, spec: Spec) -> Grid:
+    """A spreadsheet that expects another delimiter saves each whole line as one cell."""
+    cells = grid.columns[0]
+    if len(grid.columns) > 1 or spec.delimiter or len(cells) < 2:
+        return grid
+    if not cells.matching("[,;\t]")[cells.filled].all() or cells.matching("[\r\n]").any():
+        return grid
+    text = "\n".join(cells.tolist()).encode()
+    split = read_delimited(grid.place, text, replace(spec, encoding="utf-8"))
+    return replace(
+        split, notes=(*grid.notes, "Each line was one cell, and was split into columns.")
+    )
 
 
 def _line_count(data: bytes) -> int:

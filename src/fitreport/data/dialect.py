@@ -126,9 +126,8 @@ def _is_split_by_blanks(lines: list[str], marks: list[str], marked: int) -> bool
         return False
     if marked < len(rows) / 2:
         return True
-    # Commas that are on most rows separate the cells if they separate a line of names too.
-    width = usual_width(lines, ",")
-    first_row = next((at for at, line in enumerate(lines) if line.count(",") + 1 == width), 0)
-    has_spaced_names = first_row > 0 and len(lines[first_row - 1].split()) > 1
-    has_numbers_apart = all(re.search(r"(^|\s)-?[\d.,]*\d\s+-?\d", row) for row in rows[-5:])
-    return marks == [","] and has_spaced_names and has_numbers_apart and lines[first_row] in rows
+    # In "1,5 2,5" the commas are decimal ones if the names above are not split by commas.
+    if marks != [","] or any(_SEPARATING_COMMA.search(line) for line in lines):
+        return False
+    names = [line for line in lines[:_SAMPLE_LINES] if line not in rows]
+    return bool(names) and "," not in names[-1] and len(names[-1].split()) > 1

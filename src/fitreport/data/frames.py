@@ -94,7 +94,7 @@ def _untyped(head: Column, series: "pd.Series[Any]") -> Untyped:
         return Untyped(replace(head, kind="date", values=_dates(series)))
     if dtype.kind == "m":
         return Untyped(replace(head, values=_days(pa.array(series)), unit="days"))
-    if pd.api.types.is_string_dtype(dtype) and dtype != object:
+    if pd.api.types.is_string_dtype(dtype) and not pd.api.types.is_object_dtype(dtype):
         text = pa.array(series)
         text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
         return Untyped(head, Cells(text.cast(pa.string()).fill_null("")).trimmed())

@@ -14,6 +14,7 @@ from fitreport.data.header_rows import (
     is_rule,
     is_title,
     is_units_row,
+    names_the_index,
     names_the_values,
 )
 from fitreport.data.profile import Profile, profile_of
@@ -87,9 +88,11 @@ def _split_at_data(profile: Profile) -> tuple[Rows, int | None]:
         repeats = any(profile.grid.row(row) == cells for row in head[max(first - 3, 0) : first + 1])
         if repeats or not is_distinct(cells) or profile.has_usual_labels(head[at]):
             continue
-        is_slight = len(before) < min(_FEWEST_ROWS, len(after)) or is_words[start:at].sum() > 3
+        is_details = is_words[start:at].sum() > 2
+        is_slight = is_details or len(before) < min(_FEWEST_ROWS, len(after))
         is_apart = follows_gap[at] or bool((census.texts[before] > 0).all())
-        if (wider[at] and len(before) < max(30, len(after))) or (is_slight and is_apart):
+        is_larger = wider[at] and (is_details or len(before) < max(_FEWEST_ROWS, len(after)))
+        if is_larger or (is_slight and is_apart):
             start = at
             first = at if is_data[at] else at + 1 + int(after[0])
     return head[start:first], int(head[first])
@@ -122,7 +125,7 @@ def _main_row(profile: Profile, above: Rows, first_data: int | None) -> int | No
         wide = above[profile.is_wide(above) & ~profile.comments[above]]
         return next((int(row) for row in wide if filled[row] >= 0.75 * profile.usual_filled), None)
     census = profile.census(above)
-    is_wordy = (census.texts > census.values) | ((census.values == 0) & (census.missing > 0))
+    is_wordy = (census.texts > census.values) | (census.values == 0)
     is_long = filled[above] >= (profile.usual_filled + 1) // 2
     main = None
     for row in above[is_wordy & is_long].tolist()[:_MOST_CANDIDATES]:
@@ -159,6 +162,8 @@ def _with_rows_below(profile: Profile, labels: list[int], sub_labels: bool) -> H
     while row < end and grid.filled[row] and not profile.comments[row]:
         if is_rule(profile, row):
             pass
+        elif len(labels) > 1 and names_the_index(profile, labels[-1], row):
+            labels = [*labels, row]
         elif units_row is None and is_units_row(profile, labels[-1], row):
             units_row = row
         elif sub_labels and units_row is None and is_lower_labels(profile, labels[-1], row):

@@ -95,6 +95,15 @@ def is_lower_labels(profile: Profile, upper: int, row: int) -> bool:
     return bool(starts_bare and census.texts[0] > 1 and not census.values[0])
 
 
+def names_the_index(profile: Profile, upper: int, row: int) -> bool:
+    """Under two rows of labels, pandas gives the first column's name a row of its own."""
+    if not is_title(profile, row) or profile.grid.widths[row] != profile.grid.widths[upper]:
+        return False
+    first = profile.grid.columns[profile.left_edge]
+    is_named_over_values = profile.left_edge in profile.value_columns and _kind(first[row]) == TEXT
+    return is_named_over_values or not first[upper]
+
+
 def _is_unit(cell: str) -> bool:
     if _kind(cell) == TEXT:
         return len(cell) <= _LONGEST_UNIT and _UNIT.fullmatch(cell) is not None

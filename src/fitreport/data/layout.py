@@ -57,7 +57,9 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
         if len(cells.data) or any(row[at] for row in labels[-1:]):
             columns.append(Untyped(head, cells))
     if not columns:
-        raise InputError(f"No table was found in {grid.place}. Give its first line with --header-row.")
+        raise InputError(
+            f"No table was found in {grid.place}. Give its first line with --header-row."
+        )
     notes = [*grid.notes, *_header_notes(grid, header), *body.notes]
     return Layout(columns, body.rows + 1, body.left_out, notes, grid.delimiter)
 
@@ -103,17 +105,18 @@ def _heads(labels: list[list[str]], units: list[str]) -> list[Column]:
         spanning = [cell or before for cell, before in zip(stack, spanning, strict=True)]
         lowest = max((level for level, cell in enumerate(stack) if cell), default=0)
         name = stack[lowest].removesuffix(" 00:00:00") if stack else ""
-        alias = stack[lowest - 1] if lowest else ""
+        others = [cell for cell in (*stack[:lowest], units[at]) if cell]
         if at == 0 and re.match(r"#\s*\w", name):
-            bare = name[1:].strip()
-            name, alias = (bare, name) if re.match(r"# (?!of )", name) else (name, bare)
+            # The # of "# year" makes the line a comment; that of "# of rooms" belongs to the name.
+            others += [name, name[1:].strip()]
+            name = re.sub(r"^# +(?!of )", "", name)
         names.append(name)
         groups.append(" ".join(filter(None, spanning[:lowest])))
-        aliases.append(alias)
+        aliases.append(tuple(others))
     heads = []
-    for head, alias, unit in zip(named_columns(names, groups), aliases, units, strict=True):
+    for head, also, unit in zip(named_columns(names, groups), aliases, units, strict=True):
         unit = "" if unit in ("-", "–", "1", "#", head.name) else unit.strip("()[] ")
-        heads.append(replace(head, alias=alias or unit, unit=unit or head.unit))
+        heads.append(replace(head, aliases=also, unit=unit or head.unit))
     return heads
 
 

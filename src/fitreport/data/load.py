@@ -10,8 +10,9 @@ import pyarrow as pa
 from fitreport.data.categories import without_unused_levels
 from fitreport.data.cells import Mask
 from fitreport.data.column_types import type_columns
+from fitreport.data.grid import Grid
 from fitreport.data.layout import Layout, find_table
-from fitreport.data.source import read_source
+from fitreport.data.source import Format, read_source
 from fitreport.data.table import Column, LeftOut, Table
 from fitreport.data.totals import find_totals
 from fitreport.data.wording import listed
@@ -49,17 +50,21 @@ def _located(source: object, spec: Spec) -> tuple[str, str, Layout]:
         from fitreport.data.frames import frame_layout, read_parquet
 
         layout = frame_layout(place, read_parquet(place, data))
-    elif file.format == "workbook":
-        from fitreport.data.workbook import read_workbook
-
-        layout = find_table(read_workbook(place, data, spec.sheet), spec.header_row)
     else:
-        from fitreport.data.delimited import read_delimited
-
-        grid = read_delimited(place, data, spec)
+        grid = _grid(place, file.format, data, spec)
         del data  # as large as the grid, and no longer needed
         layout = find_table(grid, spec.header_row)
     return file.name, file.sha256.result(), replace(layout, notes=[*file.notes, *layout.notes])
+
+
+def _grid(place: str, format: Format, data: bytes, spec: Spec) -> Grid:
+    from fitreport.data.delimited import read_delimited, unwrapped
+
+    if format == "text":
+        return unwrapped(read_delimited(place, data, spec), spec)
+    from fitreport.data.workbook import read_workbook
+
+    return unwrapped(read_workbook(place, data, spec.sheet), spec)
 
 
 def _typed(name: str, sha256: str, layout: Layout, spec: Spec) -> Table:

@@ -43,7 +43,7 @@ def match_column(columns: Sequence[Column], name: str) -> Column | None:
                 f"{listed([column.name for column in found], 'or')}."
             )
     wanted = _without_case_or_spaces(name)
-    found = [c for c in columns if c.alias and _without_case_or_spaces(c.alias) == wanted]
+    found = [c for c in columns if wanted in map(_without_case_or_spaces, c.aliases)]
     return found[0] if len(found) == 1 else None
 
 

@@ -21,7 +21,7 @@ _NUMBER = re.compile(
     (?P<closing>\s*\)|{_MINUS})?
     (?P<gap>\s*)(?P<unit>{_CURRENCY}|[%‰℃℉°]|(?:°\s?)?[^\W\d_]{{1,12}}(?:(?<=m)9)?(?:/\w{{1,5}})?\.?)??
     (?P<late_closing>\s*\))?
-    (?P<flag>\s*(?:[*†‡§¹²³⁴-⁹]+\)?|\([a-zA-Z]{{1,2}}\)|\[\w{{1,6}}\]))?"?""",
+    (?P<flag>\s*(?:[*†‡§\#¹²³⁴-⁹]+\)?|\([a-zA-Z]{{1,2}}\)|\[\w{{1,6}}\]))?"?""",
     re.VERBOSE,
 )
 _ZERO = re.compile(rf"({_CURRENCY})\s*{_MINUS}|{_MINUS}\s*({_CURRENCY})")

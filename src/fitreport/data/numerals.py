@@ -164,7 +164,10 @@ def _settle_units(parsed: _Parsed, remarks: list[str]) -> tuple[str, str]:
     for group in parsed.groups:
         units[group.unit] += len(group.rows)
     bare = total - sum(count for unit, count in units.items() if unit)
-    flags = {g.unit for g in parsed.groups if g.form.may_be_flag and 0 < bare >= total / 10}
+    flags = {group.unit for group in parsed.groups if group.form.may_be_flag}
+    # On every value, a letter is a unit, as in "12 s", unless it varies like "p" and "ep".
+    if bare < total / 10 and not (len(flags) > 1 and flags & {"e", "p"}):
+        flags = set()
     if flags or any(group.form.flagged for group in parsed.groups):
         remarks.append("Flags after the values, such as * or p, were ignored in {columns}.")
     named = [(unit, count) for unit, count in units.most_common() if unit and unit not in flags]

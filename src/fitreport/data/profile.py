@@ -124,7 +124,7 @@ def _head(filled: NDArray[np.int16], comments: Mask) -> Rows:
     ) & ~comments
     begin = int(is_wide.argmax()) if is_wide.any() else 0
     before = np.flatnonzero(filled[:begin])[-_ROWS_BEFORE:]
-    return np.r_[before, np.flatnonzero(filled[begin:])[:_HEAD_ROWS] + begin]
+    return np.concatenate([before, np.flatnonzero(filled[begin:])[:_HEAD_ROWS] + begin])
 
 
 def _usual_count(filled: NDArray[np.int16]) -> int:

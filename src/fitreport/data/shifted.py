@@ -54,6 +54,8 @@ def _omits_empty_ends(profile: Profile, rows: Mask, short: Mask, width: int) -> 
     grid = profile.grid
     if grid.delimiter == " ":
         return False  # there, an empty cell anywhere shortens the line
+    if short.sum() > max(3, rows.sum() / 5):
+        return True  # too many to be accidents
     if (rows & ~short & ~grid.columns[width - 1].filled).any():
         return False
     return bool(short.sum() >= 3 or width - 1 not in profile.value_columns)

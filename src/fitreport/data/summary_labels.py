@@ -12,8 +12,9 @@ from fitreport.data.cells import Rows
 from fitreport.data.table import Column
 
 _SUMS = (
-    r"(grand |sub-? ?|sous-|overall )?tota(l|ls|le|al|ux|les)( g[eé]n[eé]ral| geral)?|sum|suma|somme"
-    r"|(gesamt|zwischen)?summe|gesamt(ergebnis)?|insgesamt|ergebnis|razem|итого|всего|[合小总総][计計]"
+    r"(grand |sub-? ?|sous-|overall )?tota(l|ls|le|al|ux|les)( g[eé]n[eé]ral| geral)?"
+    r"|sum|suma|somme|(gesamt|zwischen)?summe"
+    r"|gesamt(ergebnis)?|insgesamt|ergebnis|razem|итого|всего|[合小总総][计計]"
 )
 _MEANS = (
     r"(overall |weighted |grand )?(averages?|mean|avg)|mittelwert|durchschnitt|moyenne|promedio"

@@ -28,7 +28,7 @@ class Column:
     formula: str = ""  # that expression
     doubt: str = ""  # why the values cannot be trusted until an option settles them; a full message
     shared_name: str = ""  # the header, where another column has the same one
-    alias: str = ""  # the other label of a two-row header, by which it can be asked for too
+    aliases: tuple[str, ...] = ()  # its other labels in a header of several rows
 
     @property
     def present(self) -> NDArray[np.bool_]:

@@ -15,6 +15,8 @@ from fitreport.data.table import Column
 from fitreport.data.wording import quoted
 
 _PROBED_COLUMNS = 40
+_RATINGS = {"good", "poor", "bad", "excellent", "high", "low"}
+_FOOTER_ROWS = 8
 _RARE = 3  # rows
 
 
@@ -23,15 +25,14 @@ def find_totals(columns: Sequence[Column], lines: NDArray[np.int64]) -> tuple[Ma
     numbers = [column.values for column in columns if column.kind == "number"][:_PROBED_COLUMNS]
     labels = [label for column in columns for label in summary_labels(column, lines)]
     totals = np.zeros(len(lines), bool)
-    notes = []
+    notes: list[str] = []
     if labels:
         suspects = np.zeros(len(lines), bool)
         for label in labels:
             suspects[label.rows] |= label.kind != "other" or len(label.rows) == 1
         sums = _Sums(numbers, suspects)
-        describers = [column for column in columns if column.kind != "number"][:_PROBED_COLUMNS]
         for label in sorted(labels, key=lambda label: label.kind == "other"):
-            found = _are_totals(label, sums, describers, totals)
+            found = _are_totals(label, sums, columns, totals)
             totals[label.rows[found]] = True
             if label.kind == "sum" and not found.any() and not notes:
                 notes.append(
@@ -88,40 +89,41 @@ class _Sums:
         return False
 
 
-def _are_totals(label: Label, sums: _Sums, describers: list[Column], known: Mask) -> Mask:
+def _are_totals(label: Label, sums: _Sums, columns: Sequence[Column], known: Mask) -> Mask:
     rows, column = label.rows, label.column
     if column.kind != "category":
         return np.full(len(rows), label.kind != "other" or len(rows) <= _RARE)
-    count = len(column.values)
-    is_bare = _are_bare(rows, [other for other in describers if other is not column])
-    is_last = rows >= count - sums.suspects[::-1].argmin()
+    is_bare = _are_bare(rows, [other for other in columns if other is not column])
+    is_last = rows >= len(known) - sums.suspects[::-1].argmin()
     if label.kind == "other":
-        beside = known[np.minimum(rows + 1, count - 1)] | known[rows - 1]
-        in_footer = is_last & (known[-8:].any() | beside | is_bare)
-        return in_footer & (len(rows) == 1)
+        # Min and Max count only in a block of summaries at the end.
+        return is_last & (is_bare | known[-_FOOTER_ROWS:].any()) & (len(rows) == 1)
     agreeing, usable = sums.agreement(rows, label.kind != "sum", 2e-3)
     adds_up = (agreeing > 0) & (2 * agreeing >= usable + (label.kind != "sum"))
-    if label.kind == "sum":
-        adds_up = agreeing > 0 if len(rows) == 1 else adds_up
-    is_supported = adds_up | is_bare
+    is_supported: Mask = adds_up | is_bare
+    is_certain: Mask = adds_up & (agreeing > 1) & is_last
     if label.kind == "loose":
         # These rows have different labels, so one of them may be a total while the rest are not.
-        certain = (adds_up & is_bare) | (adds_up & (agreeing > 1) & is_last) | (is_bare & is_last)
-        return is_supported if is_supported.mean() > 0.5 else certain
+        is_certain |= is_bare & (adds_up | is_last)
+        return is_supported if is_supported.mean() > 0.5 else is_certain
     if is_supported.mean() > 0.5 or (label.kind == "sum" and sums.add_up_overall(rows)):
         return np.ones(len(rows), bool)
-    # A label that occurs once, at the end, is no level like the others unless those are rare too.
-    is_set_apart = len(rows) == 1 and (is_last[0] or (label.kind == "sum" and rows[0] == 0))
-    is_rating = label.kind == "mean" and bool(
-        {"good", "poor", "high", "low"} & {level.lower() for level in column.levels[:20]}
-    )
-    return (adds_up & is_last & (agreeing > 1)) | (is_set_apart and not is_rating)
+    is_at_edge = is_last[0] or (label.kind == "sum" and rows[0] == 0)
+    return is_certain | (len(rows) == 1 and is_at_edge and _names_rows(label, columns))
 
 
-def _are_bare(rows: Rows, describers: list[Column]) -> Mask:
+def _names_rows(label: Label, columns: Sequence[Column]) -> bool:
+    """Whether the label's column says what each row is, and is no rating or remark."""
+    levels = {level.lower() for level in label.column.levels[:20]}
+    if label.kind == "mean" and levels & _RATINGS:
+        return False
+    return label.column is columns[0] or bool(label.column.present.mean() > 0.5)
+
+
+def _are_bare(rows: Rows, columns: Sequence[Column]) -> Mask:
     """The rows that leave empty most of the labels and dates that other rows have."""
     empty, usual = np.zeros(len(rows), int), 0
-    for column in describers:
+    for column in [column for column in columns if column.kind != "number"][:_PROBED_COLUMNS]:
         present = column.present
         if present.sum() - present[rows].sum() >= 0.9 * (len(present) - len(rows)):
             empty += ~present[rows]
