@@ -95,7 +95,8 @@ class Cover:
     changes: str
     figure: Figure
     card: tuple[CardRow, ...]
-    text_scale: float  # below 1 when that is what it takes to fit on one page
+    long_headline: bool
+    text_size: float  # in points; below 10 when that is what it takes to fit on one page
 
 
 @dataclass(frozen=True, eq=False)

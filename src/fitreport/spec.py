@@ -103,19 +103,32 @@ class Spec:
         """Each --line as (slope, intercept)."""
         return tuple(_slope_and_intercept(text) for text in self.line)
 
+    def _choices(self) -> dict[str, Any]:
+        """What shapes the report and is not a default, without folders or addresses."""
+        return {
+            key: getattr(self, key)
+            for key, option in OPTIONS.items()
+            if option.group != "Output"
+            and option.kind != "path"
+            and getattr(self, key) != getattr(Spec, key)
+        }
+
     def command(self, data: str) -> str:
-        """The command that repeats this analysis, without folders or addresses."""
+        """The command that repeats this analysis."""
         words = ["fitreport", data]
-        for key, option in OPTIONS.items():
-            value = getattr(self, key)
-            if option.group == "Output" or option.kind == "path" or value == getattr(Spec, key):
-                continue
-            if option.kind == "flag":
-                words.append(flag(key))
-                continue
-            for item in value if option.kind == "texts" else (value,):
-                words += [flag(key), str(item)]
+        for key, value in self._choices().items():
+            for item in value if isinstance(value, tuple) else (value,):
+                words += [flag(key)] if item is True else [flag(key), str(item)]
         return shlex.join(words)
+
+    def call(self) -> str:
+        """The Python call that repeats this analysis on a DataFrame."""
+        choices = self._choices().items()
+        keywords = [
+            f"{key}={list(value) if isinstance(value, tuple) else value!r}"
+            for key, value in choices
+        ]
+        return f"fitreport.report({', '.join(['table', *keywords])})"
 
 
 OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fields(Spec)}

@@ -38,12 +38,14 @@ def judge(regression: Regression) -> Verdict:
     names = [predictors[index].label for index in high]
     return Verdict(
         "warn",
-        f"The predictors overlap: the others largely repeat {phrases.listed(names, 3)}, which makes "
+        f"The predictors overlap: the others largely repeat {phrases.listed(names, 3)}, which "
+        "makes "
         f"{'its interval' if len(high) == 1 else 'their intervals up to'} "
-        f"{numbers.number(inflation[worst] ** 0.5, 2)} times as wide. Predictions are not affected.",
+        f"{numbers.number(inflation[worst] ** 0.5, 2)} times as wide. Predictions are not "
+        "affected.",
         "To read the slopes one by one, leave an overlapping predictor out of -x.",
         evidence,
     )
 
 
-CHECK = Check("collinearity", "Distinct predictors", judge)
+CHECK = Check("collinearity", "Predictor overlap", judge)

@@ -28,8 +28,8 @@ def judge(regression: Regression) -> Verdict:
     return Verdict(
         "warn",
         f"The scatter is uneven: {times} {wide} {'as' if spread.test.ratio < 100 else 'than'} "
-        f"{narrow}. The estimate still stands.",
-        "The intervals allow for it, and prediction ranges follow the scatter.",
+        f"{narrow}.",
+        "That does not bias the estimate; the intervals and prediction ranges allow for it.",
         evidence,
     )
 
@@ -57,4 +57,4 @@ def _places(regression: Regression, spread: Spread) -> tuple[str, str]:
     return f"where {name} is {first}", f"where it is {second}"
 
 
-CHECK = Check("equal_variance", "Even scatter", judge)
+CHECK = Check("equal_variance", "Scatter", judge)

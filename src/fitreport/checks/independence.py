@@ -53,4 +53,4 @@ def judge(regression: Regression) -> Verdict:
     return Verdict("pass", finding, evidence=evidence)
 
 
-CHECK = Check("independence", "Independent rows", judge)
+CHECK = Check("independence", "Independence", judge)

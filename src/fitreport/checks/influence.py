@@ -6,8 +6,10 @@ from fitreport.checks.rows import advice, line_numbers
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
 from fitreport.data.variable import Variable
 from fitreport.stats.arrays import Ints
+from fitreport.study.odd_rows import heaviest_row
 from fitreport.study.regression import Regression
 from fitreport.wording import numbers, phrases
+from fitreport.wording.equation import moved
 
 
 def judge(regression: Regression) -> Verdict:
@@ -16,7 +18,8 @@ def judge(regression: Regression) -> Verdict:
     if odd.decisive:
         return Verdict(
             "warn",
-            f"The slope rests on {phrases.lines(data, rows)} alone: the other rows cannot give one.",
+            f"The slope rests on {phrases.lines(data, rows)} alone: the other rows cannot give "
+            "one.",
             f"Collect rows at other values of {data.focus.label}.",
             "Leverage: 1.",
             line_numbers(regression, rows),
@@ -29,11 +32,14 @@ def judge(regression: Regression) -> Verdict:
         f"Largest Cook's distance: {numbers.number(cooks[top[0]], 2)}, {phrases.lines(data, top)}."
     )
     if not len(rows):
-        if cooks[top[0]] > 1 and top[0] not in odd.outliers:
+        if not len(odd.outliers) and (
+            heavy := heaviest_row(regression.model, regression.confidence)
+        ):
             return Verdict(
                 "pass",
-                f"{phrases.sentence(phrases.lines(data, top))} weighs heavily, but may be no more "
-                "than the far end of the same pattern.",
+                f"{phrases.sentence(phrases.lines(data, top))} weighs most, though it is not "
+                "clearly "
+                f"out of place: without it, {moved(regression, heavy[1])}.",
                 "The intervals allow for its weight.",
                 evidence,
             )
@@ -46,7 +52,9 @@ def judge(regression: Regression) -> Verdict:
         finding = f"{named}, where {column.label} is {value}, pulls the fit towards itself."
     else:
         finding = f"{named} have unusual values of {column.label} and pull the fit towards them."
-    return Verdict("warn", finding, advice(rows, column), evidence, line_numbers(regression, rows))
+    return Verdict(
+        "warn", finding, advice(data, rows, column), evidence, line_numbers(regression, rows)
+    )
 
 
 def _furthest_out(regression: Regression, rows: Ints) -> Variable:
@@ -59,4 +67,4 @@ def _furthest_out(regression: Regression, rows: Ints) -> Variable:
     return max(regression.data.predictors, key=distance)
 
 
-CHECK = Check("influence", "No dominant row", judge)
+CHECK = Check("influence", "Influential rows", judge)

@@ -17,14 +17,15 @@ def judge(regression: Regression) -> Verdict:
         f"{numbers.percent(max(bend.share, 0))} of the squared error."
     )
     if (better := regression.better) and not (bend.matters and bend.along == ORIGIN):
-        best, line = better.recommended, better.models[0]
+        best = better.recommended
         typed = curves.model_option(best.name, data)
         wrong = "the plain model's chances are" if regression.logistic else "one slope is"
+        found = "bends slightly" if better.slight else f"is curved, so {wrong} misleading"
         return Verdict(
             "warn",
-            f"The relationship is curved, so {wrong} misleading. A "
+            f"The relationship {found}. A "
             f"{curves.model_name(best.name, data)} predicts with "
-            f"{numbers.percent(1 - best.cv_rmse / line.cv_rmse)} less error.",
+            f"{numbers.percent(better.gain)} less error.",
             f"For that curve's full report, use {typed}."
             if typed
             else "Go by that curve; no simple formula matches it.",
@@ -70,4 +71,4 @@ def _bent(regression: Regression, bend: Bend) -> tuple[str, str]:
     return finding, f"Its slope is only an average; try adding {squared}."
 
 
-CHECK = Check("linearity", "Right shape", judge)
+CHECK = Check("linearity", "Shape", judge)

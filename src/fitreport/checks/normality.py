@@ -24,7 +24,8 @@ def judge(regression: Regression) -> Verdict:
     )
     # Errors that echo one another give the test less evidence than it assumes.
     alpha = ALPHA ** (1 if dependence is None else (1 + dependence.r**3) / (1.01 - dependence.r**3))
-    clear = moments.omnibus_p < alpha
+    # In small samples the test rejects about twice as often as it claims.
+    clear = moments.omnibus_p < alpha / (3 if moments.n < 100 else 1)
     way = 1 if moments.skew > 0 else -1
     if (
         clear
@@ -37,15 +38,18 @@ def judge(regression: Regression) -> Verdict:
         finding = "The errors have heavy tails: most are small, and a few are very large."
     elif clear:
         return Verdict(
-            "pass", "The errors are not quite bell-shaped, but close enough.", "", evidence
+            "pass",
+            "The errors are not bell-shaped, but not so far off as to change the answer.",
+            "",
+            evidence,
         )
     else:
         return Verdict("pass", "No clear departure from a bell shape.", "", evidence)
     if regression.forecaster.reach is None:
         action = "With so few rows, treat the intervals and prediction ranges as rough."
     else:
-        action = "The average still stands, and prediction ranges follow the errors' real shape."
+        action = "That matters little for averages, and the prediction ranges allow for it."
     return Verdict("warn", finding, action, evidence)
 
 
-CHECK = Check("normality", "Bell-shaped errors", judge)
+CHECK = Check("normality", "Error distribution", judge)

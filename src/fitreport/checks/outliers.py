@@ -32,14 +32,16 @@ def judge(regression: Regression) -> Verdict:
         expected = numbers.supported(float((at @ clean.fit.beta)[0]), 3 * clean.fit.sigma)
         finding = (
             f"{named} is an outlier: {data.response.label} is "
-            f"{phrases.value_of(data.response, data.y[rows[0]], 8)} where the other rows suggest "
+            f"{phrases.value_of(data.response, data.y[rows[0]], 7)} where the other rows suggest "
             f"about {phrases.with_unit(expected, data.response.unit)}."
         )
     else:
-        finding = f"{named} are outliers: their {data.response.label} is far from the rest."
+        finding = (
+            f"{named} are outliers: {data.response.label} is far from what the other rows suggest."
+        )
     return Verdict(
-        "warn", finding, advice(rows, data.response), evidence, line_numbers(regression, rows)
+        "warn", finding, advice(data, rows, data.response), evidence, line_numbers(regression, rows)
     )
 
 
-CHECK = Check("outliers", "No stray values", judge)
+CHECK = Check("outliers", "Outliers", judge)

@@ -2,14 +2,20 @@
 
 import numpy as np
 
+from fitreport.data.dataset import Dataset
 from fitreport.data.variable import Variable
 from fitreport.stats.arrays import Ints
 from fitreport.study.regression import Regression
 from fitreport.wording import phrases
 
 
-def advice(rows: Ints, column: Variable) -> str:
+def advice(data: Dataset, rows: Ints, column: Variable) -> str:
     """How to act on the rows, with a --where that leaves out these and no others if one does."""
+    if data.codes:
+        return (
+            f"If {data.codes[0].value:.15g} stands for missing, use --missing "
+            f"{data.codes[0].value:.15g}."
+        )
     them, are = ("it", "it is a mistake") if len(rows) == 1 else ("them", "they are mistakes")
     text = f"Check {them} against the source; if {are}, correct {them}"
     if column.kind != "number":

@@ -55,7 +55,8 @@ def _judge_events(regression: Regression, terms: int) -> Verdict:
         names = [predictor.label for predictor, span in spans if diverging[span].any()]
         return Verdict(
             "warn",
-            f"Some values of {phrases.listed(names, 3)} only ever go with one outcome (separation), "
+            f"Some values of {phrases.listed(names, 3)} only ever go with one outcome "
+            "(separation), "
             "so ordinary odds ratios would be infinite.",
             "Firth's penalised estimates are shown; trust their direction, not their size.",
             evidence,
@@ -74,4 +75,4 @@ def _judge_events(regression: Regression, terms: int) -> Verdict:
     return Verdict("pass", finding, "", evidence)
 
 
-CHECK = Check("sample_size", "Enough data", judge)
+CHECK = Check("sample_size", "Amount of data", judge)

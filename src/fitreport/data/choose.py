@@ -1,6 +1,7 @@
 """The response and the predictor, when the user names neither."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from fitreport.errors import InputError
 from fitreport.stats.arrays import few_distinct
 from fitreport.stats.association import association
 
+Choice = Literal["only", "last", "best"]
 _LEAST_FILLED = 0.5  # of the fullest column: an almost empty one correlates by chance
 
 
@@ -18,7 +20,9 @@ def _well_filled(columns: Sequence[Column]) -> list[Column]:
     return [c for c, n in zip(columns, counts, strict=True) if n >= _LEAST_FILLED * max(counts)]
 
 
-def choose_response(columns: Sequence[Column], predictors: Sequence[Column]) -> Column:
+def choose_response(
+    columns: Sequence[Column], predictors: Sequence[Column]
+) -> tuple[Column, Choice]:
     """The numeric column that the others explain best; of equals, the last."""
     taken = {name for column in predictors for name in (column.name, *column.sources)}
     numeric = _well_filled([column for column in columns if roles.is_measurement(column)])
@@ -37,7 +41,10 @@ def choose_response(columns: Sequence[Column], predictors: Sequence[Column]) -> 
         # With so few rows every column is explained perfectly, so go by its best single partner.
         explained = np.abs(correlation - np.eye(len(numeric))).max(axis=1)
     score = {column.name: round(share, 6) for column, share in zip(numeric, explained, strict=True)}
-    return max(reversed(measured or free), key=lambda column: score[column.name])
+    rivals = measured or free
+    best = max(reversed(rivals), key=lambda column: score[column.name])
+    tied = sum(score[column.name] == score[best.name] for column in rivals) > 1
+    return best, "only" if len(rivals) == 1 else "last" if tied else "best"
 
 
 def choose_predictor(columns: Sequence[Column], response: Column) -> tuple[Column, int]:

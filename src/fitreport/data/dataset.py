@@ -8,7 +8,8 @@ import numpy as np
 
 from fitreport.data import roles
 from fitreport.data.categories import as_category
-from fitreport.data.choose import choose_predictor, choose_response
+from fitreport.data.choose import Choice, choose_predictor, choose_response
+from fitreport.data.codes import suspect_code
 from fitreport.data.expressions import evaluate
 from fitreport.data.names import find_column
 from fitreport.data.selection import complete_rows, subset
@@ -26,6 +27,13 @@ _MOST_UNDATED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
+class SuspectCode:
+    column: Variable
+    value: float
+    rows: Ints
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     table: Table  # after --where, with the derived columns
     lines: Ints
@@ -35,7 +43,7 @@ class Dataset:
     columns: tuple[Variable, ...]  # all of the table's
     groupings: tuple[tuple[Variable, ...], ...]
     time: Variable | None
-    chose_response: bool
+    chose_response: Choice | None  # None if the user named it
     searched: int  # how many columns were tried as the predictor; 0 if the user named it
 
     @property
@@ -72,7 +80,26 @@ class Dataset:
         return tuple(
             column
             for column in self.columns
-            if column.name not in used and not column.sources & outcome and not column.doubt
+            if column.name not in used
+            and not column.sources & outcome
+            and not column.doubt
+            and not (
+                self.event is None
+                and roles.could_be_groups(column)
+                and roles.cut_from(column, self.y)
+            )
+        )
+
+    @cached_property
+    def codes(self) -> tuple[SuspectCode, ...]:
+        """Values such as -999, in the columns that the model uses, that may stand for missing."""
+        used = {name for v in (self.response, *self.predictors) for name in v.sources or {v.name}}
+        numeric = (c for c in self.columns if c.name in used and c.kind == "number")
+        found = ((column, suspect_code(column)) for column in numeric)
+        return tuple(
+            SuspectCode(c, code[0], np.flatnonzero(c.values == code[0]))
+            for c, code in found
+            if code
         )
 
     @cached_property
@@ -91,7 +118,7 @@ class Dataset:
     def series(self) -> Variable | None:
         """In a panel, the column that says which series each row belongs to."""
         order = self._periods
-        return order and roles.series_column(self.columns, order.period, order.periods)
+        return roles.series_column(self.columns, order.period, order.periods) if order else None
 
     @cached_property
     def order(self) -> Order | None:
@@ -111,7 +138,9 @@ def prepare(table: Table, spec: Spec) -> tuple[Dataset, ...]:
         return find_column(table, names.get(text, text))
 
     predictors = list({found.name: found for found in map(column, spec.x)}.values())
-    response = choose_response(usable, predictors) if spec.y is None else column(spec.y)
+    response, choice = (
+        choose_response(usable, predictors) if spec.y is None else (column(spec.y), None)
+    )
     _require_variation(response)
     searched = 0
     if not predictors:
@@ -120,7 +149,7 @@ def prepare(table: Table, spec: Spec) -> tuple[Dataset, ...]:
     groupings = [_grouping(table, text) for text in dict.fromkeys(spec.by)]
     main = _dataset(table, spec, response, predictors, groupings)
     further = (_dataset(table, spec, column(text), predictors, []) for text in spec.also)
-    return (replace(main, chose_response=spec.y is None, searched=searched), *further)
+    return (replace(main, chose_response=choice, searched=searched), *further)
 
 
 def _with_derived(table: Table, expressions: tuple[str, ...]) -> tuple[Table, dict[str, str]]:
@@ -197,7 +226,7 @@ def _dataset(
         columns=tuple(variables.values()),
         groupings=tuple(tuple(Variable.of(c, rows, labels) for c in by) for by in groupings),
         time=_clock(variables[time.name]) if time else _only_clock(list(variables.values()), xs),
-        chose_response=False,
+        chose_response=None,
         searched=0,
     )
 

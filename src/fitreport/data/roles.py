@@ -7,12 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from fitreport.data.table import Column
-from fitreport.stats.arrays import Ints, few_distinct
+from fitreport.stats.arrays import Floats, Ints, few_distinct
 
 C = TypeVar("C", bound=Column)
 
 MOST_SCANNED_LEVELS = 50
 _MOST_NUMERIC_CODES = 5
+_GLANCE = 2_000  # rows that are enough to see what a column is like
 _CODE_NAME = re.compile(r"(?i:(^|[\W_])(id|pid|uuid|zip|zipcode|postcode|phone)$)|[a-z]I[Dd]$")
 _COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|index|row|rownames|order|key|#)\.?$")
 _YEAR_NAME = re.compile(r"(?i)(^|[\W_])(year|yr|fy|jahr|jaar|année|annee|año|anno|ano|år)($|[\W_])")
@@ -74,10 +75,24 @@ def could_be_groups(column: Column) -> bool:
     )
 
 
+def cut_from(column: Column, y: Floats) -> bool:
+    """Whether the column's groups are just ranges of y, as "pass" and "fail" are of a mark."""
+    order = np.argsort(y[:_GLANCE], kind="stable")
+    order = order[column.present[:_GLANCE][order]]
+    values, ordered = column.values[order], y[order]
+    borders = np.flatnonzero(np.diff(values))
+    if len(order) < 30 or not 0 < len(borders) == len(np.unique(values)) - 1 < len(order) / 5:
+        return False
+    # Real groups can lie apart too, but then they do not touch.
+    return bool(np.diff(ordered)[borders].max() < 0.1 * ordered.std())
+
+
 def clocks(columns: Sequence[C]) -> list[C]:
     """The columns that could order the rows: the dates or, without any, the years."""
     dates = [column for column in columns if column.kind == "date" and varies(column)]
-    return dates or [column for column in columns if is_year(column) and varies(column)]
+    years = [column for column in columns if is_year(column) and varies(column)]
+    copies = all(np.array_equal(year.values, years[-1].values) for year in years)
+    return dates or (years[-1:] if copies else years)
 
 
 def row_names(columns: Sequence[C]) -> C | None:
@@ -88,7 +103,7 @@ def row_names(columns: Sequence[C]) -> C | None:
     for column in columns:
         named = column.kind == "date" or is_year(column) or _CODE_NAME.search(column.name)
         if named and column.kind != "category":
-            head = column.values[:2_000]
+            head = column.values[:_GLANCE]
             if len(np.unique(head)) == len(head):
                 return column
     return None
@@ -100,8 +115,14 @@ def series_column(columns: Sequence[C], period: Ints, periods: int) -> C | None:
         return None
     busiest = np.bincount(period).max()
     for column in columns:
-        coded = column.kind == "category" or (_CODE_NAME.search(column.name) and _whole(column))
-        if not coded or 0 < len(column.levels) < busiest or not column.present.all():
+        named = column.kind == "category" or _CODE_NAME.search(column.name)
+        if 0 < len(column.levels) < busiest or not column.present.all():
+            continue
+        # A plain number must show itself to be a code by filling most of the grid of periods.
+        if column.kind != "category" and not (
+            _whole(column)
+            and (named or few_distinct(column.values, int(1.3 * busiest)) is not None)
+        ):
             continue
         distinct, codes = np.unique(column.values, return_inverse=True)
         if 2 * len(distinct) <= len(codes) and np.diff(np.sort(codes * periods + period)).all():

@@ -15,7 +15,7 @@ FAN_LINES = 60
 
 
 def coefficient_plot(labels: Sequence[str], effects: Sequence[Estimate], title: str) -> Chart:
-    return Chart((forest.panel(labels, effects, title, 0.0),), 42 + 13 * len(labels))
+    return Chart((forest.panel(labels, effects, title, 0.0),), 40 + 11.5 * len(labels))
 
 
 def added_variable_plots(main: Regression, added: Sequence[tuple[str, AddedVariable]]) -> Chart:
@@ -29,7 +29,7 @@ def added_variable_plots(main: Regression, added: Sequence[tuple[str, AddedVaria
         cloud = marks.cloud(one.x, one.y, x_axis, y_axis, small=True)
         panels.append(Panel(x_axis, y_axis, (cloud, Line(x, one.slope * x), *named)))
     across = 2 if len(panels) in (2, 4) else 3
-    return Chart(tuple(panels), 115 * -(-len(panels) // across), across)
+    return Chart(tuple(panels), 15 + 95 * -(-len(panels) // across), across)
 
 
 def resampling(main: Regression, resampled: Resampled, labels: Sequence[str]) -> Chart:

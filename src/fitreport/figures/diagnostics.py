@@ -126,21 +126,19 @@ class _Plots:
         return Panel(x_axis, replace(x_axis, title="observed rate"), layers, "Calibration")
 
 
-def residual_plots(main: Regression, brief: bool = False) -> Chart:
+def residual_plots(main: Regression, brief: bool) -> list[Chart]:
+    """Rows of three panels: the shape and the scatter, then the single rows. Brief is one row."""
     plots = _Plots(main)
     if main.logistic:
-        return Chart((plots.calibration(), plots.against_predictor(), plots.distance()), 125, 3)
-    if brief:
-        return Chart((plots.against_predictor(), plots.quantiles(), plots.distance()), 125, 3)
-    panels = (
-        plots.against_fitted(),
-        plots.against_predictor(),
-        plots.quantiles(),
-        plots.scale_location(),
-        plots.leverage(),
-        plots.distance(),
-    )
-    return Chart(panels, 250, 3)
+        rows = [(plots.calibration(), plots.against_predictor(), plots.distance())]
+    elif brief:
+        rows = [(plots.against_predictor(), plots.quantiles(), plots.distance())]
+    else:
+        rows = [
+            (plots.against_fitted(), plots.against_predictor(), plots.scale_location()),
+            (plots.quantiles(), plots.leverage(), plots.distance()),
+        ]
+    return [Chart(panels, 122, 3) for panels in rows]
 
 
 def residuals_in_time(main: Regression) -> Chart:

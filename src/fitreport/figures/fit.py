@@ -7,34 +7,37 @@ import numpy as np
 
 from fitreport.figures import axes, forest, marks, theme
 from fitreport.figures.chart import Axis, Band, Chart, Key, Layer, Line, Panel, Points
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.inference import Estimate
-from fitreport.study.binned import Means, means_at, means_in_bins
+from fitreport.study.binned import Means, means_at, means_in_bins, ranked_levels
 from fitreport.study.findings import Findings
 from fitreport.study.predictions import Prediction
 from fitreport.study.regression import Regression
 from fitreport.study.trend import Trend
-from fitreport.wording import numbers, phrases
+from fitreport.wording import curves, numbers, phrases
 
 MOST_SEGMENTS = 100
 MOST_LEVELS_ACROSS = 8
 _OUTER_ALPHA, _INNER_ALPHA = 0.09, 0.26
 _RARE = 0.25
+_ALL = slice(None)
 
 
 def grid(values: Floats, *more: float) -> Floats:
     return np.linspace(min(values.min(), *more, np.inf), max(values.max(), *more, -np.inf), 121)
 
 
-def response_axis(main: Regression, *more: Floats | Sequence[float], most: int = 7) -> Axis:
-    """For the response as the figures show it: with the other predictors held at typical values."""
+def response_axis(
+    main: Regression, *more: Floats | Sequence[float], most: int = 7, rows: Ints | slice = _ALL
+) -> Axis:
+    """For the response as the figures show it: with other predictors at typical values."""
     data = main.data
     if main.logistic:
         highest = max((float(np.nanmax(part, initial=0)) for part in more), default=1.0)
         top = 1.0 if highest > _RARE or highest == 0 else 1.1 * highest
-        return axes.chance(f"chance that {phrases.event(data)}", top, 0.07)
+        return axes.chance(f"chance of {phrases.event(data)}", top, 0.07)
     title = phrases.axis_title(data.response) + ", adjusted" * (len(data.predictors) > 1)
-    return axes.numeric(title, main.model.adjusted_y, *more, most=most)
+    return axes.numeric(title, main.model.adjusted_y[rows], *more, most=most)
 
 
 def observed_means(main: Regression) -> Means | None:
@@ -54,14 +57,18 @@ def rows(main: Regression, x_axis: Axis, y_axis: Axis, small: bool = False) -> l
     return [marks.dots(marks.jittered(focus, shown), strips(y, shown, y_axis), small=True)]
 
 
-def strips(outcomes: Floats, shown: np.ndarray, axis: Axis) -> Floats:
+def strips(outcomes: Floats, shown: Ints, axis: Axis) -> Floats:
     top = axis.high + axis.low
-    return np.asarray(top * (outcomes[shown] + ((shown * 0.7548776662) % 1 - 0.5) * 0.07))
+    return np.asarray(top * (outcomes[shown] + marks.wobble(shown, upright=True) * 0.07))
 
 
 def odd_rows(main: Regression) -> list[Layer]:
-    data = main.data
-    return marks.named_rows(data, main.diagnosis.odd.rows, data.focus.values, main.model.adjusted_y)
+    data, odd = main.data, main.diagnosis.odd.rows
+    if not len(odd):
+        return []
+    return marks.named_rows(
+        data, odd, marks.jittered(data.focus, np.arange(data.n)), main.model.adjusted_y
+    )
 
 
 def fit_panel(
@@ -76,10 +83,15 @@ def fit_panel(
     if main.logistic:
         y_axis = response_axis(main, found.mean, *([observed.high] if observed else []))
     else:
-        # The bands may leave the panel: the data set the scale.
-        y_axis = response_axis(main, found.mean, y_more)
+        # The outer band may stretch the scale a little, and must leave the panel after that.
+        y = main.model.adjusted_y
+        room = 0.3 * np.ptp(y)
+        band = np.clip(np.r_[found.row_low, found.row_high], y.min() - room, y.max() + room)
+        y_axis = response_axis(main, found.mean, band, y_more)
     layers: list[Layer] = [Band(x, found.row_low, found.row_high, alpha=_OUTER_ALPHA)]
     layers += rows(main, x_axis, y_axis)
+    if not marks.Sample(main.data.n).whole:  # shading hides the band, so its edges go on top
+        layers += [Line(x, edge, theme.BAND_EDGE, 0.7) for edge in (found.row_low, found.row_high)]
     layers += [Band(x, found.low, found.high, alpha=_INNER_ALPHA), Line(x, found.mean)]
     keys = []
     if not main.model.fit.exact and np.isfinite(found.low).sum() > 1:
@@ -102,15 +114,30 @@ def answer_chart(main: Regression, height: float) -> Chart:
     panel, keys = fit_panel(main)
     clean, x = main.diagnosis.odd.clean, grid(main.data.focus.values)
     if (better := main.better) is not None:
-        inside = grid(clean.values[0])
-        line = Line(
-            x, main.forecaster.along(x).mean, theme.MUTED, 1, theme.DASHES[1], label="straight line"
-        )
+        # Where the rows run out, a curve goes its own way and means nothing.
+        thin = len(clean.y) // 1_000
+        inside = grid(np.sort(clean.values[0])[[thin, -1 - thin]])
         curve = Line(inside, better.recommended.curve(inside), width=2, label="better curve")
-        data_layers = [layer for layer in panel.layers if not _is_fit(layer)]
-        panel = replace(panel, layers=(*data_layers, line, curve))
+        line = Line(
+            x,
+            main.forecaster.along(x).mean,
+            theme.MUTED,
+            1,
+            theme.DASHES[1],
+            label=curves.model_name("linear", main.data),
+        )
+        y_axis = panel.y if main.logistic else response_axis(main, curve.y)
+        observed = observed_means(main)
+        layers = (
+            *rows(main, panel.x, y_axis),
+            line,
+            curve,
+            *(marks.means(observed) if observed else ()),
+        )
+        panel = Panel(panel.x, y_axis, (*layers, *odd_rows(main)))
         keys = [key for key in keys if key.marker]
     elif clean is not main.model:
+        x = grid(clean.values[0])
         without = clean.response_scale(clean.design.matrix(main.model.along(x)) @ clean.fit.beta)
         them = "it" if len(main.diagnosis.odd.rows) == 1 else "them"
         other = Line(x, without, theme.ALERT, 1.3, theme.DASHES[1], label=f"without {them}")
@@ -118,14 +145,13 @@ def answer_chart(main: Regression, height: float) -> Chart:
     return Chart((panel,), height, legend=tuple(keys))
 
 
-def _is_fit(layer: Layer) -> bool:
-    return isinstance(layer, Band) or (isinstance(layer, Line) and layer.colour == theme.ACCENT)
-
-
 def _labelled(panel: Panel, label: str) -> list[Layer]:
+    """The panel's layers, with a label on the fitted line."""
     return [
-        replace(one, label=label) if isinstance(one, Line) and _is_fit(one) else one
-        for one in panel.layers
+        replace(layer, label=label)
+        if isinstance(layer, Line) and layer.colour == theme.ACCENT
+        else layer
+        for layer in panel.layers
     ]
 
 
@@ -170,7 +196,7 @@ def model_chart(findings: Findings) -> Chart:
 
 
 def levels_that_fit(height: float) -> int:
-    return int(height // 13)
+    return int(height // 26) * 2
 
 
 def _levels_chart(main: Regression, height: float) -> Chart:
@@ -180,8 +206,13 @@ def _levels_chart(main: Regression, height: float) -> Chart:
     what = "chance" if main.logistic else "average"
     key = (Key(f"{what}, with its {level} interval", theme.ACCENT, "D"),)
     if len(codes) > MOST_LEVELS_ACROSS:
-        commonest = np.argsort(-np.bincount(focus.values), kind="stable")[: levels_that_fit(height)]
-        shown = commonest[np.argsort(-found.mean[commonest], kind="stable")]
+        room = levels_that_fit(height) // 2
+        shown = (
+            ranked_levels(focus.values, found.mean)
+            if len(codes) > 2 * room
+            else np.argsort(-found.mean)
+        )
+        shown = np.r_[shown[:room], shown[room:][-room:]]
         estimates = [
             Estimate(found.mean[c], np.nan, found.low[c], found.high[c], np.nan) for c in shown
         ]

@@ -1,5 +1,6 @@
 """A line and a band for each group: overlaid while they are few, and else side by side."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from fitreport.wording import phrases
 
 MOST_OVERLAID = 4
 MOST_FACETS = 12
+_MOST_COLOURS = 7
 
 
 def largest(groups: Sequence[Group], most: int) -> list[Group]:
@@ -27,10 +29,13 @@ class _Drawer:
     def __init__(self, main: Regression, grouping: Grouping, most_ticks: int) -> None:
         self.main, self.grouping = main, grouping
         self.focus, self.y = main.data.focus, main.model.adjusted_y
-        self.x_axis = axes.of_column(self.focus, most=most_ticks)
-        self.y_axis = fit.response_axis(main, most=6)
-        self.shown = marks.Sample(main.data.n).rows
+        sample = marks.Sample(main.data.n)
+        self.shown = sample.rows
         self.discrete = marks.discrete_values(self.focus)
+        self.x_axis = axes.of_column(
+            self.focus if self.discrete is not None else sample.of(self.focus), most=most_ticks
+        )
+        self.y_axis = fit.response_axis(main, most=6, rows=self.shown)
 
     def members(self, group: Group, rows: Ints | None = None) -> Ints:
         inside = np.ones(self.main.data.n if rows is None else len(rows), dtype=bool)
@@ -76,7 +81,7 @@ class _Drawer:
                 )
                 over += marks.means(means, colour, marker, shift)
             if group.line is not None and not self.focus.categorical:
-                x = np.linspace(*group.line.x_range, 41)
+                x = fit.grid(np.clip(group.line.x_range, self.x_axis.low, self.x_axis.high))
                 band = group.line.band(x, self.main.confidence)
                 under.insert(0, Band(x, scale(band.low), scale(band.high), colour, 0.13))
                 label = phrases.shorten(group.level[0], 22) * labelled
@@ -115,13 +120,14 @@ def drawn_groups(grouping: Grouping) -> list[Group]:
     """The groups that the figure has room for."""
     if len(grouping.by) == 1:
         return largest(grouping.groups, MOST_FACETS)
-    inner, outer = (
-        np.argsort(-np.bincount(column.values), kind="stable")[:most]
-        for column, most in zip(grouping.by, (7, MOST_FACETS), strict=True)
-    )
-    return [
-        group for group in grouping.groups if group.codes[0] in inner and group.codes[1] in outer
-    ]
+    groups = list(grouping.groups)
+    for position, most in ((1, MOST_FACETS), (0, _MOST_COLOURS)):
+        rows: Counter[int] = Counter()
+        for group in groups:
+            rows[group.codes[position]] += group.n
+        kept = dict(rows.most_common(most))
+        groups = [group for group in groups if group.codes[position] in kept]
+    return groups
 
 
 def group_chart(main: Regression, grouping: Grouping) -> Chart:
@@ -129,7 +135,12 @@ def group_chart(main: Regression, grouping: Grouping) -> Chart:
     column = grouping.by[-1]
 
     def title(code: int) -> str:
-        return f"{phrases.shorten(column.label, 16)}: {' '.join(column.levels[code].split())}"
+        level = " ".join(column.levels[code].split())
+        return (
+            f"{column.label}: {level}"
+            if len(column.label + level) <= 26 or len(level) < 4
+            else level
+        )
 
     if len(grouping.by) == 2:
         outer = sorted({group.codes[1] for group in groups})

@@ -1,6 +1,6 @@
 """Layers that many figures share: clouds of rows, means, histograms, rules and named rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,10 @@ class Sample:
             return np.arange(self.n)
         return np.sort(np.random.default_rng(0).choice(self.n, MOST_DOTS, replace=False))
 
+    def of(self, column: Variable) -> Variable:
+        """The column in the rows drawn, whose range is all that the axes need."""
+        return column if self.whole else replace(column, values=column.values[self.rows])
+
     @property
     def whole(self) -> bool:
         return self.n <= MOST_DOTS
@@ -51,11 +55,18 @@ def discrete_values(column: Variable) -> Floats | None:
         return np.arange(len(column.levels), dtype=float)
     distinct = few_distinct(column.values, FEW_VALUES)
     return (
-        distinct if distinct is not None and 1 < len(distinct) <= len(column.values) / 3 else None
+        distinct
+        if distinct is not None and 1 < len(distinct) <= (len(column.values) - 10) / 3
+        else None
     )
 
 
-def jittered(column: Variable, rows: Ints) -> Floats:
+def wobble(rows: Ints, upright: bool = False) -> Floats:
+    """From -0.5 to 0.5. Irrational steps scatter evenly, and place a row alike in every figure."""
+    return (rows * (0.5698402910 if upright else 0.7548776662)) % 1 - 0.5
+
+
+def jittered(column: Variable, rows: Ints, upright: bool = False) -> Floats:
     """The rows' values, spread sideways if the column has few. Missing values are NaN."""
     values = column.values[rows].astype(float)
     if column.categorical:
@@ -63,8 +74,7 @@ def jittered(column: Variable, rows: Ints) -> Floats:
     if (distinct := discrete_values(column)) is None:
         return values
     gap = float(np.diff(distinct).min()) if len(distinct) > 1 else 1.0
-    # Multiples of the golden ratio scatter evenly, and put a row in the same place in every figure.
-    return values + ((rows * 0.6180339887) % 1 - 0.5) * 0.45 * gap
+    return np.asarray(values + wobble(rows, upright) * 0.45 * gap)
 
 
 def dots(
@@ -140,15 +150,15 @@ def histogram(values: Floats, axis: Axis, bins: int, sideways: bool = False) -> 
 
 def named_rows(data: Dataset, rows: Ints, x: Floats, y: Floats, brief: bool = False) -> list[Layer]:
     """Rings around the rows, and names beside the first few; x and y hold every row."""
-    rows = rows[:_MOST_RINGED]
     if not len(rows):
         return []
+    ringed = rows[:: len(rows) // _MOST_RINGED + 1]
     notes = [
         Note(
             float(x[row]),
             float(y[row]),
             str(data.lines[row]) if brief else phrases.lines(data, np.array([row])),
         )
-        for row in rows[:_MOST_NAMED]
+        for row in rows[: _MOST_NAMED if len(rows) <= 3 * _MOST_NAMED else 0]
     ]
-    return [Points(x[rows], y[rows], theme.ALERT, "o", 7.5, 1, hollow=True), *notes]
+    return [Points(x[ringed], y[ringed], theme.ALERT, "o", 7.5, 1, hollow=True), *notes]

@@ -35,7 +35,7 @@ def joint_plot(x: Variable, y: Variable, width: float) -> Chart:
     narrow = width < theme.WIDTH
     x_axis, y_axis = axes.of_column(x, most=6 if narrow else 9), axes.of_column(y, most=6)
     rows = np.arange(len(y.values))
-    up = marks.jittered(y, rows) if y.categorical else y.values
+    up = marks.jittered(y, rows, upright=True) if y.categorical else y.values
     bins = int(np.clip(2 * len(rows) ** (1 / 3) + 6, 10, 40))
     top, top_axis = marks.histogram(x.values.astype(float), x_axis, len(x.levels) or bins)
     side, side_axis = marks.histogram(y.values.astype(float), y_axis, len(y.levels) or bins, True)
@@ -56,19 +56,21 @@ def _unmarked(axis: Axis) -> Axis:
 
 def grouped_scatter(x: Variable, y: Variable, by: Sequence[Variable]) -> Chart:
     """Coloured by the first grouping column and marked by the last."""
-    rows = marks.Sample(len(y.values)).rows
+    sample = marks.Sample(len(y.values))
+    x, y, by = sample.of(x), sample.of(y), [sample.of(column) for column in by]
+    rows = np.arange(len(y.values))
     across = marks.jittered(x, rows)
-    up = marks.jittered(y, rows) if y.categorical else y.values[rows]
+    up = marks.jittered(y, rows, upright=True) if y.categorical else y.values[rows]
     look = marks.dots(across, up)
     first, last = by[0].values[rows], by[-1].values[rows]
     layers = []
     for colour, marker in np.unique(np.column_stack([first, last]), axis=0):
         inside = (first == colour) & (last == marker)
         if min(colour, marker) >= 0:
-            style = {"colour": theme.group_colour(colour), "marker": theme.group_marker(marker)}
+            own = replace(look, x=across[inside], y=up[inside], alpha=look.alpha + 0.1)
             layers.append(
-                replace(look, x=across[inside], y=up[inside], alpha=look.alpha + 0.1, **style)
-            )  # type: ignore[arg-type]
+                replace(own, colour=theme.group_colour(colour), marker=theme.group_marker(marker))
+            )
     keys = [
         Key(_key(by[0], level), theme.group_colour(code), theme.group_marker(code) * (len(by) == 1))
         for code, level in enumerate(by[0].levels)
@@ -88,7 +90,9 @@ def _key(column: Variable, level: str) -> str:
 
 def pair_plot(responses: Sequence[Variable], others: Sequence[Variable]) -> Chart:
     """A row of panels for each response, and a column for each other column."""
-    rows = marks.Sample(len(responses[0].values)).rows
+    sample = marks.Sample(len(responses[0].values))
+    responses, others = ([sample.of(column) for column in part] for part in (responses, others))
+    rows = np.arange(len(sample.rows))
     wrap = len(responses) == 1 and len(others) > 4
     across = -(-len(others) // 2) if wrap else len(others)
     x_axes = [axes.of_column(column, most=4 if across > 3 else 6) for column in others]
@@ -96,7 +100,11 @@ def pair_plot(responses: Sequence[Variable], others: Sequence[Variable]) -> Char
     panels = []
     for response in responses:
         y_axis = axes.of_column(response, most=5)
-        y = marks.jittered(response, rows) if response.categorical else response.values[rows]
+        y = (
+            marks.jittered(response, rows, upright=True)
+            if response.categorical
+            else response.values[rows]
+        )
         for index, (x, x_axis) in enumerate(zip(xs, x_axes, strict=True)):
             panels.append(
                 Panel(

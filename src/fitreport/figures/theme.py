@@ -9,6 +9,7 @@ MUTED = "#56616d"
 DOT = "#52606d"
 FAINT = "#9aa5b1"
 GRID = "#e7eaee"
+BAND_EDGE = "#3e4c59"
 ALERT = "#c8400f"
 
 # After Okabe and Ito's palette for colour-blind readers, darkened enough to serve as text.

@@ -52,9 +52,20 @@ def compose(analysis: Analysis) -> Document:
 
 
 # Spelt out, since strftime follows the locale and the report is in English.
-_MONTHS = (
-    "January February March April May June July August September October November December".split()
-)  # noqa: SIM905
+_MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
 
 
 def report_time() -> datetime.datetime:

@@ -24,7 +24,8 @@ def alternatives(analysis: Analysis) -> Iterator[Block]:
         yield Text(found.reason)
     elif len(found.models) < 2 or main.data.focus.categorical or main.diagnosis.odd.decisive:
         yield Text(
-            f"With the values that {main.data.focus.label} takes, there is no other shape to compare."
+            f"With the values that {main.data.focus.label} takes, there is no other shape to "
+            "compare."
         )
     else:
         yield Text(_verdict(main, found))
@@ -52,11 +53,14 @@ def _verdict(main: Regression, found: Alternatives) -> str:
     plain, name = (curves.model_name(model.name, data) for model in (line, chosen))
     gain = numbers.percent(1 - best.cv_rmse / (line.cv_rmse or 1))
     if chosen is not line:
-        text = f"The {name} predicts rows that it did not see with {numbers.percent(1 - chosen.cv_rmse / line.cv_rmse)} less error than the {plain}."
+        text = (
+            f"The {name} predicts rows that it did not see with {numbers.percent(found.gain)} "
+            f"less error than the {plain}."
+        )
         text += "" if chosen is best else " No more complicated shape does clearly better."
         if found.slope is not None:
-            logs = chosen.name in ("log_x", "log_log"), chosen.name in ("log_y", "log_log")
-            text += f" In it, {SlopeWords.of(data, main.confidence, None, *logs).statement(found.slope)}."
+            words = SlopeWords.of(data, main.confidence, None, *chosen.logs)
+            text += f" In it, {words.statement(found.slope)}."
     elif best is line or main.model.fit.exact:
         text = f"No other shape predicts rows that it did not see better than the {plain}."
     elif main.diagnosis.explained_by:
@@ -66,7 +70,8 @@ def _verdict(main: Regression, found: Alternatives) -> str:
         )
     else:
         text = (
-            f"The lowest error belongs to the {curves.model_name(best.name, data)}, {gain} below the "
+            f"The lowest error belongs to the {curves.model_name(best.name, data)}, {gain} below "
+            "the "
             f"{plain}'s. That is too little, or too uncertain, to give up the simpler model."
         )
     if found.huber is not None and main.model.straight:
@@ -123,23 +128,34 @@ def _omitted(findings: Findings) -> Iterator[Block]:
     if not helpful:
         names = phrases.listed([one.column.label for one in found], word="or")
         yield Text(
-            f"Adding {names if len(found) <= 5 else f'any one of the other {len(found):,} columns'} would not clearly improve the model."
+            "Adding "
+            f"{names if len(found) <= 5 else f'any one of the other {len(found):,} columns'} "
+            "would bring no gain that is both clear and worth having."
         )
         return
     best = helpful[0]
-    text = f"Of the columns outside the model, {best.column.label} would help most: add it with {phrases.option('-x', best.column.name)}."
+    text = (
+        f"Of the columns outside the model, {best.column.label} would help most: add it with "
+        f"{phrases.option('-x', best.column.name)}."
+    )
     if best.gain > 0.9:
-        text += f" It helps so much that it may be calculated from {findings.main.data.response.label}, or the reverse."
+        text += (
+            " It helps so much that it may be calculated from "
+            f"{findings.main.data.response.label}, or the reverse."
+        )
     yield Text(text, "lead")
     rows = [
         (phrases.shorten(one.column.label, 64), numbers.percent(one.gain), numbers.p_value(one.p))
         for one in helpful[:_MOST_OMITTED]
     ]
-    note = f"Each column is tried alone, so the gains do not add up; p is adjusted for the {len(found):,} tried. "
+    note = (
+        "Each column is tried alone, so the gains do not add up; p is adjusted for the "
+        f"{len(found):,} tried. "
+    )
     note += shown_of(len(rows), len(helpful), "columns that help")
     yield table(
         "Columns that would improve the model",
-        ("Column", "Error falls by", "p"),
+        ("Column", f"{'Deviance' if findings.main.logistic else 'Typical error'} falls by", "p"),
         rows,
         note=note.strip(),
     )

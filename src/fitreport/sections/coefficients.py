@@ -6,11 +6,12 @@ from fitreport.document import Table
 from fitreport.sections.tables import shown_of, table
 from fitreport.stats.arrays import ratio
 from fitreport.stats.inference import Estimate
-from fitreport.study.regression import Regression
+from fitreport.study.regression import Coefficient, Regression
 from fitreport.wording import numbers, phrases
 from fitreport.wording.equation import term_labels
 
 MOST_TERMS = 36
+_MOST_LEVELS = 12
 
 
 def _cells(estimate: Estimate) -> tuple[str, str, str]:
@@ -23,8 +24,14 @@ def _cells(estimate: Estimate) -> tuple[str, str, str]:
     )
 
 
-def _labels(main: Regression) -> list[str]:
-    return [phrases.shorten(label, 70) for label in term_labels(main)[:MOST_TERMS]]
+def _shown(main: Regression) -> list[tuple[str, Coefficient]]:
+    """The terms that the tables have room for; one column's many levels give way to the rest."""
+    design, labels = main.model.design, term_labels(main)
+    room = MOST_TERMS if len(labels) <= MOST_TERMS else _MOST_LEVELS
+    columns = [0] * design.intercept + [
+        c for span in design.spans for c in range(span.start, span.stop)[:room]
+    ]
+    return [(phrases.shorten(labels[c], 70), main.coefficients[c]) for c in columns[:MOST_TERMS]]
 
 
 def _odds_ratio(estimate: Estimate) -> str:
@@ -37,16 +44,17 @@ def _odds_ratio(estimate: Estimate) -> str:
         return numbers.number(value)
     if estimate.se > 0.5:
         return f"{numbers.number(value, 2)} ({numbers.number(low, 2)} to {numbers.number(high, 2)})"
-    return f"{numbers.supported(value, value * estimate.se)} ({numbers.span(low, high, value * estimate.se)})"
+    return (
+        f"{numbers.supported(value, value * estimate.se)} "
+        f"({numbers.span(low, high, value * estimate.se)})"
+    )
 
 
 def robust_table(main: Regression) -> Table:
     data, design = main.data, main.model.design
     several, level = len(data.predictors) > 1, numbers.level(main.confidence)
     rows = []
-    for index, (label, coefficient) in enumerate(
-        zip(_labels(main), main.coefficients, strict=False)
-    ):
+    for index, (label, coefficient) in enumerate(_shown(main)):
         row = [label, *_cells(coefficient.robust), numbers.p_value(coefficient.robust.p)]
         if main.logistic:
             row.append("" if design.intercept and index == 0 else _odds_ratio(coefficient.robust))
@@ -63,7 +71,8 @@ def robust_table(main: Regression) -> Table:
         "Dates count in days from 1970-01-01."
         if any(x.kind == "date" for x in data.predictors)
         else "",
-        f"The p for {data.focus.label} allows for its being the best of {data.searched} columns; its interval does not."
+        f"The p for {data.focus.label} allows for its being the best of {data.searched} columns; "
+        "its interval does not."
         if data.searched > 1 and design.spans[0].stop - design.spans[0].start == 1
         else "",
         "A dash marks what these data cannot give."
@@ -78,7 +87,7 @@ def robust_table(main: Regression) -> Table:
 
 def classical_table(main: Regression) -> Table:
     rows = []
-    for label, coefficient in zip(_labels(main), main.coefficients, strict=False):
+    for label, coefficient in _shown(main):
         usual = coefficient.classical
         statistic = (
             numbers.rounded(float(ratio(usual.value, usual.se)), 2)
@@ -90,7 +99,10 @@ def classical_table(main: Regression) -> Table:
     times = float(ratio(first.robust.se, first.classical.se))
     note = "These assume independent rows" + " and even scatter" * (not main.logistic) + "."
     if 1.2 < times < math.inf:
-        note += f" The robust error for {main.data.focus.label} is {numbers.number(times, 2)} times as large, so they overstate the precision."
+        note += (
+            f" The robust error for {main.data.focus.label} is {numbers.number(times, 2)} times "
+            "as large, so they overstate the precision."
+        )
     header = (
         "Term",
         "Estimate",

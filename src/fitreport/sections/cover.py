@@ -13,8 +13,9 @@ from fitreport.wording import curves, numbers
 VERDICTS = {"pass": "OK", "warn": "Warning", "skipped": "Skipped"}
 
 _PAGE_HEIGHTS = {"a4": 728, "letter": 678}  # points inside the margins that print.css sets
-_FIGURE_HEIGHTS = (135, 255)
-_CHARACTER = 0.47  # a generous average width, in ems
+_FIGURE_HEIGHTS = (135, 300)
+_LONG_HEADLINE = 100
+_CHARACTER = 0.45  # a generous average width, in ems
 
 
 def cover(analysis: Analysis, title: str) -> Cover:
@@ -25,16 +26,17 @@ def cover(analysis: Analysis, title: str) -> Cover:
     )
     answer, notes = " ".join(summary.answer), " ".join(summary.notes)
     changes = " ".join(analysis.changes.notes) if analysis.changes else ""
+    long_headline = len(summary.headline) > _LONG_HEADLINE
     # Each piece of text: its size, its width, and the space around it, as report.css sets them.
     pieces = [
         (title, 11.0, theme.WIDTH - 130, 38 + 14 * bool(analysis.spec.logo)),
-        (summary.headline, 20.0, theme.WIDTH, 12),
+        (summary.headline, 15.5 if long_headline else 20.0, theme.WIDTH, 12),
         (answer, 11.0, theme.WIDTH, 7),
         *((caution, 10.0, theme.WIDTH - 20, 13) for caution in summary.cautions),
         *((text, 9.0, theme.WIDTH - 20, 13) for text in (notes, changes) if text),
         *((f"{row.finding} {row.action}", 9.0, 335, 5.5) for row in card),
     ]
-    room = _PAGE_HEIGHTS[analysis.spec.paper] - 88  # the figure's caption and the card's heading
+    room = _PAGE_HEIGHTS[analysis.spec.paper] - 72  # the figure's caption and the card's heading
     for scale in (1, 0.92, 0.84, 0.76, 0.68, 0.6):
         left = room - sum(
             _height(text, size * scale, width) + space * scale
@@ -44,7 +46,17 @@ def cover(analysis: Analysis, title: str) -> Cover:
             break
     height = max(min(int(left), _FIGURE_HEIGHTS[1]), _FIGURE_HEIGHTS[0])
     figure = answer_figure(analysis.findings, "main", height)
-    return Cover(summary.headline, answer, summary.cautions, notes, changes, figure, card, scale)
+    return Cover(
+        summary.headline,
+        answer,
+        summary.cautions,
+        notes,
+        changes,
+        figure,
+        card,
+        long_headline,
+        round(10 * scale, 1),
+    )
 
 
 def _height(text: str, size: float, width: float) -> float:
@@ -68,30 +80,38 @@ def answer_figure(findings: Findings, name: str, height: float) -> Figure:
         return Figure(
             name,
             "The values move together; their changes do not",
-            f"Each dot on the left is a row, and on the right a step in time.{held}{sample.shading_note}",
+            "Each dot on the left is a row, and on the right a step in "
+            f"time.{held}{sample.shading_note}",
             fit.trend_chart(main, trend, height),
         )
     if (grouping := findings.reversal) is not None:
         return Figure(
             name,
             f"The lines within {support.grouped_by(grouping)} groups slope against the pooled line",
-            f"Bands are {numbers.level(main.confidence)} intervals for each group's line.{held}{sample.note}",
+            f"Bands are {numbers.level(main.confidence)} intervals for each group's "
+            f"line.{held}{sample.note}",
             groups.reversal_chart(main, grouping, height),
         )
     each = "Each dot is a row." * sample.whole
     if main.logistic:
-        how = f"Dots along the top and bottom are rows with and without the outcome.{held}{sample.note}"
+        how = (
+            "Dots along the top and bottom are rows with and without the "
+            f"outcome.{held}{sample.note}"
+        )
     else:
         spread = " They are spread sideways to show them all." * (
             sample.whole and marks.discrete_values(data.focus) is not None
         )
         how = f"{each}{spread}{sample.shading_note}{held}".strip()
     if data.focus.categorical:
-        title = f"{y} {'differs' if main.clear else 'does not clearly differ'} by {x}"
+        title = f"The {x} groups {'differ' if main.clear else 'do not clearly differ'} in {y}"
         if len(data.focus.levels) > fit.MOST_LEVELS_ACROSS:
             some = len(data.focus.levels) > fit.levels_that_fit(height)
             how = f"Lines are {numbers.level(main.confidence)} intervals.{held}"
-            how += f" These are the commonest of {len(data.focus.levels):,} groups." * some
+            how += (
+                f" These are the highest and the lowest of {len(data.focus.levels):,} groups."
+                * some
+            )
     elif main.diagnosis.odd.decisive:
         title = "The line goes wherever the marked row is"
     elif (better := main.better) is not None:

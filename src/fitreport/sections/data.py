@@ -53,12 +53,18 @@ def data(analysis: Analysis) -> Iterator[Block]:
         (True, _MOST_CATEGORICAL, _categorical),
     ):
         columns = [c for c in dataset.columns if c.categorical == categorical and not c.doubt]
-        first = {c.name for c in sorted(columns, key=lambda c: c.name not in own)[:most]}
+        first = {
+            c.name
+            for c in sorted(
+                columns, key=lambda c: (c.name != dataset.response.name, c.name not in own)
+            )[:most]
+        }
         if shown := [column for column in columns if column.name in first]:
             notes = [shown_of(len(shown), len(columns), "such columns")]
             if any(column.missing for column in shown) and dataset.n < len(source.lines):
                 notes.append(
-                    "Missing values are counted before rows are left out; the rest describes the rows used."
+                    "Missing values are counted before rows are left out; the rest describes the "
+                    "rows used."
                 )
             yield make(shown, " ".join(notes).strip())
 
@@ -98,8 +104,11 @@ def _numeric(columns: list[Variable], note: str) -> Table:
             decimals = max(decimals, 0) if abs(s.mean) < 1e6 else decimals
             cells = [numbers.rounded(value, decimals) for value in (s.mean, s.sd)]
             for value in (s.low, s.median, s.high):
-                value = round(value, decimals + 1)
-                cells.append(phrases.value_of(column, value, 15, unit=False))
+                whole = s.low.is_integer() and s.high.is_integer() and value.is_integer()
+                plain = phrases.value_of(column, value, 15, unit=False)
+                cells.append(
+                    plain if whole and abs(value) < 1e9 else numbers.rounded(value, decimals)
+                )
         rows.append(
             (phrases.shorten(phrases.axis_title(column), 64), f"{column.missing:,}", *cells)
         )

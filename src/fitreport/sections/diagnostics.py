@@ -10,21 +10,16 @@ from fitreport.sections.cover import VERDICTS
 from fitreport.sections.tables import table
 from fitreport.wording import numbers, phrases
 
-_SEEN_IN_PLOTS = {
-    "linearity": "a curve",
-    "equal_variance": "uneven scatter",
-    "normality": "a shape that is not normal",
-    "outliers": "a stray value",
-    "influence": "a dominant row",
-}
+_PATTERNS = {"linearity": "curvature", "equal_variance": "uneven scatter"}
+_ROWS = {"normality": "long tails", "outliers": "stray values", "influence": "dominant rows"}
 
 
 def diagnostics(analysis: Analysis) -> Iterator[Block]:
     main = analysis.findings.main
-    yield residual_figure(analysis, "diagnostics")
+    yield from residual_figures(analysis, "diagnostics")
     rows = [
         (
-            f"{check.title} ({check.name})",
+            check.title,
             Cell(VERDICTS[v.status], v.status),
             v.evidence or v.finding,
         )
@@ -57,7 +52,10 @@ def diagnostics(analysis: Analysis) -> Iterator[Block]:
             if trend.verdict == "confirmed"
             else "The changes neither confirm nor rule out a link"
         )
-        slope = f"{numbers.supported(trend.slope.value, trend.slope.se)} ({phrases.interval(trend.slope, main.confidence)})"
+        slope = (
+            f"{numbers.supported(trend.slope.value, trend.slope.se)} "
+            f"({phrases.interval(trend.slope, main.confidence)})"
+        )
         yield Figure(
             "changes",
             title,
@@ -66,30 +64,43 @@ def diagnostics(analysis: Analysis) -> Iterator[Block]:
         )
 
 
-def residual_figure(analysis: Analysis, name: str, brief: bool = False) -> Block:
+def residual_figures(analysis: Analysis, name: str, brief: bool = False) -> Iterator[Block]:
     main = analysis.findings.main
     if main.model.fit.exact:
-        return Text("The fit is exact, so there are no residuals to plot.")
-    flaws = [_SEEN_IN_PLOTS[check] for check in analysis.warnings if check in _SEEN_IN_PLOTS]
-    judged = any(v.status == "pass" for check, v in analysis.card if check.name in _SEEN_IN_PLOTS)
-    if flaws:
-        title = f"The residuals show {phrases.listed(flaws)}"
-    elif main.diagnosis.explained_by:
-        title = f"The residuals show the pattern of the {main.diagnosis.explained_by} groups"
-    else:
-        title = (
-            "The checks find no pattern here that changes the answer"
-            if judged
-            else "The residuals, which the checks cannot judge here"
-        )
+        yield Text("The fit is exact, so there are no residuals to plot.")
+        return
+    first, *second = charts.residual_plots(main, brief)
+    shading = "" if main.logistic else marks.Sample(main.data.n).shading_note
+    band = "In a good fit the residuals form a level band of even width."
+    band += " Blue lines join the means of bins." * (main.data.n >= 40)
     if main.logistic:
-        caption = "In a good fit, the observed rates lie along the diagonal and the binned residuals around zero."
-    else:
-        caption = "In a good fit, residuals form a level band of even width and the Q-Q dots follow their line."
-        caption += (
-            " Blue lines join the means of bins." * (main.data.n >= 40)
-            + marks.Sample(main.data.n).shading_note
+        band = (
+            "In a good fit the observed rates follow the diagonal, and the binned residuals stay "
+            "near zero."
         )
-    return Figure(
-        name, title, f"{caption} Numbers are line numbers.", charts.residual_plots(main, brief)
+    if not second:
+        yield Figure(
+            name,
+            _seen(analysis, _PATTERNS | _ROWS),
+            f"{band} Numbers are line numbers.{shading}",
+            first,
+        )
+        return
+    yield Figure(name, _seen(analysis, _PATTERNS), band + shading, first)
+    caption = (
+        "Normal errors follow the Q-Q line; Cook's distance is how far a row moves the fit. "
+        "Numbers are line numbers."
     )
+    yield Figure(f"{name}_rows", _seen(analysis, _ROWS), caption + shading, second[0])
+
+
+def _seen(analysis: Analysis, flaws: dict[str, str]) -> str:
+    """What the checks made of the flaws that a figure can show."""
+    statuses = {check.name: verdict.status for check, verdict in analysis.card}
+    if found := [flaw for name, flaw in flaws.items() if statuses[name] == "warn"]:
+        return f"The residuals show {phrases.listed(found)}"
+    if (groups := analysis.findings.main.diagnosis.explained_by) and "linearity" in flaws:
+        return f"The pooled residuals carry the pattern of the {groups} groups"
+    if absent := [flaw for name, flaw in flaws.items() if statuses[name] == "pass"]:
+        return f"No {phrases.listed(absent, word='or')} that would change the answer"
+    return "The checks cannot judge these residuals"

@@ -6,7 +6,7 @@ from fitreport.analysis import Analysis
 from fitreport.document import Block, Callout, Heading, Text
 from fitreport.sections.coefficients import robust_table
 from fitreport.sections.cover import answer_figure
-from fitreport.sections.diagnostics import residual_figure
+from fitreport.sections.diagnostics import residual_figures
 
 
 def further(analysis: Analysis) -> Iterator[Block]:
@@ -18,4 +18,4 @@ def further(analysis: Analysis) -> Iterator[Block]:
         yield robust_table(also.findings.main)
         if warnings := [verdict.message for _, verdict in also.card if verdict.status == "warn"]:
             yield Callout(" ".join(warnings))
-        yield residual_figure(also, f"also_{number}_diagnostics", brief=True)
+        yield from residual_figures(also, f"also_{number}_diagnostics", brief=True)

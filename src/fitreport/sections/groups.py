@@ -27,7 +27,8 @@ def groups(analysis: Analysis) -> Iterator[Block]:
     if not found:
         yield Text(
             f"No column splits the rows into two or more groups that are large enough, at "
-            f"{FEWEST_ROWS_IN_SCAN} rows each, to compare. Name one with --by to see its lines anyway."
+            f"{FEWEST_ROWS_IN_SCAN} rows each, to compare. Name one with --by to see its lines "
+            "anyway."
         )
         return
     shown = list(found)
@@ -40,7 +41,8 @@ def groups(analysis: Analysis) -> Iterator[Block]:
         main.better is not None or (not main.model.straight and not main.data.focus.categorical)
     ):
         yield Callout(
-            "The relationship is curved, so groups can differ in slope just by lying on different parts of the curve."
+            "The relationship is curved, so groups can differ in slope just by lying on "
+            "different parts of the curve."
         )
     for number, grouping in enumerate(shown, 1):
         yield _figure(main, grouping, number)
@@ -51,7 +53,10 @@ def _scan_result(main: Regression, ranked: list[Grouping]) -> str:
     notable = [grouped_by(grouping) for grouping in ranked if grouping.notable]
     tried = f"{phrases.count(len(ranked), 'column was', 'columns were')} tried as groups"
     if not notable:
-        return f"{tried}; the slope on {main.data.focus.label} does not clearly differ or reverse in any."
+        return (
+            f"{tried}; the slope on {main.data.focus.label} does not clearly differ or reverse in "
+            "any."
+        )
     return (
         f"{tried}, and {phrases.listed(notable)} {'stands' if len(notable) == 1 else 'stand'} out."
     )
@@ -139,15 +144,17 @@ def _slopes(main: Regression, grouping: Grouping) -> Table:
     if not math.isnan(grouping.p):
         adjusted = "" if grouping.asked else ", adjusted for the scan"
         notes.append(
-            f"Robust test that the slopes are equal: {numbers.p_is(grouping.p)}{adjusted}."
+            f"Robust test that all these slopes are equal: {numbers.p_is(grouping.p)}{adjusted}."
         )
         if grouping.p < 1 - main.confidence and not grouping.slopes_differ and grouping.sizeable:
             notes.append(
-                f"The classical test disagrees ({numbers.p_is(grouping.p_classical)}), so this is not taken as clear."
+                f"The classical test disagrees ({numbers.p_is(grouping.p_classical)}), so this is "
+                "not taken as clear."
             )
     if (common := grouping.common) is not None and (grouping.reversal or grouping.vanishes):
         notes.append(
-            f"One slope within all groups is {numbers.supported(common.value, common.se)} ({phrases.interval(common, main.confidence)})."
+            f"One slope within all groups is {numbers.supported(common.value, common.se)} "
+            f"({phrases.interval(common, main.confidence)})."
         )
     if len(grouping.fitted) < len(grouping.groups):
         fewest = FEWEST_ROWS if grouping.asked else FEWEST_ROWS_IN_SCAN

@@ -14,7 +14,7 @@ from fitreport.study.model import Skipped
 from fitreport.study.partial import added_variable, comparable_effects
 from fitreport.study.regression import Regression
 from fitreport.study.resampling import resample
-from fitreport.wording import curves, numbers, phrases
+from fitreport.wording import curves, numbers, phrases, slopes
 from fitreport.wording.equation import equation, term_labels
 
 _MOST_EFFECTS = 16
@@ -32,9 +32,11 @@ def model(analysis: Analysis) -> Iterator[Block]:
         yield Callout(
             f"This is the model that was asked for, but a {name} fits better: see Alternatives."
         )
+    elif findings.reversal or (main.diagnosis.trend and main.diagnosis.trend.verdict == "spurious"):
+        yield Callout("This is the model that was asked for; page one says why its slope misleads.")
+    yield coefficients.robust_table(main)
     if not main.data.focus.categorical:
         yield _fit_figure(findings)
-    yield coefficients.robust_table(main)
     if findings.rules:
         yield _rules(findings)
     if len(main.data.predictors) > 1:
@@ -51,14 +53,12 @@ def _fit_figure(findings: Findings) -> Figure:
     main = findings.main
     sample = marks.Sample(main.data.n)
     if main.logistic:
-        title = f"The fitted chance that {phrases.event(main.data)}, beside the observed rates"
+        title = f"The fitted chance of {phrases.event(main.data)}, beside the observed rates"
     elif main.model.fit.exact:
         title = "Every row lies on the fit"
     else:
-        miss = phrases.with_unit(
-            numbers.number(main.goodness.sigma, 2), main.data.response.unit, True
-        )
-        title = f"Rows typically lie about {miss} from the fit"
+        miss = slopes.miss(main.data.response, main.goodness.sigma)
+        title = f"The fit typically misses a row by about {miss}"
     caption = [
         "Grey segments are the residuals, whose squares the fit makes as small as it can."
         * fit.shows_segments(main),
@@ -76,7 +76,10 @@ def _rules(findings: Findings) -> Table:
     rows = [("The fitted model", numbers.number(best, 5), "1.00")]
     for rule in findings.rules:
         sign = "−" if rule.slope < 0 else "+"
-        name = f"{numbers.exact(rule.intercept)} {sign} {numbers.exact(abs(rule.slope))} × {main.data.focus.label}"
+        name = (
+            f"{numbers.exact(rule.intercept)} {sign} {numbers.exact(abs(rule.slope))} × "
+            f"{main.data.focus.label}"
+        )
         rows.append(
             (
                 name,
@@ -94,20 +97,21 @@ def _each_predictor(main: Regression) -> Iterator[Figure]:
     if not effects:
         return
     by_size = sorted(effects, key=lambda column: -abs(effects[column].value))
-    shown = sorted(by_size[:_MOST_EFFECTS])
+    shown = _varied(main, by_size, _MOST_EFFECTS)
     outcome = "log odds" if main.logistic else phrases.axis_title(main.data.response)
     yield Figure(
         "coefficients",
         f"On a common scale, {labels[by_size[0]]} has the largest estimate",
         f"Numbers are per standard deviation and levels are against their reference, with "
-        f"{numbers.level(main.confidence)} intervals. {shown_of(len(shown), len(effects), 'terms', ', the largest')}".strip(),
+        f"{numbers.level(main.confidence)} intervals. "
+        f"{shown_of(len(shown), len(effects), 'terms')}".strip(),
         charts.coefficient_plot(
             [labels[c] for c in shown], [effects[c] for c in shown], f"difference in {outcome}"
         ),
     )
     usual = {column: main.coefficients[column].classical for column in effects}
     by_evidence = sorted(usual, key=lambda c: -abs(usual[c].value) / (usual[c].se or 1))
-    shown = sorted(by_evidence[:_MOST_ADDED])
+    shown = _varied(main, by_evidence, _MOST_ADDED)
     yield Figure(
         "added_variables",
         f"{labels[by_evidence[0]]} adds most once the other terms are allowed for",
@@ -116,6 +120,17 @@ def _each_predictor(main: Regression) -> Iterator[Figure]:
         + marks.Sample(main.data.n).shading_note,
         charts.added_variable_plots(main, [(labels[c], added_variable(main, c)) for c in shown]),
     )
+
+
+def _varied(main: Regression, ranked: list[int], most: int) -> list[int]:
+    """The first columns, in the model's order, with no more than half from one predictor."""
+    if len(ranked) <= most:
+        return sorted(ranked)
+    by_term = (
+        [c for c in ranked if span.start <= c < span.stop] for span in main.model.design.spans
+    )
+    allowed = {column for columns in by_term for column in columns[: most // 2]}
+    return sorted([column for column in ranked if column in allowed][:most])
 
 
 def _resampling(main: Regression) -> Block:
@@ -150,6 +165,9 @@ def _resampling(main: Regression) -> Block:
     )
     if not main.data.focus.categorical:
         sample = marks.Sample(main.data.n)
-        caption += f" The last panel draws {charts.FAN_LINES} of the refits.{sample.note if main.logistic else sample.shading_note}"
+        caption += (
+            f" The last panel draws {charts.FAN_LINES} of the "
+            f"refits.{sample.note if main.logistic else sample.shading_note}"
+        )
     title = f"In {level} of resamples the {names[0]} is from {first}"
     return Figure("resampling", title, caption, charts.resampling(main, found, names))

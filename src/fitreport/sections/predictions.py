@@ -27,9 +27,11 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
         for index, (column, value) in enumerate(shown[0].at)
         if index not in varying
     ]
+    held = (
+        phrases.listed(fixed, 6) if len(fixed) <= 6 else f"the other {len(fixed)} predictors fixed"
+    )
     yield Text(
-        _reading(main, shown, varying)
-        + (f" These hold {phrases.listed(fixed, 6)}." if fixed else "")
+        _reading(main, shown, varying) + f" These predictions hold {held}." * bool(fixed), "lead"
     )
 
     better = main.better if len(data.predictors) == 1 else None
@@ -39,7 +41,7 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
         at = [", ".join(at)] if len(varying) > _MOST_VARYING else at
         at[0] += " *" * one.extrapolated
         row = [*at, _value(main, one, one.estimate), _span(main, one, one.ci)]
-        row += [] if main.logistic else [_span(main, one, one.interval)]
+        row += [] if main.logistic else [_span(main, one, one.interval, single=True)]
         if better is not None:
             curve = math.nan if one.extrapolated else better.recommended.curve(np.array([one.x]))[0]
             row.append(_value(main, one, curve))
@@ -59,7 +61,8 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
     nearby = "at the same level of" if data.focus.categorical else "within 5% of the range of"
     adjusted = len(data.predictors) > 1 and not main.logistic
     notes = [
-        f"Nearby means {nearby} {data.focus.label}{', adjusted to typical values of the other predictors' * adjusted}.",
+        f"Nearby means {nearby} "
+        f"{data.focus.label}{', adjusted to typical values of the other predictors' * adjusted}.",
         shown_of(len(shown), len(found), "predictions", "; the JSON file has them all"),
     ]
     title = (
@@ -72,22 +75,27 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
         yield Callout(_outside(main))
     if not main.logistic and data.y.min() >= 0 > min(one.estimate for one in shown):
         yield Callout(
-            f"Some predictions are negative, though {data.response.label} never is in the data: do not use them."
+            f"Some predictions are negative, though {data.response.label} never is in the data: "
+            "do not use them."
         )
 
 
-def _precision(one: Prediction) -> float:
-    return (one.ci[1] - one.ci[0]) / 3
+def _value(main: Regression, one: Prediction, value: float, single: bool = False) -> str:
+    """With the digits that the interval supports; fewer for what a single row might be."""
+    if main.logistic:
+        return numbers.percent(value)
+    precision = (one.ci[1] - one.ci[0]) / 2
+    if not main.model.fit.exact:
+        precision = max(precision, main.goodness.sigma / (4 if single else 40))
+    return numbers.supported(value, precision)
 
 
-def _value(main: Regression, one: Prediction, value: float) -> str:
-    return numbers.percent(value) if main.logistic else numbers.supported(value, _precision(one))
-
-
-def _span(main: Regression, one: Prediction, ends: tuple[float, float]) -> str:
+def _span(
+    main: Regression, one: Prediction, ends: tuple[float, float], single: bool = False
+) -> str:
     if math.isnan(ends[0]):
         return numbers.UNDEFINED
-    return " to ".join(_value(main, one, end) for end in ends)
+    return " to ".join(dict.fromkeys(_value(main, one, end, single) for end in ends))
 
 
 def _reading(main: Regression, shown: tuple[Prediction, ...], varying: list[int]) -> str:
@@ -98,12 +106,15 @@ def _reading(main: Regression, shown: tuple[Prediction, ...], varying: list[int]
         [f"{labels[one.at[i][0].name]} is {phrases.value_of(*one.at[i])}" for i in varying]
     )
     if main.logistic:
-        return f"Where {where}, the model puts {phrases.outcome(data)} at {numbers.percent(one.estimate)}."
+        return (
+            f"Where {where}, the model puts {phrases.outcome(data)} at "
+            f"{numbers.percent(one.estimate)}."
+        )
     estimate, low, high = (
-        phrases.with_unit(_value(main, one, v), data.response.unit)
-        for v in (one.estimate, *one.interval)
+        phrases.with_unit(_value(main, one, v, i > 0), data.response.unit)
+        for i, v in enumerate((one.estimate, *one.interval))
     )
-    text = f"Where {where}, the model predicts an average {data.response.label} of {estimate}"
+    text = f"Where {where}, the model puts {data.response.label} at {estimate} on average"
     if main.model.fit.exact or math.isnan(one.interval[0]):
         return text + "."
     follows = ["the changing scatter"] * (main.forecaster.spread is not None)

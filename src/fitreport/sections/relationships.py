@@ -50,11 +50,12 @@ def _heat_map(columns: tuple[Variable, ...], matrices: Association, width: float
     count = len(columns)
     correlation = matrices.correlation[:count, :count]
     strength = np.nan_to_num(np.abs(np.triu(correlation, 1))) - np.tri(count)
-    first, second = np.unravel_index(strength.argmax(), strength.shape)
+    first, second = divmod(int(strength.argmax()), count)
     r = numbers.rounded(correlation[first, second], 2)
     return Figure(
         "correlation",
-        f"The strongest correlation here is {r}, between {columns[first].label} and {columns[second].label}",
+        f"The strongest correlation here is {r}, between {columns[first].label} and "
+        f"{columns[second].label}",
         "Blue pairs rise together and orange pairs move apart; 1 or −1 is a perfect line.",
         charts.heat_map([column.label for column in columns], correlation, width),
     )
@@ -89,7 +90,8 @@ def _joint(findings: Findings, width: float) -> Figure:
     high = [label for label, skew in skews.items() if skew > 1]
     low = [label for label, skew in skews.items() if skew < -1]
     tails = [
-        f"{phrases.listed(labels)} {'has' if len(labels) == 1 else 'have'} a long tail of {side} values"
+        f"{phrases.listed(labels)} {'has' if len(labels) == 1 else 'have'} a long tail of {side} "
+        "values"
         for labels, side in ((high, "high"), (low, "low"))
         if labels
     ]
@@ -127,12 +129,15 @@ def _grouped(findings: Findings) -> Iterator[Figure]:
         subject = f"{data.response.label} averages"
     else:
         high, low = map(numbers.percent, means[ends])
-        subject = f"The share where {phrases.event(data)} is"
+        subject = f"The share of rows with {phrases.event(data)} is"
     top, bottom = (phrases.shorten(by[0].levels[code]) for code in ends)
     marked = f" and shape shows {by[1].label}" if len(by) > 1 else ""
+    title = f"{subject} {high} where {by[0].label} is {top}, and {low} where it is {bottom}"
+    if np.ptp(means) < 0.1 * data.y.std():
+        title = f"{subject} about the same in each {by[0].label} group"
     yield Figure(
         "grouped_scatter",
-        f"{subject} {high} where {by[0].label} is {top}, and {low} where it is {bottom}",
+        title,
         f"Colour shows {by[0].label}{marked}.{marks.Sample(data.n).note}",
         charts.grouped_scatter(data.focus, data.response, by),
     )
@@ -173,7 +178,9 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
     elif findings.omitted and best is None:
         title = f"No column outside the model clearly says more about {data.response.label}"
     else:
-        title = f"{data.response.label} against each of the other columns"
-    caption = "One panel for each pair of columns; categories are spread sideways. "
+        title = f"{data.response.label} against the other columns"
+    caption = "Columns with few values are spread sideways. " * any(
+        marks.discrete_values(c) is not None for c in shown
+    )
     caption += shown_of(len(shown), len(others), "columns") + marks.Sample(data.n).note
     yield Figure("pairs", title, caption.strip(), charts.pair_plot(responses, shown))

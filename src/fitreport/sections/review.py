@@ -20,19 +20,20 @@ def review(analysis: Analysis) -> Iterator[Block]:
     yield Text(
         f"Made with fitreport {__version__} from data whose SHA-256 is {source.sha256}.", "lead"
     )
-    yield Text(analysis.spec.command("-" if source.name == "stdin" else source.name), "code")
+    data = "-" if source.name == "stdin" else source.name
+    yield Text(analysis.spec.call() if data == "table" else analysis.spec.command(data), "code")
     yield Methods("Methods", tuple(_methods(main)))
 
 
 def _standing(analysis: Analysis) -> Iterator[str]:
     findings = analysis.findings
     main = findings.main
-    judged = [(check, verdict) for check, verdict in analysis.card if verdict.status != "skipped"]
-    if warned := [check.title.lower() for check, verdict in judged if verdict.status == "warn"]:
-        one = len(warned) == 1
+    if warned := [
+        check.title.lower() for check, verdict in analysis.card if verdict.status == "warn"
+    ]:
         yield (
-            f"Of the {phrases.count(len(judged), 'check')} that could be made, {len(warned)} "
-            f"warn{'s' * one} ({phrases.listed(warned, 8)}); page one says what follows from {'it' if one else 'each'}."
+            f"The report card warns about {phrases.listed(warned, 8)}; page one says what follows "
+            "from that."
         )
     else:
         yield "No check that could be made raises a warning."
@@ -42,7 +43,10 @@ def _standing(analysis: Analysis) -> Iterator[str]:
         and not main.data.focus.categorical
         and not main.diagnosis.odd.decisive
     ):
-        yield f"Of {len(found.models)} models compared, the {curves.model_name(found.recommended.name, main.data)} is recommended."
+        yield (
+            f"Of {len(found.models)} models compared, the "
+            f"{curves.model_name(found.recommended.name, main.data)} is recommended."
+        )
     single = [g for g in findings.tested_groupings if len(g.by) == 1 and g.common is not None]
     matter = [grouped_by(g) for g in single if g.notable]
     rest = [grouped_by(g) for g in single if not g.notable]
@@ -56,20 +60,29 @@ def _standing(analysis: Analysis) -> Iterator[str]:
 
 def _limits(main: Regression) -> Iterator[str]:
     focus = main.data.focus
-    yield "These results describe association in these rows; by themselves they do not show that one thing causes another."
+    yield (
+        "These results describe association in these rows; by themselves they do not show that "
+        "one thing causes another."
+    )
     if not focus.categorical:
         low, high = (
-            phrases.value_of(focus, end, 6) for end in (focus.values.min(), focus.values.max())
+            phrases.value_of(focus, end, 5) for end in (focus.values.min(), focus.values.max())
         )
         yield f"They cover {focus.label} from {low} to {high}, and say nothing beyond that."
     if main.diagnosis.dependence is None:
-        yield "The intervals take the rows to be independent, and are too narrow if rows come in related batches."
+        yield (
+            "The intervals take the rows to be independent, and are too narrow if rows come in "
+            "related batches."
+        )
 
 
 def _methods(main: Regression) -> Iterator[str]:
     level = numbers.level(main.confidence)
     if main.model.fit.diverging is not None:
-        yield f"The model is a logistic regression with Firth's penalty. Its {level} intervals are Wald intervals, which are rough under separation."
+        yield (
+            f"The model is a logistic regression with Firth's penalty. Its {level} intervals are "
+            "Wald intervals, which are rough under separation."
+        )
     else:
         fitting = (
             "a logistic regression, fitted by maximum likelihood"
@@ -79,12 +92,18 @@ def _methods(main: Regression) -> Iterator[str]:
         errors = "HC3 standard errors, which stay valid when the scatter is uneven"
         if (dependence := main.diagnosis.dependence) is not None:
             how = (
-                "clustered by series"
+                "for a panel"
                 if dependence.order.clusters
                 else "from the equal-weighted cosine estimator"
             )
-            errors = f"HAC standard errors ({how}, {main.inference.df:.0f} degrees of freedom), which allow for uneven scatter and serial correlation"
-        yield f"The model is {fitting}. The {level} intervals and the p-values use {errors}. Every estimate uses all the rows in use."
+            errors = (
+                f"HAC standard errors ({how}, {main.inference.df:.0f} degrees of freedom), which "
+                "allow for uneven scatter and serial correlation"
+            )
+        yield (
+            f"The model is {fitting}. The {level} intervals and the p-values use {errors}. Every "
+            "estimate uses all the rows in use."
+        )
     yield (
         "Odd rows are found by predicting them from the other rows, and judged by refitting "
         "without them. The other checks then look at the remaining rows, with any curve and any "
@@ -92,5 +111,6 @@ def _methods(main: Regression) -> Iterator[str]:
     )
     yield (
         "Groups are compared by a robust Wald test of the interaction. Alternative models are "
-        "ranked by cross-validated error, and the simplest that is not clearly worse is recommended."
+        "ranked by cross-validated error, and the simplest that is not clearly worse is "
+        "recommended."
     )

@@ -1,16 +1,14 @@
 """Array types, and the few ways of summarising an array that the statistics share."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-_GAP = 2.5
 _MOST_BEYOND_GAP = 0.2
 
 
@@ -18,7 +16,7 @@ def sums_by(codes: Ints, values: Floats, count: int) -> Floats:
     """The sum of the values, or of each of their columns, for every code."""
     if values.ndim == 1:
         return np.bincount(codes, values, count).astype(float, copy=False)
-    return np.array([np.bincount(codes, column, count) for column in values.T]).reshape(-1, count).T
+    return np.array([sums_by(codes, column, count) for column in values.T]).reshape(-1, count).T
 
 
 def row_squares(matrix: Floats) -> Floats:
@@ -31,7 +29,7 @@ def sorted_quantiles(ordered: Floats, shares: Floats | list[float]) -> Floats:
     place = np.asarray(shares) * (len(ordered) - 1)
     below = place.astype(np.intp)
     above = np.minimum(below + 1, len(ordered) - 1)
-    return ordered[below] + (place - below) * (ordered[above] - ordered[below])
+    return np.asarray(ordered[below] + (place - below) * (ordered[above] - ordered[below]))
 
 
 def quantile_bins(values: Floats, most: int) -> tuple[Ints, int]:
@@ -58,19 +56,27 @@ def few_distinct(values: Floats, most: int) -> Floats | None:
     return distinct
 
 
-def beyond_gap(values: Floats) -> Ints:
-    """The few rows that lie at least 2.5 times as far from the median as all the others."""
+def beyond_gap(values: Floats, gap: float = 2.5) -> Ints:
+    """The few rows that lie at least `gap` times as far from the median as all the others."""
     distance = np.abs(values - np.sort(values)[len(values) // 2])
     top = np.sort(distance)[-max(2, math.ceil(_MOST_BEYOND_GAP * len(values))) :]
-    gaps = np.flatnonzero((top[1:] > _GAP * top[:-1]) & (top[:-1] > 1e-9 * top[-1]))
+    gaps = np.flatnonzero((top[1:] > gap * top[:-1]) & (top[:-1] > 1e-9 * top[-1]))
     return np.flatnonzero(distance > top[gaps[0]]) if len(gaps) else gaps
 
 
 def correlation(first: Floats, second: Floats) -> float:
     """Pearson's correlation; NaN where either is constant."""
+    if len(first) < 2:
+        return math.nan
     a, b = first - first.mean(), second - second.mean()
     size = math.sqrt(a @ a) * math.sqrt(b @ b)
     return float(a @ b) / size if size > 0 else math.nan
+
+
+def ranks(values: Floats) -> Floats:
+    """Ties share their mean rank."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - counts / 2)[codes])
 
 
 def ratio(top: Floats | float, bottom: Floats | float) -> Floats:

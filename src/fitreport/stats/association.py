@@ -54,7 +54,7 @@ def gain_from(fit: Fit, values: Floats | Ints, levels: int) -> Gain:
     """The gain from a numeric column (`levels` is 0; NaN is missing) or from codes (-1 is)."""
     present = values >= 0 if levels else ~np.isnan(values)
     q, residuals, root = fit.basis.q, fit.residuals, fit.root_weights
-    inverse = np.eye(q.shape[1])
+    inverse: np.ndarray = np.eye(q.shape[1])
     if not present.all():
         values, q, residuals = values[present], q[present], residuals[present]
         root = None if root is None else root[present]

@@ -58,7 +58,7 @@ class Design:
         return [INTERCEPT] * self.intercept + [name for term in self.terms for name in term.names]
 
     @cached_property
-    def spans(self) -> list[slice]:
+    def spans(self) -> "list[slice[int, int, None]]":
         """The columns of each term."""
         ends = np.cumsum([self.intercept, *(len(term.names) for term in self.terms)])
         return [slice(int(ends[i]), int(ends[i + 1])) for i in range(len(self.terms))]

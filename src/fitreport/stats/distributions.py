@@ -38,7 +38,8 @@ def normal_quantiles(shares: Floats) -> Floats:
 
 
 def expit(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(np.minimum(-log_odds, 700)))
+    """Never exactly 0 or 1: no fitted chance is a certainty."""
+    return np.asarray(1 / (1 + np.exp(np.clip(-log_odds, -36, 700))))
 
 
 def holm(ps: Sequence[float]) -> list[float]:

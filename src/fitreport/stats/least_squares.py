@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg
 
 from fitreport.stats.arrays import Floats, Mask, row_squares
 
 ALIAS_TOLERANCE = 1e-7
+_TALL = 5_000
+_WELL_CONDITIONED = 300
 _UNIT_LEVERAGE = 1 - 1e-9
 
 
@@ -51,7 +52,8 @@ def factorise(matrix: Floats, sizes: Floats | None = None) -> Basis:
     A column is aliased when what earlier columns leave of it is tiny beside its entry in `sizes`,
     by default its own length.
     """
-    q, r = linalg.qr(matrix, mode="economic", overwrite_a=True, check_finite=False)
+    q, r = _cholesky_qr(matrix) or np.linalg.qr(matrix)
+    q = np.asfortranarray(q)
     floor = ALIAS_TOLERANCE * (np.linalg.norm(r, axis=0) if sizes is None else sizes)
     aliased = np.zeros(r.shape[1], dtype=bool)
     if r.shape[0] < r.shape[1] or (np.abs(np.diag(r)) <= floor).any():
@@ -61,6 +63,28 @@ def factorise(matrix: Floats, sizes: Floats | None = None) -> Basis:
     solve = np.zeros((len(aliased), len(r)))
     solve[~aliased] = np.linalg.inv(r)
     return Basis(q, solve, aliased)
+
+
+def _cholesky_qr(matrix: Floats) -> tuple[Floats, Floats] | None:
+    """QR from the cross-product, in place: several times quicker on a tall matrix.
+
+    It squares the condition number, so None is returned unless that is small.
+    """
+    if len(matrix) < _TALL:
+        return None
+    gram = matrix.T @ matrix
+    lengths = np.sqrt(np.diag(gram))
+    if not lengths.all():
+        return None
+    sizes = np.linalg.eigvalsh(gram / np.outer(lengths, lengths))
+    if sizes[0] * _WELL_CONDITIONED**2 < sizes[-1]:
+        return None
+    r = np.linalg.cholesky(gram).T.astype(float)
+    inverse = np.linalg.inv(r).T
+    for start in range(0, len(matrix), _TALL):
+        block = matrix[start : start + _TALL].T
+        block[:] = inverse @ block
+    return matrix, r
 
 
 def _aliased_columns(r: Floats, floor: Floats) -> Mask:

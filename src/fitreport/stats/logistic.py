@@ -56,7 +56,7 @@ def _climb(q: Floats, y: Floats, start: Floats, firth: bool) -> tuple[Floats, Fl
         if firth:
             miss += weight * row_squares(q @ _inverse_root(information)) * (0.5 - chance)
         gradient = miss @ q
-        step = np.linalg.solve(information, gradient)
+        step = np.linalg.solve(information, gradient).astype(float)
         move = q @ step
         if gradient @ step < 1e-9:
             # With nothing left to gain, only separation still moves the log odds.

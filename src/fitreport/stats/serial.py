@@ -1,7 +1,7 @@
 """Rows that are ordered in time: how alike neighbours are, and what that does to a variance."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from fitreport.stats.arrays import Floats, Ints, correlation, sums_by
 from fitreport.stats.distributions import normal_tail
 
 FEWEST_CLUSTERS = 10
+_LONG_PANEL = 30
 _BLOCKS = 10
 
 
@@ -84,12 +85,20 @@ def serial_correlation(residuals: Floats, order: Order, terms: int) -> SerialCor
 def independent_pieces(scores: Floats, order: Order, r: float) -> tuple[Floats, float]:
     """Nearly independent rows whose cross-product is the long-run variance of the scores' sum.
 
-    A panel gives one row for each series. A single series gives its slowest cosine waves, the
-    equal-weighted cosine estimator; fewer of them the more persistent the residuals are. Returns
-    the rows and their degrees of freedom.
+    A series gives its slowest cosine waves, and a panel one row for each series, unless shocks that
+    the series share matter more. Returns the rows and their degrees of freedom.
     """
-    if order.series is not None and (count := order.clusters):
-        return sums_by(order.series, scores, count) * math.sqrt(count / (count - 1)), count - 1
+    if order.series is None or not (count := order.clusters):
+        return _slow_waves(scores, order, r)
+    by_series = sums_by(order.series, scores, count) * math.sqrt(count / (count - 1)), count - 1.0
+    if order.periods < _LONG_PANEL:
+        return by_series
+    by_time = _slow_waves(scores, replace(order, series=None), r)
+    return max(by_series, by_time, key=lambda pieces: float((pieces[0] ** 2).sum()))
+
+
+def _slow_waves(scores: Floats, order: Order, r: float) -> tuple[Floats, float]:
+    """The equal-weighted cosine estimator, with fewer waves the more persistent the residuals."""
     from scipy.fft import dct, next_fast_len
 
     waves = min(0.4 * order.periods ** (2 / 3), 0.25 * order.periods * (1 - max(r, 0)))

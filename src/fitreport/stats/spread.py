@@ -26,25 +26,29 @@ class SpreadTest:
 def spread_test(sizes: Floats, codes: Ints, count: int, inflation: float = 1.0) -> SpreadTest:
     """Compare the residuals' sizes between bins: as a trend, and in any pattern.
 
-    Square roots of the sizes are close to normal, so heavy tails raise few false alarms.
+    Heavy tails can fool a test on the sizes, and skew one on their square roots, so both must
+    agree unless the second is overwhelming.
     """
     rows = np.bincount(codes, minlength=count)
-    sds = sums_by(codes, sizes, count) / rows * _MEAN_TO_SD
+    sums = sums_by(codes, sizes, count)
     roots = np.sqrt(sizes)
-    roots -= roots.mean()
-    sums = sums_by(codes, roots, count)
-    between = float((sums**2 / rows).sum())
-    df = len(sizes) - count
-    if count < 2 or df < 4 or between < 1e-20 * sizes.sum():
-        return SpreadTest(1.0, sds)
-    within = max(float(roots @ roots) - between, 1e-12 * between) / df * inflation
+    by_sizes = _bins_differ(rows, sums, float(sizes @ sizes), inflation)
+    by_roots = _bins_differ(rows, sums_by(codes, roots, count), float(sums.sum()), inflation)
+    return SpreadTest(max(by_roots, min(by_sizes, 1e4 * by_roots)), sums / rows * _MEAN_TO_SD)
+
+
+def _bins_differ(rows: Ints, sums: Floats, squares: float, inflation: float) -> float:
+    count, n = len(rows), int(rows.sum())
+    excess = sums - rows * sums.sum() / n
+    between = float((excess**2 / rows).sum())
+    df = n - count
+    if df < 4 or between <= 1e-20 * squares:
+        return 1.0
+    within = max(squares - float((sums**2 / rows).sum()), 1e-12 * between) / df * inflation
     place = np.arange(count) - np.average(np.arange(count), weights=rows)
-    trend = float((place @ sums) ** 2 / (place**2 @ rows))
-    p_trend, p_any = (
-        f_tail(trend / within, 1, df),
-        f_tail(between / (count - 1) / within, count - 1, df),
-    )
-    return SpreadTest(min(p_trend / 0.7, p_any / 0.3, 1.0), sds)
+    trend = float((place @ excess) ** 2 / (place**2 @ rows))
+    p_any = f_tail(between / (count - 1) / within, count - 1, df)
+    return min(f_tail(trend / within, 1, df) / 0.7, p_any / 0.3, 1.0)
 
 
 @dataclass(frozen=True, eq=False)

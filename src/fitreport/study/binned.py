@@ -1,4 +1,4 @@
-"""Means with intervals at each value of a predictor, or within bins of it, for the figures."""
+"""Means with intervals at each value of a predictor, or within bins of it."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,8 @@ import numpy as np
 from scipy import special
 
 from fitreport.stats.arrays import Floats, Ints, quantile_bins, ratio, sums_by
+
+FEWEST_TO_RANK = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,13 @@ def means_at(values: Floats, x: Floats, y: Floats, confidence: float, rates: boo
 def means_in_bins(x: Floats, y: Floats, confidence: float, rates: bool = False) -> Means:
     codes, count = quantile_bins(x, int(np.clip(len(x) // 25, 3, 10)))
     return _means(codes, count, x, y, confidence, rates)
+
+
+def ranked_levels(codes: Ints, means: Floats) -> Ints:
+    """Highest first, without the levels that are so small that they would top the list by luck."""
+    large = np.bincount(codes) >= FEWEST_TO_RANK
+    rivals = np.flatnonzero(large) if large.sum() >= 2 else np.arange(len(means))
+    return rivals[np.argsort(-means[rivals], kind="stable")]
 
 
 def _means(codes: Ints, count: int, x: Floats, y: Floats, confidence: float, rates: bool) -> Means:

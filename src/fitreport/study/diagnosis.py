@@ -1,4 +1,4 @@
-"""Everything that the checks need to know about a fit, found in an order that tells each cause once."""
+"""What the checks need to know about a fit, found in an order that tells each cause once."""
 
 from dataclasses import dataclass, replace
 
@@ -12,7 +12,7 @@ from fitreport.stats.least_squares import Fit
 from fitreport.stats.serial import SerialCorrelation
 from fitreport.study import residuals
 from fitreport.study.model import Model
-from fitreport.study.odd_rows import OddRows, find_odd_rows
+from fitreport.study.odd_rows import OddRows, coded_rows, find_odd_rows
 from fitreport.study.residuals import Bend, Spread, Tails
 from fitreport.study.trend import Trend, find_trend
 
@@ -44,7 +44,7 @@ class Diagnosis:
 
 
 def diagnose(data: Dataset, model: Model, confidence: float) -> Diagnosis:
-    odd = find_odd_rows(model, confidence)
+    odd = coded_rows(data, model, confidence) or find_odd_rows(model, confidence)
     clean = odd.clean
     if clean.fit.exact or clean.fit.df < FEWEST_DF or clean.fit.diverging is not None:
         return Diagnosis(odd, clean.fit)
@@ -63,6 +63,15 @@ def diagnose(data: Dataset, model: Model, confidence: float) -> Diagnosis:
     spread = tails = trend = None
     if not working.logistic and not working.exact:
         spread = residuals.find_spread(clean, working, dependence.r if dependence else 0.0)
+        if (
+            bend
+            and bend.matters
+            and spread
+            and spread.matters
+            and not residuals.holds_when_weighted(clean, bend, spread)
+        ):
+            bend, working = replace(bend, p=max(bend.p, residuals.ALPHA), matters=False), clean.fit
+            spread = residuals.find_spread(clean, working, dependence.r if dependence else 0.0)
         values = residuals.standardised(clean, working, spread)
         tails = residuals.measure_tails(values[~np.isinf(working.basis.slack)])
     if data.time is not None and data.time.name not in {data.focus.name, *data.focus.sources}:
@@ -72,7 +81,7 @@ def diagnose(data: Dataset, model: Model, confidence: float) -> Diagnosis:
 
 
 def within_groups(diagnosis: Diagnosis, by: Variable) -> Diagnosis:
-    """Judge the shape and the scatter within the groups, whose mixture would pass for both flaws."""
+    """Judge shape and scatter within the groups, whose mixture would pass for both flaws."""
     clean = diagnosis.odd.clean
     codes = np.delete(by.values, diagnosis.odd.rows) if clean.fit.n < len(by.values) else by.values
     # Rows without a group make a level of their own.

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.data.codes import suspect_code
 from fitreport.data.dataset import Dataset
-from fitreport.data.variable import Variable
 from fitreport.errors import InputError
 from fitreport.spec import Spec
 from fitreport.study.explore import Relations, relate
@@ -24,13 +22,6 @@ class RuleOfThumb:
     ss_residual: float
 
 
-@dataclass(frozen=True)
-class SuspectCode:
-    column: Variable
-    value: float
-    count: int
-
-
 @dataclass(frozen=True, eq=False)
 class Findings:
     main: Regression
@@ -39,7 +30,6 @@ class Findings:
     omitted: tuple[Omitted, ...] = ()
     predictions: tuple[Prediction, ...] = ()
     rules: tuple[RuleOfThumb, ...] = ()
-    codes: tuple[SuspectCode, ...] = ()
 
     @property
     def tested_groupings(self) -> tuple[Grouping, ...]:
@@ -83,12 +73,11 @@ def investigate(data: Dataset, spec: Spec) -> Findings:
         ),
         tuple(predict(data, main.forecaster, spec.predict)),
         rules,
-        _suspect_codes(data),
     )
 
 
 def investigate_briefly(data: Dataset, spec: Spec) -> Findings:
-    return Findings(regress(data, fit_model(data, spec), spec), codes=_suspect_codes(data))
+    return Findings(regress(data, fit_model(data, spec), spec))
 
 
 def _rules_of_thumb(data: Dataset, spec: Spec) -> tuple[RuleOfThumb, ...]:
@@ -99,9 +88,3 @@ def _rules_of_thumb(data: Dataset, spec: Spec) -> tuple[RuleOfThumb, ...]:
         errors = data.y - intercept - slope * data.focus.values
         rules.append(RuleOfThumb(slope, intercept, float(errors @ errors)))
     return tuple(rules)
-
-
-def _suspect_codes(data: Dataset) -> tuple[SuspectCode, ...]:
-    used = {name for v in (data.response, *data.predictors) for name in v.sources or {v.name}}
-    numeric = (c for c in data.columns if c.name in used and c.kind == "number")
-    return tuple(SuspectCode(c, *found) for c in numeric if (found := suspect_code(c)))

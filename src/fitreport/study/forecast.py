@@ -43,7 +43,11 @@ class Forecaster:
             return cls(model, inference, confidence, None, None)
         if diagnosis.working is not fit:
             # The range must hold this model's own errors, bend and odd rows included.
-            spread = residuals.find_spread(model, fit)
+            spread = (
+                residuals.find_spread(model, fit)
+                if diagnosis.bent or (spread and spread.curve)
+                else None
+            )
             tails = residuals.measure_tails(residuals.standardised(model, fit, spread))
         spread = spread if spread and spread.curve else None
         n, tail = len(tails.ordered), (1 - confidence) / 2
@@ -61,8 +65,8 @@ class Forecaster:
         mean = self.inference.estimate(matrix, self.confidence)
         if fit.logistic:
             absent = np.full(len(matrix), math.nan)
-            chances = (model.response_scale(part) for part in (mean.value, mean.low, mean.high))
-            return Forecasts(*chances, absent, absent)  # type: ignore[call-arg]
+            chance, low, high = map(model.response_scale, (mean.value, mean.low, mean.high))
+            return Forecasts(chance, low, high, absent, absent)
         scale, df = np.full(len(matrix), fit.sigma), float(fit.df)
         if self.spread is not None and self.spread.curve is not None:
             along = (
@@ -82,7 +86,14 @@ class Forecaster:
             margin = np.where(np.isnan(margin), margin, usual)
         row_low = mean.value - np.hypot(below * scale, margin)
         row_high = mean.value + np.hypot(above * scale, margin)
-        return Forecasts(mean.value, mean.low, mean.high, row_low, row_high)
+        # A row cannot be known better than the mean; in a tiny table the two errors can disagree.
+        return Forecasts(
+            mean.value,
+            mean.low,
+            mean.high,
+            np.minimum(row_low, mean.low),
+            np.maximum(row_high, mean.high),
+        )
 
     def along(self, x: Values) -> Forecasts:
         return self.at(self.model.along(x))

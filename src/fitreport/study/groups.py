@@ -21,7 +21,7 @@ from fitreport.study.parallel import each
 FEWEST_ROWS = 6
 FEWEST_ROWS_IN_SCAN = 10
 FEWEST_EVENTS = 3
-SCAN_ALPHA = 0.05
+SCAN_ALPHA = 0.04  # short of 5%, which leaves room for the robust test being a little eager
 _LEAST_DIFFERENCE = 0.1  # of the common slope
 
 
@@ -115,7 +115,7 @@ def _with_verdicts(
         groupings, robust_ps, classical_ps, common_ps, strict=True
     ):
         # The robust test alone is too eager in small groups, so the classical one must agree.
-        differ = p < alpha and p_classical < 2 * alpha and grouping.sizeable
+        differ = p < alpha and p_classical < alpha * (2 if asked else 0.6) and grouping.sizeable
         reversal = vanishes = False
         if (common := grouping.common) is not None:
             lines = [(group.n, line.slope) for group, line in grouping.fitted]
@@ -148,7 +148,9 @@ def _cells(by: tuple[Variable, ...]) -> tuple[Ints, list[tuple[int, ...]]]:
             f"'{inner.name}' within '{outer.name}' makes {seen.sum():,} groups, and the limit is "
             f"{MAX_GROUP_LEVELS:,}. Group by coarser columns."
         )
-    cells = [(int(cell % size), int(cell // size)) for cell in np.flatnonzero(seen)]
+    cells: list[tuple[int, ...]] = [
+        (int(cell % size), int(cell // size)) for cell in np.flatnonzero(seen)
+    ]
     return (np.cumsum(seen) - 1)[combined], cells
 
 

@@ -87,9 +87,9 @@ class Model:
         """The refit without these rows; None if what is left cannot be fitted."""
         kept = np.delete(np.arange(self.fit.n), rows)
         y = self.y[kept]
-        if len(kept) <= self.fit.basis.rank + 1 or y.min() == y.max():
-            return None
         values = tuple(column[kept] for column in self.values)
+        if len(kept) <= self.fit.basis.rank + 1 or np.ptp(y) == 0 or np.ptp(values[0]) == 0:
+            return None
         # The rows may have set the scale, and left the rest crowded into a corner of it.
         terms = tuple(
             NumericTerm.of(term.name, column, term.degree)
@@ -98,7 +98,8 @@ class Model:
             for term, column in zip(self.design.terms, values, strict=True)
         )
         design = replace(self.design, terms=terms)
-        return _fitted(design, values, y, self.fit.logistic, self.order and self.order.subset(kept))
+        order = self.order and self.order.subset(kept)
+        return _fitted(design, values, y, self.fit.logistic, order)
 
 
 def fit_model(data: Dataset, spec: Spec) -> Model:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fitreport.data.dataset import Dataset
 from fitreport.stats.arrays import Floats, Ints, Mask, beyond_gap, ratio, row_squares
 from fitreport.stats.design import NumericTerm
 from fitreport.stats.distributions import expit, t_critical
@@ -20,7 +21,9 @@ from fitreport.study.residuals import ALPHA
 
 _HIGH_LEVERAGE = 2.5  # times the average
 _MOST_SUSPECTS = 0.2
+_DOMINANT = 0.7  # leverage at which one row holds most of what is known about a slope
 _FEWEST_DF = 4
+_HEAVY = 0.5  # Cook's distance
 LEAST_SHIFT = 0.5  # standard errors
 LEAST_SCATTER_DROP = 0.05
 
@@ -56,6 +59,19 @@ class OddRows:
         return np.concatenate([self.influential, self.outliers])
 
 
+def coded_rows(data: Dataset, model: Model, confidence: float) -> OddRows | None:
+    """Rows that hold a suspected code for missing, which would set off every other check."""
+    masks = np.zeros((2, data.n), dtype=bool)
+    for code in data.codes:
+        in_response = code.column.name in {data.response.name, *data.response.sources}
+        masks[int(in_response and not model.fit.logistic), code.rows] = True
+    rows = np.flatnonzero(masks.any(axis=0))
+    if not len(rows) or (clean := model.without(rows)) is None:
+        return None
+    outliers, influential = np.flatnonzero(masks[1] & ~masks[0]), np.flatnonzero(masks[0])
+    return OddRows(outliers, influential, clean, consequence(model, clean, confidence))
+
+
 def find_odd_rows(model: Model, confidence: float) -> OddRows:
     none = np.empty(0, dtype=np.intp)
     fit = model.fit
@@ -74,7 +90,7 @@ def find_odd_rows(model: Model, confidence: float) -> OddRows:
     if clean is None:
         return OddRows(none, none, model)
     effect = consequence(model, clean, confidence)
-    dominant = fit.basis.leverage[rows].max() > 0.8
+    dominant = fit.basis.leverage[rows].max() > _DOMINANT
     if not (effect.moves or effect.scatter_drop >= LEAST_SCATTER_DROP or dominant):
         return OddRows(none, none, model, harmless=len(rows))
     worst_first = np.argsort(-fit.cooks_distance[rows], kind="stable")
@@ -93,10 +109,21 @@ def consequence(model: Model, clean: Model, confidence: float) -> Consequence:
     column = first if shifts[first] >= LEAST_SHIFT else first + int(shifts[first:].argmax())
     if shifts[column] < LEAST_SHIFT:
         column = first
-    drop = 1 - clean.fit.sigma / model.fit.sigma
+    drop = 1 - clean.fit.sigma / (model.fit.sigma or 1)
     return Consequence(
         column, before[column], after[column], float(shifts[column]), drop, clean.fit.sigma
     )
+
+
+def heaviest_row(model: Model, confidence: float) -> tuple[int, Consequence] | None:
+    """The row with the largest Cook's distance, if leaving it out moves a coefficient."""
+    cooks = model.fit.cooks_distance
+    row = int(cooks.argmax())
+    rest = model.without(np.array([row])) if cooks[row] > _HEAVY else None
+    if rest is None or rest.fit.diverging is not None:
+        return None
+    effect = consequence(model, rest, confidence)
+    return (row, effect) if effect.moves else None
 
 
 def _pinned(model: Model) -> Ints:
@@ -107,7 +134,7 @@ def _pinned(model: Model) -> Ints:
     if len(first.names) > 1 and not isinstance(first, NumericTerm):
         return rows[:0]
     slope = basis.solve[model.design.spans[0].stop - 1]
-    return rows[np.abs(basis.q[rows] @ slope) > 1e-6 * np.linalg.norm(slope)]
+    return np.asarray(rows[np.abs(basis.q[rows] @ slope) > 1e-6 * np.linalg.norm(slope)])
 
 
 def _beyond_gap_and_weighty(values: Floats, share: float) -> Ints:
@@ -157,7 +184,7 @@ def _judge(model: Model, bulk: Model, suspects: Ints, isolated: Mask) -> tuple[M
         return surprising, np.ones(len(y), dtype=bool)
 
     own = model.fit.basis.leverage[suspects]
-    dominant = isolated & (own > (0.8 if n >= 100 else 0.95))
+    dominant = isolated & (own > (_DOMINANT if n >= 100 else 0.95))
     ordinary_y = (bulk.y.min() <= y) & (y <= bulk.y.max())
     beyond = reach > 1.5 * bulk.fit.basis.leverage.max()
     far = isolated | (high[suspects] & (ordinary_y | beyond))
@@ -176,20 +203,27 @@ def _judge(model: Model, bulk: Model, suspects: Ints, isolated: Mask) -> tuple[M
     spread = None if working.exact else residuals.find_spread(bulk, working)
     if spread is not None and spread.curve is not None:
         along = predicted if spread.along == residuals.FITTED else values[spread.along]
-        scale = np.minimum(spread.curve.at(along), 2 * spread.curve.sds.max())
+        # A widening scatter, carried on far enough, would excuse any typo.
+        scale = np.minimum(
+            spread.curve.at(along), np.where(isolated, 2 * spread.curve.sds.max(), np.inf)
+        )
     z = np.abs(miss) / (scale * np.sqrt(1 + reach))
 
-    def limit(tries: float) -> float:
-        return t_critical(1 - ALPHA / max(tries, 1), working.df)
+    def limit(tries: float, alpha: float = ALPHA) -> float:
+        return t_critical(1 - alpha / max(tries, 1), working.df)
 
-    limits = np.where(isolated, limit(isolated.sum()), np.where(far, limit(high.sum()), limit(n)))
+    limits = np.where(
+        isolated, limit(isolated.sum(), residuals.HINT), np.where(far, limit(high.sum()), limit(n))
+    )
     tails = residuals.measure_tails(residuals.standardised(bulk, working, spread))
     if tails.moments.omnibus_p < 0.02 and tails.moments.kurtosis > 3 and not working.exact:
         # In a long tail, a large residual is odd only if it stands well clear of that tail.
         signed = np.copysign(z, miss)
-        clear = np.isin(np.arange(len(z)), beyond_gap(np.concatenate([signed, tails.ordered])))
-        side = np.where(miss > 0, tails.ordered[-1], -tails.ordered[0])
-        limits = np.where(isolated | clear | (z > 4 * side), limits, np.inf)
+        clear = np.isin(
+            np.arange(len(z)),
+            beyond_gap(np.concatenate([signed, tails.ordered]), 2.5 if n >= 100 else 1.8),
+        )
+        limits = np.where(isolated | clear, limits, np.inf)
     return (z > limits) | dominant, far
 
 

@@ -13,14 +13,15 @@ from fitreport.stats.association import gain_from
 from fitreport.stats.distributions import f_tail, holm
 from fitreport.stats.inference import Dependence
 from fitreport.stats.least_squares import Fit
+from fitreport.stats.logistic import log_likelihood
 
-_LEAST_GAIN = 0.02
+_LEAST_GAIN = 0.01
 
 
 @dataclass(frozen=True)
 class Omitted:
     column: Variable
-    gain: float  # the share by which the typical error would fall
+    gain: float  # the share by which the typical error, or a logistic deviance, would fall
     p: float  # adjusted for the columns tried
 
     @property
@@ -35,6 +36,9 @@ def find_omitted(
     if fit.exact or fit.diverging is not None:
         return ()
     inflation = 1.0 if dependence is None else (1 + dependence.r) / max(1 - dependence.r, 0.01)
+    deviance = 0.0
+    if fit.logistic:
+        deviance = -2 * log_likelihood((fit.residuals > 0).astype(float), fit.fitted)
     tried = []
     for column in data.unused:
         if column.categorical and (
@@ -51,7 +55,9 @@ def find_omitted(
             continue
         after = max(gain.before - gain.explained, 1e-20 * gain.before) / gain.df
         drop = 1 - math.sqrt(after / (gain.before / (gain.df + gain.terms)))
-        variance, df = (1.0, math.inf) if fit.logistic else (after, gain.df)
+        variance, df = after, float(gain.df)
+        if fit.logistic:  # the score statistic estimates the fall in deviance
+            drop, variance, df = min((gain.explained - gain.terms) / deviance, 0.99), 1.0, math.inf
         p = f_tail(gain.explained / gain.terms / variance / inflation, gain.terms, df)
         tried.append((column, max(drop, 0.0), p))
     adjusted = holm([p for _, _, p in tried])

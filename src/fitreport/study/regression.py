@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from fitreport.data.dataset import Dataset
 from fitreport.data.variable import Variable
 from fitreport.spec import Spec
-from fitreport.stats.arrays import Floats
+from fitreport.stats.arrays import Floats, correlation, ranks
+from fitreport.stats.distributions import normal_tail
 from fitreport.stats.goodness import Goodness, goodness
 from fitreport.stats.inference import Estimate, Inference, classical, robust
 from fitreport.stats.inflation import Inflation, variance_inflation
@@ -68,6 +70,18 @@ class Regression:
         if diagnosis.explained_by and isinstance(found, Alternatives):
             found = replace(found, recommended=found.models[0], slope=None)
         return replace(self, diagnosis=diagnosis, alternatives=found)
+
+    @cached_property
+    def hidden_order(self) -> float | None:
+        """The rank correlation, when it is plain although extreme rows leave the slope unclear."""
+        model = self.model
+        if self.clear or self.logistic or len(model.values) > 1 or self.diagnosis.dependence:
+            return None
+        if model.fit.basis.leverage.max() < 0.1 and not self.goodness.moments.kurtosis > 10:
+            return None
+        rho = correlation(ranks(model.values[0]), ranks(model.y))
+        p = 2 * normal_tail(abs(rho) * math.sqrt(model.fit.n - 1)) * max(self.data.searched, 1)
+        return rho if p < 0.001 and abs(rho) >= 0.2 else None
 
     def p_of(self, term: int) -> float:
         return self.inference.joint_p(_contrasts(self.model, term))

@@ -45,7 +45,11 @@ def resample(main: Regression) -> Resampled | Skipped:
     if resamples is None or len(resamples.betas) < RESAMPLES / 2:
         return Skipped("There are too few different rows for resampling to mean much.")
     shown = []
-    for column in (model.design.spans[0].stop - 1, *[0] * model.design.intercept):
+    first = model.design.spans[0]
+    for column in (
+        first.stop - 1 if 0 in model.numeric else first.start,
+        *[0] * model.design.intercept,
+    ):
         values = resamples.betas @ model.design.to_natural[column]
         low, high = np.quantile(values, [(1 - main.confidence) / 2, (1 + main.confidence) / 2])
         shown.append(Draws(column, values, (float(low), float(high))))

@@ -12,7 +12,7 @@ import numpy as np
 from fitreport.stats.arrays import Floats, Ints, few_distinct, quantile_bins, sorted_quantiles
 from fitreport.stats.design import CategoricalTerm, NumericTerm
 from fitreport.stats.inference import Dependence, addition
-from fitreport.stats.least_squares import Basis, Fit, factorise
+from fitreport.stats.least_squares import Basis, Fit, factorise, least_squares
 from fitreport.stats.moments import Moments
 from fitreport.stats.serial import SerialCorrelation, serial_correlation
 from fitreport.stats.spread import SpreadCurve, SpreadTest, spread_test
@@ -27,7 +27,7 @@ LEAST_BEND_SHARE = 0.03
 LEAST_SPREAD_RATIO = 1.5
 LEAST_SERIAL = 0.2
 _FEWEST_PAIRS = 11
-_SHORT_SERIES = 60
+_FEW_ROWS = 60  # below this the tests miss so much that a fainter hint counts
 _MOST_LEVELS_COMPARED = 30
 _MOST_BENDS_TRIED = 12
 
@@ -101,7 +101,7 @@ def curve_columns(values: Floats, degree: int = 1) -> list[Floats]:
 
     def cubed(knot: float) -> Floats:
         past = np.maximum(z - knot, 0)
-        return past * past * past
+        return np.asarray(past * past * past)
 
     last = cubed(knots[3])
     tail = (cubed(knots[2]) - last) / (knots[3] - knots[2])
@@ -172,6 +172,16 @@ def straightened(model: Model, bend: Bend | None) -> Fit:
     return Fit(basis, fit.beta, model.y - residuals, residuals, exact=bool(exact))
 
 
+def holds_when_weighted(model: Model, bend: Bend, spread: Spread) -> bool:
+    """Whether the bend is still there when rows count for less where the scatter is wide."""
+    assert spread.curve is not None
+    weights = 1 / spread.curve.at(spread_axis(model, spread.along))
+    basis = factorise((model.fit.basis.q.T * weights).T)
+    fit = least_squares(basis, model.fit.residuals * weights, intercept=False)
+    ways = _ways_to_bend(model, bend.along)
+    return any(addition(fit, (columns.T * weights).T).p < ALPHA for columns in ways)
+
+
 def spread_axis(model: Model, along: int) -> Floats:
     if along != FITTED:
         return model.values[along]
@@ -206,7 +216,7 @@ def find_spread(
     test, along = min(tests, key=lambda pair: (max(pair[0].p, 1e-12), -pair[0].ratio))
     p = min(test.p * len(tests), 1.0)
     curve = None
-    if p < HINT and test.ratio >= 1.15:
+    if p < (3 * HINT if fit.n < _FEW_ROWS else HINT) and test.ratio >= 1.15 and fit.n >= 15:
         categorical = along != FITTED and along not in model.numeric
         curve = SpreadCurve.of(sizes, spread_axis(model, along), categorical)
     return Spread(along, p, test, curve)
@@ -228,5 +238,5 @@ def dependence_of(model: Model, serial: SerialCorrelation | None) -> Dependence 
     """In a short series a hint is enough: the test misses too much there."""
     if serial is None or model.order is None:
         return None
-    hinted = serial.pairs < _SHORT_SERIES and serial.p < HINT
+    hinted = serial.pairs < _FEW_ROWS and serial.p < HINT
     return Dependence(model.order, serial.r) if hinted or serial_matters(serial) else None

@@ -45,7 +45,8 @@ def find_trend(model: Model, slope: float, confidence: float) -> Trend | None:
     for values, before, after in ((x, x_before, x_after), (y, y_before, y_after)):
         with_time = abs(correlation(values, order.period.astype(float)))
         wanders = correlation(before, after) > max(_DRIFT, 1 - 25 / len(before))
-        if not (with_time > _DRIFT or wanders):
+        # With many rows to a period, most of the variation may have nothing to do with time.
+        if not (with_time > _DRIFT or wanders) or before.var() < 0.3 * values.var():
             return None
     dx, dy = x_after - x_before, y_after - y_before
     if dx.std() < 0.05 * abs(dx.mean()):

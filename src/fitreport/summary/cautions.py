@@ -2,27 +2,42 @@
 
 from collections.abc import Iterator
 
+from fitreport.checks.sample_size import FEWEST_ROWS
 from fitreport.study.findings import Findings
 from fitreport.study.groups import Grouping
 from fitreport.study.regression import Regression
 from fitreport.summary import support
-from fitreport.summary.answer import took_headline
+from fitreport.summary.overturned import took_headline
 from fitreport.wording import numbers, phrases
+from fitreport.wording.equation import moved
 from fitreport.wording.slopes import SlopeWords
 
 _LARGE_GAIN = 0.1
+_WHY_CHOSEN = {
+    "only": "the only candidate",
+    "last": "the last of the columns that the others explain equally well",
+    "best": "the column that the others explain best",
+}
 
 
 def cautions(findings: Findings, headline: str) -> Iterator[str]:
     main = findings.main
-    for code in findings.codes[:2]:
-        typed = f"{code.value:.15g}"
+    for value in list(dict.fromkeys(code.value for code in main.data.codes))[:2]:
+        typed = f"{value:.15g}"
+        where = [
+            f"{c.column.label} ({phrases.count(len(c.rows), 'row')})"
+            for c in main.data.codes
+            if c.value == value
+        ]
         yield (
-            f"In {phrases.count(code.count, 'row')}, {code.column.label} is {typed}, far from its "
-            f"other values. If that stands for missing, these results are wrong: use --missing {typed}."
+            f"The value {typed} recurs in {phrases.listed(where, 3)}, far from the other values. "
+            "If "
+            f"it stands for missing, results that include it are wrong: use --missing {typed}."
         )
     if not took_headline(main, headline):
         yield from _odd_rows(main)
+    if main.data.n < FEWEST_ROWS and not main.model.fit.exact:
+        yield f"With only {main.data.n} rows, take this as a first indication and no more."
     yield from _trend(main)
     yield from _groups(findings)
     shared = {main.data.focus.name, *main.data.focus.sources}
@@ -45,47 +60,37 @@ def _odd_rows(main: Regression) -> Iterator[str]:
         return
     named = phrases.lines(data, odd.rows)
     if main.better is not None:
-        yield f"The curve is fitted without {named}, which {'does' if len(odd.rows) == 1 else 'do'} not fit the rest."
+        yield (
+            f"The curve is fitted without {named}, which {'does' if len(odd.rows) == 1 else 'do'} "
+            "not fit the rest."
+        )
     elif support.slope_moves(main) and main.model.straight:
         words = SlopeWords.of(data, main.confidence)
         yield (
             f"Without {named}, {words.noun} would be {words.figure(effect.without_rows, True)} "
             f"rather than {words.figure(effect.with_rows)}."
         )
-    elif effect.moves:
-        before, after = (
-            numbers.supported(e.value, e.se) for e in (effect.with_rows, effect.without_rows)
-        )
-        term = phrases.shorten(main.model.design.names[effect.column], 60)
-        yield f"Without {named}, the coefficient of {term} would be {after} rather than {before}."
     else:
-        before, after = (
-            numbers.supported(e.value, e.se) for e in (effect.with_rows, effect.without_rows)
-        )
-        term = "slope" if main.model.straight else "estimate"
-        text = f"Without {named}, the {term} would be {after} rather than {before}"
-        if effect.scatter_drop >= 0.03:
-            text += f", and the typical miss {numbers.percent(effect.scatter_drop)} smaller"
-        yield text + "."
+        drop = f", and the typical miss {numbers.percent(effect.scatter_drop)} smaller"
+        yield f"Without {named}, {moved(main, effect)}{drop * (effect.scatter_drop >= 0.03)}."
 
 
 def _trend(main: Regression) -> Iterator[str]:
     trend = main.diagnosis.trend
     if trend is None or trend.verdict == "spurious":
         return
-    changes = SlopeWords.of(main.data, main.confidence).figure(trend.slope, with_interval=True)
     if trend.verdict == "confirmed":
         over = (
             "from one period to the next" if trend.steps == 1 else f"over {trend.steps:,} periods"
         )
         yield (
-            f"Both series drift over time, but their changes {over} go together too: the same "
-            f"figure is then {changes}."
+            f"Both series drift over time, but that is not all: their changes {over} go together "
+            "too."
         )
     else:
         yield (
             "Both series drift over time, so they may merely trend together: their changes from "
-            f"one period to the next neither confirm nor rule out a link: the same figure is then {changes}."
+            "one period to the next neither confirm nor rule out a link."
         )
 
 
@@ -125,7 +130,8 @@ def slopes_differ(grouping: Grouping, words: SlopeWords) -> str:
     by, one = support.grouped_by(grouping), len(grouping.by) == 1
     return (
         f"The relationship differs by {by}: {words.noun} is {high[0]} where {by} "
-        f"{'is' if one else 'are'} {high[1]}, but {low[0]} where {'it is' if one else 'they are'} {low[1]}."
+        f"{'is' if one else 'are'} {high[1]}, but {low[0]} where {'it is' if one else 'they are'} "
+        f"{low[1]}."
     )
 
 
@@ -147,14 +153,16 @@ def notes(findings: Findings) -> Iterator[str]:
         were = "was" if total == 1 else "were"
         yield f"{total:,} of {data.n + total:,} rows {were} left out: {reasons}."
     yield from _choices(main)
-    told = {
-        column.name
-        for g in findings.tested_groupings
-        if g.reversal or g.vanishes
-        for column in g.by
-    }
-    best = next((found for found in findings.omitted if found.column.name not in told), None)
-    if best is not None and best.matters and best.gain >= _LARGE_GAIN and not main.logistic:
+    best = findings.omitted[0] if findings.omitted else None
+    told = any(grouping.reversal or grouping.vanishes for grouping in findings.tested_groupings)
+    if best is None or told or main.logistic or not best.matters or best.gain < _LARGE_GAIN:
+        return
+    if best.gain > 0.99:
+        yield (
+            f"With {best.column.label} added the fit would be almost exact, so one of these "
+            "columns is probably calculated from the rest."
+        )
+    else:
         yield (
             f"Adding {best.column.label} to the model would cut the typical miss by "
             f"{numbers.percent(best.gain)}."
@@ -165,16 +173,13 @@ def _choices(main: Regression) -> Iterator[str]:
     data = main.data
     chosen = []
     if data.chose_response:
+        chosen.append(f"{data.response.label} as the response ({_WHY_CHOSEN[data.chose_response]})")
+    if data.searched:
+        why = f"the most related of {data.searched:,}; the verdict allows for that search"
         chosen.append(
-            f"{data.response.label} as the response, being the column best explained by the others"
-        )
-    if data.searched == 1:
-        chosen.append(f"{data.focus.label} as the predictor, being the only candidate")
-    elif data.searched:
-        chosen.append(
-            f"{data.focus.label} as the predictor, being the most related of {data.searched:,} "
-            "(the verdict allows for that search)"
+            f"{data.focus.label} as the predictor "
+            f"({why if data.searched > 1 else 'the only candidate'})"
         )
     if chosen:
-        flags = " and ".join(["-y"] * data.chose_response + ["-x"] * bool(data.searched))
-        yield f"fitreport chose {', and '.join(chosen)}. Use {flags} to choose for yourself."
+        flags = " and ".join(["-y"] * bool(data.chose_response) + ["-x"] * bool(data.searched))
+        yield f"fitreport chose {' and '.join(chosen)}. Use {flags} to choose for yourself."

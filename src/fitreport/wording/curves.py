@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitreport.data.dataset import Dataset
+from fitreport.data.variable import Variable
 from fitreport.stats.arrays import Floats, few_distinct
+from fitreport.study.shapes import takes_logs
 from fitreport.wording import numbers, phrases
 from fitreport.wording.slopes import is_time
 
@@ -34,8 +36,8 @@ def model_option(name: str, data: Dataset) -> str:
     """What to type to make this the main model; empty if no option does."""
     if name.startswith("poly"):
         return f"--degree {name[-1]}"
-    logged = [("-y", data.response)] * (name in ("log_y", "log_log"))
-    logged += [("-x", data.focus)] * (name in ("log_x", "log_log"))
+    log_x, log_y = takes_logs(name)
+    logged = [("-y", data.response)] * log_y + [("-x", data.focus)] * log_x
     return " ".join(phrases.option(flag, f"log({phrases.typed_name(c)})") for flag, c in logged)
 
 
@@ -48,8 +50,9 @@ def central_range(values: Floats) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Course:
-    shape: str  # "rises, then levels off"
-    detail: str  # "rises from 4.1 where x is 4 to …"
+    way: int  # 1 if it only rises, -1 if it only falls, and 0 if it turns
+    shape: str  # "levels off" or, if it turns, "rises, then falls"
+    detail: str  # "rises from about 4.1 (where x is 4) to …"
 
 
 def course(data: Dataset, curve: Callable[[Floats], Floats], x_values: Floats) -> Course:
@@ -57,58 +60,70 @@ def course(data: Dataset, curve: Callable[[Floats], Floats], x_values: Floats) -
     y = curve(x)
     small = _SMALL_MOVE * float(np.ptp(y))
     turns = _turns(y, small)
-    in_time = is_time(data.focus)
-    x_decimals = numbers.decimals_for(float(np.ptp(x)), 2)
     distinct = few_distinct(x_values, 15)
 
     def point(index: int, first: bool = False) -> str:
-        if distinct is not None:
-            at = float(distinct[np.abs(distinct - x[index]).argmin()])
-        else:
-            at = round(float(x[index]), max(x_decimals, 0) if in_time else x_decimals)
-            at = at if at or x[index] <= 0 else float(f"{x[index]:.2g}")
-        value = float(curve(np.array([min(max(at, x_values.min()), x_values.max())]))[0])
+        at = round_place(data.focus, float(x[index]), float(np.ptp(x)), distinct)
+        value = float(curve(np.clip([at], x_values.min(), x_values.max()))[0])
         if data.event is not None:
             height = numbers.percent(value)
         else:
             decimals = numbers.decimals_for(float(np.ptp(y)), 2)
+            decimals += numbers.decimals_for(value, 2) > decimals
+            if round(value, decimals) == 0 and min(value, data.y.min()) > 0:
+                decimals = numbers.decimals_for(value, 1)
             height = phrases.with_unit(numbers.rounded(value, decimals), data.response.unit)
-        place = phrases.value_of(data.focus, at)
-        if in_time:
-            return f"{height} {'on' if data.focus.kind == 'date' else 'in'} {place}"
-        return f"{height} where {data.focus.label} is {place}" if first else f"{height} at {place}"
+        place = place_name(data.focus, at, float(np.ptp(x)))
+        if is_time(data.focus):
+            return f"{height} {'on' if len(place) > 7 else 'in'} {place}"
+        return f"{height} ({f'where {data.focus.label} is' if first else 'at'} {place})"
 
     if len(turns) > 1:
-        low, high = int(y.argmin()), int(y.argmax())
-        return Course(
-            "rises and falls", f"moves between about {point(low, True)} and {point(high)}"
-        )
-    rising = y[turns[0] if turns else -1] > y[0]
-    moves, back = ("rises", "falls") if rising else ("falls", "rises")
-    start = f"{moves} from about {point(0, True)} to"
+        low, high = point(int(y.argmin()), True), point(int(y.argmax()))
+        return Course(0, "rises and falls", f"moves between about {low} and {high}")
+    way = 1 if y[turns[0] if turns else -1] > y[0] else -1
+    moves, back = ("rises", "falls")[::way]
+    start, end = f"{moves} from about {point(0, True)} to", point(100)
     if turns:
         return Course(
-            f"{moves}, then {back}", f"{start} {point(turns[0])}, then {back} to {point(100)}"
+            0, f"{moves}, then {back}", f"{start} {point(turns[0])}, then {back} to {end}"
         )
-    chord = np.linspace(y[0], y[-1], len(y))
-    knee = int(np.clip(np.abs(y - chord).argmax(), 10, 90))
-    early, late = (
-        abs(y[knee] - y[0]) / knee,
-        (y[-1] - y[knee]) * (1 if rising else -1) / (100 - knee),
-    )
-    if np.abs(y - chord).max() < small / 3:
-        return Course(moves, f"{start} {point(100)}")
-    if late < early / 6 and late * (100 - knee) < 1.6 * small:
+    bulge = np.abs(y - np.linspace(y[0], y[-1], len(y)))
+    if bulge.max() < small / 3:
+        return Course(way, "bends", f"{start} {end}")
+    knee = int(np.clip(bulge.argmax(), 10, 90))
+    before, after = way * (y[knee] - y[0]), way * (y[-1] - y[knee])
+    early, late = before / knee, after / (100 - knee)
+    if late < early / 6 and after < 1.6 * small:
         return Course(
-            f"{moves}, then levels off", f"{start} {point(knee)}, then levels off ({point(100)})"
+            way, "levels off", f"{start} {point(knee)}, then levels off, ending near {end}"
         )
-    if early < late / 6 and early * knee < 1.6 * small:
-        detail = f"changes little from about {point(0, True)} to {point(knee)}, then {moves} to {point(100)}"
-        return Course(f"is flat at first, then {moves}", detail)
-    pace = "more slowly" if late < early else "faster"
-    return Course(
-        f"{moves} quickly, then {pace}" if late < early else f"{moves} slowly, then {pace}",
-        f"{start} {point(knee)}, then {pace} to {point(100)}",
+    if early < late / 6 and before < 1.6 * small:
+        detail = (
+            f"changes little from about {point(0, True)} to {point(knee)}, then {moves} to {end}"
+        )
+        return Course(way, "starts flat", detail)
+    shape, pace = ("flattens", "more slowly") if late < early else ("steepens", "faster")
+    return Course(way, shape, f"{start} {point(knee)}, then {pace} to {end}")
+
+
+def round_place(column: Variable, at: float, width: float, distinct: Floats | None) -> float:
+    """A value near `at` that is easy to read: a round one, or one of the few that occur."""
+    if distinct is not None:
+        return float(distinct[np.abs(distinct - at).argmin()])
+    decimals = numbers.decimals_for(width, 2)
+    if is_time(column):
+        return round(at, max(decimals, 0))
+    return round(at, decimals) or (float(f"{at:.2g}") if at > 0 else 0.0)
+
+
+def place_name(column: Variable, at: float, width: float) -> str:
+    """A date is cut to its year or its month when the range is long."""
+    name = phrases.value_of(column, at)
+    return (
+        name[: 4 if width > 5_000 else 7 if width > 500 else None]
+        if column.kind == "date"
+        else name
     )
 
 

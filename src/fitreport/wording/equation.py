@@ -3,6 +3,7 @@
 import math
 
 from fitreport.stats.design import INTERCEPT, CategoricalTerm
+from fitreport.study.odd_rows import Consequence
 from fitreport.study.regression import Regression
 from fitreport.wording import numbers, phrases
 
@@ -28,6 +29,19 @@ def term_labels(regression: Regression) -> list[str]:
     return labels
 
 
+def moved(regression: Regression, effect: Consequence) -> str:
+    """What leaving some rows out does: "the slope would be 0.73 rather than 0.60"."""
+    what = f"coefficient of {term_labels(regression)[effect.column]}"
+    if regression.model.straight and len(regression.data.predictors) == 1:
+        what = "slope"
+    before, after = (
+        numbers.supported(e.value, e.se) for e in (effect.with_rows, effect.without_rows)
+    )
+    return f"the {what} would be {after}" + (
+        " too" if after == before else f" rather than {before}"
+    )
+
+
 def equation(regression: Regression) -> str:
     data, design = regression.data, regression.model.design
     labels = term_labels(regression)
@@ -50,5 +64,5 @@ def equation(regression: Regression) -> str:
         parts[_MOST_TERMS - 1 :] = [f"+ {len(parts) - _MOST_TERMS + 1} more terms"]
     right = " ".join(parts).removeprefix("+ ") or "0"
     right = "−" + right[2:] if right.startswith("− ") else right
-    left = f"log odds that {phrases.event(data)}" if regression.logistic else data.response.label
+    left = f"log odds({phrases.event(data)})" if regression.logistic else data.response.label
     return f"{left} = {right}"

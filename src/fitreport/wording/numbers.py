@@ -47,6 +47,10 @@ def number(value: float, digits: int = 3) -> str:
     return rounded(value, max(decimals, 0) if abs(value) < 100_000 else decimals) if value else "0"
 
 
+def rough(value: float) -> str:
+    return rounded(value, decimals_for(value, 2))
+
+
 def exact(value: float, digits: int = 12) -> str:
     """A value from the data or the user, as it was typed."""
     if not math.isfinite(value):
@@ -95,7 +99,7 @@ def percent(share: float) -> str:
         return "under 0.1%"
     if 0.9995 <= share < 1:
         return "over 99.9%"
-    fine = 0 < abs(share) < 0.0295 or 0.99 < share < 1
+    fine = 0 < abs(share) < 0.0995 or 0.99 < share < 1
     return rounded(100 * share, 1 if fine else 0) + "%"
 
 

@@ -77,21 +77,18 @@ def interval(estimate: Estimate, confidence: float, unit: str = "") -> str:
 
 
 def event(data: Dataset) -> str:
-    """What a logistic model gives the chance of, to follow "the chance that"."""
-    response = data.response
-    if data.event == "True":
-        unnamed = response.formula == response.name
-        return response.label if unnamed else f"{response.label} is true"
-    return f"{response.label} is {shorten(data.event or '')}"
+    """What a logistic model gives the chance of: "survived = yes", or a condition's own name."""
+    label = data.response.label
+    return label if data.event == "True" else f"{label} = {shorten(data.event or '')}"
 
 
 def outcome(data: Dataset) -> str:
-    return data.response.label if data.event is None else f"the chance that {event(data)}"
+    return data.response.label if data.event is None else f"the chance of {event(data)}"
 
 
 def lines(data: Dataset, rows: Ints, most: int = 4) -> str:
     """Rows by line number and, where a column names them, by name: "line 7 (minister)"."""
-    names = data.row_names
+    names = data.row_names if len(rows) <= most else None
     parts = []
     for row in rows[:most]:
         named = names is not None and names.present[row]

@@ -36,23 +36,39 @@ class Scale:
         return cls(column.label, column.unit)
 
 
+def miss(response: Variable, size: float) -> str:
+    """The size of an error, in the response's unit or, for a log, as a factor."""
+    if base := Scale.of(response).log_base:
+        return (
+            "a factor of "
+            f"{numbers.number(math.exp(min(size * base, 700)), 2 if size * base > 0.4 else 3)}"
+        )
+    return phrases.with_unit(numbers.rough(size), response.unit, difference=True)
+
+
 @dataclass(frozen=True)
 class Step:
     size: float  # in the model's units
     phrase: str  # "for each extra $10 of price"
+    contrast: str = ""  # for a column with two values: "for sex = male against female"
 
 
 def is_time(column: Variable) -> bool:
     return column.kind == "date" or roles.is_year(column)
 
 
+def _two_values(column: Variable, size: float, first: str, second: str) -> Step:
+    phrase = f"where {column.label} is {second} rather than {first}"
+    return Step(size, phrase, f"for {column.label} = {second} against {first}")
+
+
 def step_of(column: Variable, logged: bool = False) -> Step:
     scale = Scale.of(column, logged)
     if column.categorical:
         first, second = (phrases.shorten(column.levels[code]) for code in column.sort_order[:2])
-        return Step(1.0, f"where {column.label} is {second} rather than {first}")
+        return _two_values(column, 1.0, first, second)
     if scale.log_base:
-        if scale.log_range > math.log(4):
+        if scale.log_range > math.log(3):
             return Step(math.log(2) / scale.log_base, f"for each doubling of {scale.label}")
         return Step(math.log(1.1) / scale.log_base, f"for each 10% increase in {scale.label}")
     width = float(np.ptp(column.values))
@@ -63,7 +79,7 @@ def step_of(column: Variable, logged: bool = False) -> Step:
         return Step(1.0, "for each later year")
     if (two := few_distinct(column.values, 2)) is not None:
         first, second = (phrases.value_of(column, value) for value in two)
-        return Step(width, f"where {column.label} is {second} rather than {first}")
+        return _two_values(column, width, first, second)
     sd = float(column.values.std())
     size = 1.0 if width >= 1.01 and sd < 100 else 10.0 ** math.floor(math.log10(sd) + 0.3)
     if size == 1 and column.unit in ("", "%"):
@@ -102,7 +118,9 @@ class SlopeWords:
         if not self.event and not self.response.log_base:
             return effect
         value, low, high = (math.exp(min(v, 700)) for v in (effect.value, effect.low, effect.high))
-        effect = Estimate(value, value * min(effect.se, 0.5), low, high, effect.p)
+        # The error sets the digits shown; three are enough unless the ends would merge.
+        se = value * min(effect.se, 0.5)
+        effect = Estimate(value, max(se, min(abs(value - 1) / 20, 8 * se)), low, high, effect.p)
         if self.event:
             return effect
         return replace(effect, value=value - 1, low=low - 1, high=high - 1).times(100)
@@ -112,7 +130,10 @@ class SlopeWords:
             return "no interval can be given"
         level = numbers.level(self.confidence)
         if self.event and effect.high > 10 * effect.low:
-            return f"{level} interval {numbers.number(effect.low, 2)} to {numbers.number(effect.high, 2)}"
+            return (
+                f"{level} interval {numbers.number(effect.low, 2)} to "
+                f"{numbers.number(effect.high, 2)}"
+            )
         if self.response.log_base:
             ends = numbers.span(effect.low, effect.high, effect.se).replace(" to ", "% to ")
             return f"{level} interval {ends}%"
@@ -128,9 +149,11 @@ class SlopeWords:
 
     def statement(self, slope: Estimate, with_interval: bool = True) -> str:
         """As in "tip is 0.105 higher for each extra unit of total_bill (95% interval …)"."""
+        if with_interval and slope.low < 0 < slope.high:
+            return f"{self.noun} is {self.figure(slope, with_interval)}"  # neither higher nor lower
         effect = self._effect(slope)
         if self.event:
-            claim = f"the odds that {self.event} are multiplied by {self._amount(effect)}"
+            claim = f"the odds of {self.event} are multiplied by {self._amount(effect)}"
         else:
             effect = effect.times(math.copysign(1, slope.value))
             way = "higher" if slope.value >= 0 else "lower"
@@ -145,5 +168,7 @@ class SlopeWords:
     @property
     def noun(self) -> str:
         """What `figure` gives: "the change in tip for each extra unit of total_bill"."""
-        what = "the odds ratio" if self.event else f"the change in {self.response.label}"
-        return f"{what} {self.step.phrase}"
+        what = f"the {'difference' if self.step.contrast else 'change'} in {self.response.label}"
+        return (
+            f"{'the odds ratio' if self.event else what} {self.step.contrast or self.step.phrase}"
+        )

@@ -161,12 +161,12 @@ class Canvas:
     def png(self, title: str) -> bytes:
         """With a palette, which takes a third of the bytes and loses nothing that shows."""
         image = Image.fromarray(np.asarray(self._renderer.buffer_rgba())).convert("RGB")
-        image = image.quantize(128, Image.Quantize.FASTOCTREE)
+        image = image.quantize(64, Image.Quantize.FASTOCTREE)
         palette = np.array(image.getpalette(), dtype=np.uint8).reshape(-1, 3)
         palette[palette.min(axis=1) >= 250] = 255  # averaging leaves the paper slightly grey
         image.putpalette(palette.tobytes())
         info = PngInfo()
         info.add_text("Software", title)
         file = io.BytesIO()
-        image.save(file, "PNG", pnginfo=info, dpi=(theme.DPI, theme.DPI), compress_level=5, bits=8)
+        image.save(file, "PNG", pnginfo=info, dpi=(theme.DPI, theme.DPI), compress_level=6, bits=8)
         return file.getvalue()

@@ -54,7 +54,7 @@ def _legend(canvas: Canvas, keys: Sequence[Key]) -> float:
 def _spans(
     start: float,
     end: float,
-    margins: list[tuple[float, float]],
+    margins: list[list[float]],
     shares: Sequence[float],
     gap: float,
 ) -> list[tuple[float, float]]:

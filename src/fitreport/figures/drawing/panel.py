@@ -98,7 +98,8 @@ class PanelPainter:
                 np.array([[box.left, box.bottom], [box.right, box.bottom]]), theme.FAINT, 0.6
             )
         for layer in self.panel.layers:
-            canvas.clip = None if isinstance(layer, Note) else box
+            overhangs = isinstance(layer, Note) or (isinstance(layer, Points) and layer.hollow)
+            canvas.clip = None if overhangs else box
             self._layer(layer)
         canvas.clip = None
         self._x_axis()
@@ -133,7 +134,7 @@ class PanelPainter:
             case Cells():
                 # On a log scale, and never so pale that a single row is lost.
                 depth = np.log(np.maximum(layer.counts, 1)) / max(np.log(layer.counts.max()), 1.5)
-                alphas = np.where(layer.counts > 0, 0.2 + 0.62 * np.round(depth * 9) / 9, 0)
+                alphas = np.where(layer.counts > 0, 0.2 + 0.5 * np.round(depth * 9) / 9, 0)
                 canvas.shade(self.box, alphas, theme.DOT)
             case Note():
                 self._note(layer)

@@ -1,0 +1,89 @@
+"""Files of many shapes for the speed benchmark, each with the options to report on it."""
+
+import numpy as np
+import pandas as pd
+
+
+def _plain(rows):
+    random = np.random.default_rng(rows)
+    x = random.gamma(4, 5, rows).round(2)
+    return random, pd.DataFrame(
+        {
+            "x": x,
+            "y": (3 + 0.4 * x + random.normal(0, 3, rows)).round(3),
+            "region": random.choice(["North", "South", "East", "West"], rows),
+            "staff": random.integers(1, 30, rows),
+        }
+    )
+
+
+def _more_columns(rows, count):
+    random, table = _plain(rows)
+    names = [f"v{index}" for index in range(count)]
+    extra = pd.DataFrame(random.normal(size=(rows, count)).round(3), columns=names)
+    table["y"] += extra.iloc[:, :5].sum(axis=1)
+    return pd.concat([table, extra], axis=1), names
+
+
+def _saved(table, path, **how):
+    table.to_csv(path.with_suffix(".csv"), index=False, **how)
+    return path.with_suffix(".csv")
+
+
+def many_predictors(rows, path):
+    table, names = _more_columns(rows, 49)
+    return _saved(table, path), ["x", *names]
+
+
+def many_columns(rows, path):
+    return _saved(_more_columns(rows, 496)[0], path), ["x"]
+
+
+def many_levels(rows, path):
+    random, table = _plain(rows)
+    shop = random.integers(200, size=rows)
+    table["y"] += random.normal(0, 2, 200)[shop]
+    return _saved(table.assign(shop=[f"shop {code}" for code in shop]), path), ["x", "shop"]
+
+
+def logistic(rows, path):
+    table = _plain(rows)[1]
+    return _saved(table.assign(y=np.where(table["y"] > 12, "yes", "no")), path), ["x"]
+
+
+def dated(rows, path):
+    random, table = _plain(rows)
+    table["y"] += np.convolve(random.normal(size=rows), 2 * 0.8 ** np.arange(30), "same").round(3)
+    return _saved(table.assign(when=pd.date_range("2000", periods=rows, freq="h")), path), ["x"]
+
+
+def awkward(rows, path):
+    table = _plain(rows)[1]
+    body = table.to_csv(index=False, sep=";", decimal=",")
+    total = f"{table['x'].sum():.2f};{table['y'].sum():.3f};Total;{table['staff'].sum()}\n"
+    path = path.with_suffix(".csv")
+    path.write_text(f"Résultats par région\n\n{body}{total.replace('.', ',')}", encoding="cp1252")
+    return path, ["x"]
+
+
+def workbook(rows, path):
+    _plain(rows)[1].to_excel(path.with_suffix(".xlsx"), index=False)
+    return path.with_suffix(".xlsx"), ["x"]
+
+
+def parquet(rows, path):
+    _plain(rows)[1].to_parquet(path.with_suffix(".parquet"))
+    return path.with_suffix(".parquet"), ["x"]
+
+
+# A name, the function that writes the file and returns its predictors, and a usual number of rows.
+SHAPES = (
+    ("50 predictors", many_predictors, 10_000),
+    ("500 columns", many_columns, 5_000),
+    ("A predictor with 200 levels", many_levels, 10_000),
+    ("Logistic", logistic, 100_000),
+    ("Dated series", dated, 100_000),
+    ("Semicolons, decimal commas, title, total", awkward, 100_000),
+    ("Workbook", workbook, 10_000),
+    ("Parquet", parquet, 100_000),
+)

@@ -1,0 +1,89 @@
+"""Answers for a slope that misleads: a shared trend, a reversal in groups, or odd rows."""
+
+from fitreport.stats.inference import Estimate, robust
+from fitreport.study.findings import Findings
+from fitreport.study.regression import Regression
+from fitreport.summary import support
+from fitreport.summary.support import goes_with, pair
+from fitreport.wording import phrases
+from fitreport.wording.slopes import SlopeWords
+
+
+def trending(findings: Findings) -> list[str]:
+    main = findings.main
+    trend = main.diagnosis.trend
+    if trend is None or trend.verdict != "spurious":
+        return []
+    words = SlopeWords.of(main.data, main.confidence)
+    opposite = trend.slope.p < 0.01 and trend.slope.value * main.slope.value < 0
+    verdict = "points the other way" if opposite else "shows no such link"
+    return [
+        f"{pair(main)} may merely trend together",
+        f"Both drift over time, and that alone can make them look related: over the whole period, "
+        f"{words.statement(main.slope, with_interval=False)}.",
+        f"Comparing their changes from one period to the next {verdict}: the same figure is then "
+        f"{words.figure(trend.slope, with_interval=True)}.",
+    ]
+
+
+def reversed_in_groups(findings: Findings) -> list[str]:
+    main = findings.main
+    grouping = findings.reversal
+    if grouping is None or grouping.common is None:
+        return []
+    words, by = SlopeWords.of(main.data, main.confidence), support.grouped_by(grouping)
+    within = goes_with(main, grouping.common.value)
+    within = (
+        within[0].lower() + within[1:] if within.startswith(("Higher ", "The chance")) else within
+    )
+    overall = (
+        "the direction reverses"
+        if main.clear
+        else "that is hidden, and the slope tips the other way"
+    )
+    return [
+        f"Within {by} groups, {within}; overall "
+        f"{'it reverses' if main.clear else 'this is hidden'}",
+        f"Comparing rows of the same {by}, {words.statement(grouping.common)}.",
+        f"With all rows pooled {overall}: {words.statement(main.slope, main.clear)}.",
+        f"This reversal (Simpson's paradox) arises because the groups differ in both {pair(main)}.",
+    ]
+
+
+def distorted(main: Regression) -> list[str]:
+    """Odd rows that change the verdict itself, or most of the slope, take the headline."""
+    odd = main.diagnosis.odd
+    if not support.slope_moves(main):
+        return []
+    without = _slope_without_odd_rows(main)
+    clear = without.clear(main.confidence)
+    change = abs(main.slope.value - without.value)
+    if clear == main.clear and not (
+        clear and change > max(abs(without.value) / 4, 1.5 * without.se)
+    ):
+        return []
+    words, data = SlopeWords.of(main.data, main.confidence), main.data
+    one = len(odd.rows) == 1
+    noun = "outlier" if not len(odd.influential) else "far-out row"
+    rows = f"one {noun}" if one else f"{len(odd.rows):,} {noun}s"
+    if clear:
+        headline = f"{goes_with(main, without.value)}, but {rows} distort{'s' * one} the fit"
+        rest = words.statement(without)
+    else:
+        headline = f"The link between {pair(main)} rests on {rows}"
+        rest = f"there is no clear relationship: {words.noun} is {words.figure(without, True)}"
+    return [
+        headline,
+        f"Without {phrases.lines(data, odd.rows)}, {rest}.",
+        f"With every row, as in the rest of this report, {words.statement(main.slope)}.",
+    ]
+
+
+def _slope_without_odd_rows(main: Regression) -> Estimate:
+    clean = main.diagnosis.odd.clean
+    row = clean.design.to_natural[clean.design.spans[0]]
+    return robust(clean.fit, main.diagnosis.clean_dependence).estimate(row, main.confidence)[0]
+
+
+def took_headline(main: Regression, headline: str) -> bool:
+    return main.model.straight and any(map(headline.startswith, distorted(main)[:1]))
