@@ -7,7 +7,6 @@ from typing import Any
 
 from fitreport.analysis import Analysis, Changes
 from fitreport.build.state import Snapshot, digest
-from fitreport.checks import CHECKS
 from fitreport.wording import numbers, phrases
 
 _MATERIAL_SHARE_OF_ROWS = 0.2
@@ -20,15 +19,10 @@ Change = tuple[str, bool]  # a clause, and whether it is material
 def snapshot(analysis: Analysis) -> Snapshot:
     results, data = analysis.to_dict(), analysis.findings.main.data
     model = results["model"]
-    models = [
-        ("", model),
-        *((f" for {a['model']['response']}", a["model"]) for a in results["also"]),
-    ]
-    estimates = {
-        row["term"] + whose: [row["estimate"], *(row["ci"] or (None, None))]
-        for whose, each in models
-        for row in each["coefficients"]
-    }
+    estimates = _terms(model, analysis.findings.main.model.fit.exact)
+    for also, further in zip(results["also"], analysis.also, strict=True):
+        terms = _terms(also["model"], further.findings.main.model.fit.exact)
+        estimates |= {f"{term} on {also['model']['response']}": terms[term] for term in terms}
     # Only what the interface has always had, so that a release's new keys are no new result.
     figures = [
         [model["response"], model["n"], estimates, analysis.warnings],
@@ -43,9 +37,19 @@ def snapshot(analysis: Analysis) -> Snapshot:
         rows_unusable=sum(len(part.lines) for part in data.left_out if not part.asked),
         columns=results["data"]["columns"],
         estimates=estimates,
-        warnings=analysis.warnings,
+        warnings={c.name: c.title for c, verdict in analysis.card if verdict.status == "warn"},
         digest=digest(_rounded(figures)),
     )
+
+
+def _terms(model: dict[str, Any], exact: bool) -> dict[str, list[float | None]]:
+    rows = model["coefficients"]
+    if not exact:
+        return {row["term"]: [row["estimate"], *(row["ci"] or (None, None))] for row in rows}
+    # An exact fit has no uncertainty, and its zeros are rounding noise that differs each time.
+    noise = 10**-_DIGITS * max(abs(row["estimate"] or 0) for row in rows)
+    values = {row["term"]: row["estimate"] for row in rows}
+    return {term: [0.0 if v and abs(v) < noise else v, None, None] for term, v in values.items()}
 
 
 def _rounded(value: Any) -> Any:
@@ -60,7 +64,7 @@ def compare(old: Snapshot, new: Snapshot, same_recipe: bool) -> Changes:
     """Under another recipe, a headline may only have been reworded."""
     found = [*_rows(old, new), *_estimates(old, new), *_checks(old, new), *_columns(old, new)]
     if same_recipe and old.headline != new.headline:
-        found.append((f"the headline changed from “{phrases.shorten(old.headline, 120)}”", True))
+        found.append((f"the headline is no longer “{phrases.shorten(old.headline, 120)}”", True))
     material = any(matters for _, matters in found)
     clauses = [clause for clause, _ in found]
     if not material and old.digest != new.digest:
@@ -124,10 +128,9 @@ def _moved(old: list[float | None], new: float | None) -> bool:
 
 def _checks(old: Snapshot, new: Snapshot) -> Iterator[Change]:
     for now, then, verb in ((new, old, "now warn"), (old, new, "no longer warn")):
-        flipped = set(now.warnings) - set(then.warnings)
-        if names := [check.name.replace("_", " ") for check in CHECKS if check.name in flipped]:
-            one = len(names) == 1
-            listed = phrases.listed(names, len(CHECKS))
+        if titles := [title for name, title in now.warnings.items() if name not in then.warnings]:
+            one = len(titles) == 1
+            listed = phrases.listed(titles, len(titles))
             yield f"the {listed} check{'s' * (not one)} {verb}{'s' * one}", True
 
 

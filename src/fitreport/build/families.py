@@ -35,7 +35,7 @@ def per_level(plan: Plan, levels: list[str]) -> list[Plan]:
     plans = []
     for level in levels:
         name = f"{plan.spec.name}-{_name_part(level)}"
-        title = f"{plan.spec.title or plan.spec.name}, {plan.each} {level}"
+        title = f"{plan.spec.title or plan.spec.name} ({plan.each}: {level})"
         plans.append(replace(plan, level=level, spec=replace(plan.spec, name=name, title=title)))
     return plans
 

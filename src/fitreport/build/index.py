@@ -79,9 +79,9 @@ def _rows(config: Config, folder: Folder, outcomes: Sequence[Outcome]) -> list[R
         if outcome.failure is not None:
             problems.append(outcome.failure.message.replace(f"{config.path.parent}{os.sep}", ""))
         if outcome.missed:
+            whom = "everyone" if len(outcome.missed) < len(plan.email) else "anyone"
             problems.append(
-                f"Its email has not reached {len(outcome.missed)} of {len(plan.email)} addresses. "
-                "The build's log says why, and the next build tries again."
+                f"Its email has not reached {whom}. The log says why; the next build tries again."
             )
         rows.append(_row(folder, plan.name, plan.spec.title, _status(outcome), problems, record))
     # A file or a level that has left the data must not leave the page unnoticed.
@@ -127,7 +127,7 @@ def _row(
         f"{record.snapshot.rows_used:,} rows",
     ]
     if warnings := record.snapshot.warnings:
-        facts.append(f"Checks that warn: {', '.join(warnings).replace('_', ' ')}")
+        facts.append(f"Checks that warn: {', '.join(warnings.values())}")
     links = {
         kind.upper(): quote(path, errors="replace")
         for kind in FORMATS

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fitreport.build.freshness import is_stale, relative
+from fitreport.build.freshness import relative
 from fitreport.build.plan import Plan
 from fitreport.build.post import owed
 from fitreport.build.state import Record, letter_path
@@ -61,6 +61,7 @@ class MakeReport:
     recipe: str
     data_sha256: str
     data_changed: float
+    stale: bool
     previous: Record | None
     sender: Address | None  # of the `eml` file
 
@@ -73,11 +74,11 @@ class MakeReport:
         plan, previous = self.plan, self.previous
         table = _table(plan, self.data_sha256)
         analysis = Analysis.of(table, _spec_of_level(plan, table))
-        results, stale = snapshot(analysis), is_stale(plan, self.data_changed)
+        results = snapshot(analysis)
         changes = None
         if previous is not None:
             changes = compare(previous.snapshot, results, previous.recipe == self.recipe)
-        if stale:
+        if self.stale:
             changes = with_staleness(changes, self.data_changed, not (previous and previous.stale))
         material, notes = (changes.material, list(changes.notes)) if changes else (False, [])
 
@@ -104,7 +105,7 @@ class MakeReport:
             recipe=self.recipe,
             data_sha256=table.sha256,  # of what was read, should the file have changed meanwhile
             data_changed=self.data_changed,
-            stale=stale,
+            stale=self.stale,
             dated=report_time().isoformat(timespec="seconds"),
             files={
                 relative(path, self.home): hashlib.sha256(content).hexdigest()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fitreport.build import families
 from fitreport.build.claims import Claims
 from fitreport.build.folder import Folder, held
-from fitreport.build.freshness import Freshness
+from fitreport.build.freshness import Freshness, is_stale
 from fitreport.build.index import write_index
 from fitreport.build.jobs import FindLevels, MakeReport, Product
 from fitreport.build.outcome import Failure, Outcome, Watcher, overall
@@ -129,12 +129,14 @@ class _Build:
                 self._end(plan)
                 continue
             with self._for(plan):
+                data_changed = self.freshness.data_changed(plan, record)
                 job = MakeReport(
                     plan,
                     self.config.home,
                     self.freshness.recipe(plan),
                     self.freshness.sha256(plan.data),
-                    self.freshness.data_changed(plan, record),
+                    data_changed,
+                    is_stale(plan, data_changed),
                     record,
                     sender() if plan.eml else None,
                 )

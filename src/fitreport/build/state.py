@@ -26,7 +26,7 @@ class Snapshot:
     rows_unusable: int
     columns: list[str]
     estimates: dict[str, list[float | None]]  # each term's estimate, and its interval's ends
-    warnings: list[str]  # the names of the checks that warn
+    warnings: dict[str, str]  # the checks that warn: the report card's title for each name
     digest: str  # of the numbers; another digest is a new result
 
 

@@ -88,7 +88,7 @@ class _Log:
         elif record is not None:
             self.tell(" ".join([f"Unchanged {name}.", *record.notes[: record.stale]]))
         if outcome.status == Exit.WARNED and record is not None:
-            self.warn(f"{name}: these checks warn: {', '.join(record.snapshot.warnings)}.")
+            self.warn(f"{name}: these checks warn: {', '.join(record.snapshot.warnings.values())}.")
         if self._bar is not None:
             self._bar.advance(self._bar.task_ids[0])
             if self._bar.finished:

@@ -86,10 +86,16 @@ def would_overwrite(path: Path) -> InputError:
 
 
 def _identity(path: Path) -> tuple[int, int] | str:
+    path = path_once_written(path)
     with contextlib.suppress(OSError):
         if (status := path.stat()).st_ino:
             return status.st_dev, status.st_ino
-    return os.path.normcase(os.path.realpath(path))
+    return os.path.normcase(path)
+
+
+def path_once_written(path: Path) -> Path:
+    """new/../data.csv leads nowhere now, but is the data as soon as writing has made new/."""
+    return Path(os.path.realpath(path))
 
 
 def default_name(file_name: str) -> str:

@@ -105,12 +105,14 @@ class Report:
             contents = self.contents(folder, [kind for kind in spec.format if kind != "pdf"])
         if spec.eml is not None and failure is None:
             # Through a link, so that /dev/stdout is never replaced by a file.
-            eml = Path(os.path.realpath(spec.eml) if Path(spec.eml).is_symlink() else spec.eml)
+            eml = Path(spec.eml)
+            eml = files.path_once_written(eml) if eml.is_symlink() else eml
             files.Inputs(contents).protect_from([eml])
             contents[eml] = self.message().as_bytes()
         # The table does not know its path, and may have come through standard input.
+        data_sha256 = self.analysis.findings.main.data.table.sha256
         for path in contents:
-            if files.file_sha256(path) == self.analysis.findings.main.data.table.sha256:
+            if files.file_sha256(files.path_once_written(path)) == data_sha256:
                 raise files.would_overwrite(path)
         files.write_files(contents)
         figure_folder = files.figure_folder(folder, self.name)

@@ -1,0 +1,1 @@
+"""Builds. The folder is not called build, because pytest never looks in one of that name."""

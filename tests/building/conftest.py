@@ -1,0 +1,19 @@
+import contextlib
+
+import pytest
+from mail.server import configure, serve  # noqa: F401
+
+from building.project import Project
+from fitreport.build.workers import LocalRunner
+
+
+@pytest.fixture(scope="session")
+def runner():
+    """One warm worker for most tests, since starting it takes longer than they do."""
+    with contextlib.closing(LocalRunner(1)) as runner:
+        yield runner
+
+
+@pytest.fixture
+def project(tmp_path, runner):
+    return Project(tmp_path, runner)

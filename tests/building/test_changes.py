@@ -1,0 +1,94 @@
+"""What a report says about its previous build."""
+
+import io
+import os
+import time
+
+import pypdf
+import pytest
+
+from fitreport.build import freshness
+
+DAY = 86_400
+
+
+@pytest.mark.parametrize(
+    ("data", "material", "said"),
+    [
+        ({}, False, "the results have not changed"),
+        ({"rows": 62}, False, "rows used rose from 60 to 62. No estimate moved"),
+        ({"slope": 2.05}, False, "no estimate moved"),
+        ({"rows": 45}, True, "rows used fell from 60 to 45"),
+        ({"slope": 3}, True, "estimate for x moved from"),
+        ({"slope": -2}, True, "headline is no longer “Higher x goes with higher y”"),
+        ({"curve": 2}, True, "check now warns"),
+        ({"new": [1]}, True, "gained the column new"),
+    ],
+)
+def test_changes(project, data, material, said):
+    project.build()
+    assert project.results()["changes"] is None
+    project.write_data(**data)
+    project.build(force=True)
+    changes = project.results()["changes"]
+    assert changes["material"] is material
+    assert said in " ".join(changes["notes"])
+    assert changes["notes"][0] in project.index
+
+
+def test_what_went_away_is_said_too(project):
+    project.write_data(curve=2, old=[1])
+    project.build()
+    project.write_data()
+    project.build()
+    notes = " ".join(project.results()["changes"]["notes"])
+    assert "no longer warn" in notes
+    assert "lost the column old" in notes
+
+
+def test_rounding_noise_in_an_exact_fit_is_no_change(project):
+    rows = [f"{i / 7},{3 * i / 7}\n" for i in range(30)]
+    for order in (rows, rows[::-1]):
+        (project.folder / "d.csv").write_text("".join(["x,y\n", *order]))
+        project.build()
+    assert project.results()["changes"]["material"] is False
+
+
+def test_page_one_holds_the_changes_even_when_everything_changes(project):
+    names = [f"a rather long name for column number {n}" for n in range(40)]
+    project.write_data(**{name: ["a"] for name in names[:20]})
+    project.build()
+    project.write_data(rows=40, slope=-4, curve=2, **{name: ["a"] for name in names[20:]})
+    project.configure({"format": "html,pdf,json", "paper": "letter", "max_age": "0.001s"})
+    project.build()
+    notes = project.results()["changes"]["notes"]
+    assert len(notes) >= 5
+    assert " ".join(notes) in (project.out / "d.html").read_text(encoding="utf-8")
+    first = pypdf.PdfReader(io.BytesIO((project.out / "d.pdf").read_bytes())).pages[0]
+    text = " ".join(first.extract_text().split())
+    assert "Since the previous build" in text
+    assert "Amount of data" in text  # the report card's last row
+
+
+def test_data_goes_stale_by_content_and_recovers(project, monkeypatch):
+    project.configure({"max_age": "2d"})
+    project.build()
+    later = time.time() + 3 * DAY
+    monkeypatch.setattr(freshness.time, "time", lambda: later)
+    project.write_data()
+    os.utime(project.folder / "d.csv", (later, later))
+    assert project.build() == ["d"]
+    assert project.results()["changes"]["material"] is True
+    assert "stale" in project.results()["changes"]["notes"][0]
+    assert project.build() == []
+    assert "Stale data" in project.index
+    project.write_data(rows=61)
+    project.build()
+    assert "stale" not in project.index.lower()
+
+
+def test_an_old_file_is_stale_at_first_sight(project):
+    os.utime(project.folder / "d.csv", (time.time() - 3 * DAY,) * 2)
+    project.configure({"max_age": "2d"})
+    project.build()
+    assert "stale" in project.results()["changes"]["notes"][0]

@@ -1,0 +1,1 @@
+"""Email, against a real SMTP server on loopback."""
