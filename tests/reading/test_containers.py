@@ -156,6 +156,13 @@ def test_workbook_cells_keep_their_types(read):
     assert left_out(table) == [5]
 
 
+def test_formatting_far_beyond_the_table_is_no_obstacle(read):
+    book, out = openpyxl.load_workbook(io.BytesIO(xlsx({"S": ROWS}))), io.BytesIO()
+    book.active["XFD9000"].number_format = "0.00"
+    book.save(out)
+    assert content(read(out.getvalue())) == CLEAN
+
+
 def test_sheet_option(read):
     book = xlsx({"First": ROWS, "Second": [["z"], [1]]})
     assert "'Second'" in read(book).notes[0]

@@ -137,6 +137,7 @@ def test_what_only_may_be_a_date(read, name, cells, kind):
         (["New York", "new  york", "New York", "NEW YORK."], ("New York",)),
         (["Café", "Cafe\u0301", "Café"], ("Café",)),
         (["NA", "None", "Pave", "", "#N/A", "-"], ("NA", "None", "Pave")),
+        (["Cafe\u0301"], ("Café",)),
         (["+", "-"], ("+", "-")),
         (["Sun", "Sat", "Thur", "Fri"], ("Thur", "Fri", "Sat", "Sun")),
         (["March", "January", "May", "NA"], ("January", "March", "May", "NA")),

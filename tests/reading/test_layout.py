@@ -298,3 +298,10 @@ def test_a_remark_beside_a_row_does_not_make_it_a_total(read):
 def test_short_lines_that_are_the_rule_are_kept(read):
     table = read("x,y,a,b\n1,2,,\n" + "3,4,\n" * 10 + "5,6,7,8\n")
     assert (len(table.lines), left_out(table)) == (12, [])
+
+
+@pytest.mark.parametrize("row", ["1,tbd,tbd", "tbd,tbd,tbd", "1,late,"])
+@pytest.mark.parametrize("form", ["a,b,c\n{0}\n{1}", "a,b,c\n{1}\n{0}\n"])
+def test_strays_in_the_first_or_last_row_make_no_header(read, row, form):
+    table = read(form.format(row, "3,4,1\n5,7,2\n6,9,8\n"))
+    assert (list(content(table)), len(table.lines)) == (["a", "b", "c"], 4)

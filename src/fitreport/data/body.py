@@ -163,6 +163,6 @@ def _is_narrower(profile: Profile, block: Rows, earlier: Rows) -> bool:
 
 def _misfits(profile: Profile, block: Rows, width: int) -> bool:
     is_short = (profile.grid.widths[block] < width).all() and not profile.has_usual_labels(block[0])
-    return bool(
-        is_short or profile.census(block[:1]).texts[0] or has_value_for_text(profile, block[:1])
-    )
+    census = profile.census(block[:1])
+    is_words = census.texts[0] > census.values[0]
+    return bool(is_short or is_words or has_value_for_text(profile, block[:1])[0])

@@ -38,6 +38,8 @@ def to_utf8(place: str, raw: bytes, given: str | None) -> tuple[bytes, str]:
             f"{place} is not text, a workbook or Parquet. Save the table as CSV or xlsx, or name "
             "its encoding with --encoding."
         )
+    if encoding == "ascii" and not given:
+        return raw, encoding  # already UTF-8, and checked byte by byte
     try:
         text = raw.decode(encoding)
         is_utf8 = codecs.lookup(encoding).name in ("ascii", "utf-8")

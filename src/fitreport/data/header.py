@@ -143,15 +143,21 @@ def _takes_over(profile: Profile, main: int | None, row: int) -> bool:
         return bool(filled[row] >= usual and (rival is None or filled[row] > filled[rival]))
     if (usual > 1 and is_title(profile, row)) or is_rule(profile, row):
         return False
-    has_words = bool(profile.census(np.array([row])).texts[0])
+    census = profile.census(np.array([row]))
+    has_words = bool(census.texts[0])
     if main is None:
         return has_words or not profile.has_usual_labels(row)
     if not has_words or (filled[row] <= filled[main] and is_units_row(profile, main, row)):
         return False
     if filled[main] < usual and not names_the_values(profile, main):
         return True
-    is_thinner = filled[row] < min(filled[main], usual) and names_the_values(profile, main)
-    return not (is_thinner or profile.has_usual_labels(row))
+    # Right under a full header, a row with a number or one word throughout is data with strays.
+    has_number = census.values[0] > 0 and not profile.names_periods(row)
+    is_one_word = len(set(profile.grid.row(row)) - {""}) == 1 < filled[row]
+    is_data = row == main + 1 and (has_number or is_one_word)
+    if (is_data or filled[row] < min(filled[main], usual)) and names_the_values(profile, main):
+        return False
+    return not profile.has_usual_labels(row)
 
 
 def _with_rows_below(profile: Profile, labels: list[int], sub_labels: bool) -> Header:

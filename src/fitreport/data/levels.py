@@ -32,6 +32,8 @@ def read_levels(name: str, cells: Cells, order: Sequence[str] = ()) -> tuple[Col
         commonest = np.lexsort((-np.bincount(codes), key_of_spelling))
         firsts = np.unique(key_of_spelling[commonest], return_index=True)[1]
         spellings = spellings.rearranged(commonest[firsts])
+    if spellings.data.max(initial=0) > 127:
+        spellings = Cells(pc.utf8_normalize(spellings.text, "NFC"))  # macOS stores accents apart
     kept = to_numpy(pc.sort_indices(spellings.text), np.int64)
     kept = kept[~_is_missing(spellings)[kept]]
     levels = spellings.rearranged(kept).tolist()

@@ -60,7 +60,11 @@ def draft_numbers(cells: Cells, delimiter: str, decimal: str | None) -> Draft:
     # Points are decimal and commas are not, except in files from where commas cannot separate.
     is_usual = delimiter == "," or (delimiter != ";" and "," not in parsed.open_rows)
     finish = partial(_finish, parsed, decimal)
-    return Draft("number", finish, proves, _likely_mark(parsed, delimiter), "." if is_usual else "")
+    suggests = _likely_mark(parsed, delimiter)
+    if parsed.proofs[proves] <= parsed.stray.sum():
+        # A few cells such as "1,2" among text say nothing about the other columns.
+        proves, suggests = "", proves or suggests
+    return Draft("number", finish, proves, suggests, "." if is_usual else "")
 
 
 def _parse(cells: Cells) -> _Parsed:
@@ -120,10 +124,10 @@ def _likely_mark(parsed: _Parsed, delimiter: str) -> str:
     if delimiter == "," and mark == ".":
         return ""  # the usual reading, unless other columns speak against it
     # 950 beside 1.250: a writer of three decimals would have put 950.000, or else 1.25.
-    ends_in_zero = (np.round(parsed.values[np.concatenate(rows)] * 1000) % 10 == 0).any()
-    if ends_in_zero and any(
-        len(group.form.digits) == 3 and not group.form.decimals for group in parsed.groups
-    ):
+    marked = np.abs(parsed.values[np.concatenate(rows)])
+    ends_in_zero = (np.round(marked * 1000) % 10 == 0).any()
+    bare = [parsed.values[group.rows] for group in parsed.groups if len(group.form.digits) == 3]
+    if ends_in_zero and marked.min() < 10 and any((np.abs(part) > 100).any() for part in bare):
         return _OTHER_MARK[mark]
     in_dollars = any(group.unit in ("$", "£", "¥") for group in parsed.groups)
     return "." if mark == "," and in_dollars else ""

@@ -138,10 +138,11 @@ def unlike_values(cells: Cells, sample: Rows, word: str) -> Mask:
     """A quick sieve for text in a column of values: cells that begin as no value does."""
     kinds, _ = kinds_of(cells.take(sample), word)
     first_bytes = cells.first_bytes
-    is_usual = np.zeros(256, bool)
-    is_usual[first_bytes[sample[(kinds == NUMBER) | (kinds == DATE)]]] = True
-    is_usual[list(b"\x000123456789-")] = True
-    return (~is_usual).take(first_bytes)
+    usual = set(first_bytes[sample[(kinds == NUMBER) | (kinds == DATE)]].tolist())
+    unlike: Mask = (first_bytes > ord("9")) | ((first_bytes < ord("-")) & (first_bytes > 0))
+    for byte in usual - set(b"-./0123456789"):
+        unlike &= first_bytes != byte
+    return unlike
 
 
 def _is_period(cell: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fitreport.data.cells import Rows
+from fitreport.data.cells import Cells, Rows
 from fitreport.data.table import Column
 
 _SUMS = (
@@ -20,11 +20,14 @@ _MEANS = (
     r"(overall |weighted |grand )?(averages?|mean|avg)|mittelwert|durchschnitt|moyenne|promedio"
 )
 _OTHERS = r"median|min(imum)?|max(imum)?|count|st(an)?d(ard)?\.? ?(dev(iation)?)?|stdev|sd|variance"
-# A quick sieve, since a column can have a million labels.
-_STEMS = re.compile(
-    "tota|sum|som|gesamt|ergebnis|razem|того|сего|[计計]|av[eg]|mean|mittel|durch|moyen|medi"
+_LONGEST_LABEL = 80
+_FEW_LABELS = 30
+_STEMS = (
+    "tota|sum|som|gesamt|ergebnis|razem|того|сего|计|計|av[eg]|mean|mittel|durch|moyen|medi"
     "|m[ia][nx]|count|st[ad]|sd|varia|all"
 )
+# A stem in the first or last word: a quick sieve, since a column can have a million labels.
+_SIEVE = rf"^[^a-z]*(grand |sub |weighted )?\S*({_STEMS})|({_STEMS})\S*[^a-z]*$"
 _EXACT = re.compile(rf"\W*(?:(?P<sum>{_SUMS})|(?P<mean>{_MEANS})|(?P<other>{_OTHERS}))\W*(\(.*\))?")
 _LOOSE = re.compile(rf"\W*({_SUMS}|{_MEANS}|all|overall)\b.*|.*\b({_SUMS}|{_MEANS})\W*")
 
@@ -60,9 +63,14 @@ def summary_labels(column: Column, lines: NDArray[np.int64]) -> Iterator[Label]:
 
 
 def _summary_words(texts: Sequence[str]) -> Iterator[tuple[int, str]]:
-    for at, text in enumerate(texts):
-        if len(text) <= 80 and _STEMS.search(lowered := text.lower()):
-            if exact := _EXACT.fullmatch(lowered):
-                yield at, next(kind for kind in ("sum", "mean", "other") if exact[kind])
-            elif _LOOSE.fullmatch(lowered):
-                yield at, "loose"
+    rows = list(range(len(texts)))
+    if len(texts) > _FEW_LABELS:
+        rows = np.flatnonzero(Cells.of(texts).lowered().matching(_SIEVE)).tolist()
+    for at in rows:
+        text = texts[at].lower()
+        if len(text) > _LONGEST_LABEL:
+            continue
+        if exact := _EXACT.fullmatch(text):
+            yield at, next(kind for kind in ("sum", "mean", "other") if exact[kind])
+        elif _LOOSE.fullmatch(text):
+            yield at, "loose"

@@ -1,6 +1,7 @@
 """The sheets of an xlsx, xls or ods workbook as grids."""
 
 import io
+import math
 import re
 import zipfile
 from collections.abc import Iterator
@@ -22,7 +23,8 @@ from fitreport.data.wording import listed
 from fitreport.errors import InputError, did_you_mean
 from fitreport.limits import MAX_SHEET_CELLS
 
-_DIMENSION = re.compile(rb'dimension ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
+_DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_CELL_WITH_VALUE = re.compile(rb'c r="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
 _GLIMPSE = 200  # rows by which a sheet is judged
 _SMALLER_BY = 5
 
@@ -64,12 +66,20 @@ def _check_declared_sizes(place: str, data: bytes) -> None:
         return
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as part:
-                    size = _DIMENSION.search(part.read(4096))
-                if size:
-                    columns = sum((c - 64) * 26**at for at, c in enumerate(reversed(size[3])))
-                    _check_extent(place, int(size[4]), columns)
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                continue
+            with archive.open(name) as part:
+                declared = _DIMENSION.findall(part.read(4096))
+            # The declared size includes cells that are only formatted, which cost nothing.
+            if math.prod(_reach(declared)) > MAX_SHEET_CELLS:
+                _check_extent(place, *_reach(_CELL_WITH_VALUE.findall(archive.read(name))))
+
+
+def _reach(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
+    """The last row and column among cells given as (letters, digits)."""
+    last = max((letters for letters, _ in cells), key=lambda word: (len(word), word), default=b"")
+    column = sum((letter - ord("@")) * 26**at for at, letter in enumerate(reversed(last)))
+    return max((int(digits) for _, digits in cells), default=0), column
 
 
 def _check_extent(place: str, rows: int, columns: int) -> None:
