@@ -30,7 +30,7 @@ def grid(values: Floats, *more: float) -> Floats:
 def response_axis(
     main: Regression, *more: Floats | Sequence[float], most: int = 7, rows: Ints | slice = _ALL
 ) -> Axis:
-    """For the response as the figures show it: with other predictors at typical values."""
+    """x"""
     data = main.data
     if main.logistic:
         highest = max((float(np.nanmax(part, initial=0)) for part in more), default=1.0)
@@ -41,7 +41,7 @@ def response_axis(
 
 
 def observed_means(main: Regression) -> Means | None:
-    """Means at each value of a first predictor that has few; for a logistic model, rates in bins."""
+    """Means at each value of a first predictor that has few; if logistic, rates in bins."""
     focus, y = main.data.focus, main.model.adjusted_y
     if (values := marks.discrete_values(focus)) is not None:
         return means_at(values, focus.values, y, main.confidence, main.logistic)

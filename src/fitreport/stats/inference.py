@@ -64,14 +64,16 @@ class Inference:
     beta: Floats
     roots: tuple[Floats, ...]  # the largest variance among them counts: HAC never undercuts HC3
     df: float
-    blind: Floats  # how rows with leverage 1 move the coefficients; their errors cannot be seen
+    solve: Floats  # from the orthonormal basis to the coefficients
+    pinned: Floats  # the basis' rows with leverage 1, whose errors cannot be seen
 
     def estimate(self, combinations: Floats, confidence: float) -> Estimates:
         """One estimate for each row of weights on the coefficients."""
         variance = np.max([row_squares(combinations @ root) for root in self.roots], axis=0)
-        if self.blind.size:
-            reach = np.abs(combinations) @ np.abs(self.blind).max(axis=1)
-            variance[np.abs(combinations @ self.blind).max(axis=1) > 1e-7 * reach] = np.nan
+        if self.pinned.size:
+            weights = combinations @ self.solve
+            resting = row_squares(weights @ self.pinned.T) > 1e-12 * row_squares(weights)
+            variance[resting] = np.nan
         return Estimates.of(combinations @ self.beta, np.sqrt(variance), self.df, confidence)
 
     def inflation(self, combinations: Floats) -> float:
@@ -97,7 +99,7 @@ def wald(values: Floats, covariance: Floats) -> tuple[float, int]:
 
 def classical(fit: Fit) -> Inference:
     root = fit.basis.solve * fit.sigma
-    return Inference("classical", fit.beta, (root,), fit.test_df, np.empty((len(root), 0)))
+    return Inference("classical", fit.beta, (root,), fit.test_df, fit.basis.solve, fit.basis.q[:0])
 
 
 def robust(fit: Fit, dependence: Dependence | None = None) -> Inference:
@@ -108,12 +110,13 @@ def robust(fit: Fit, dependence: Dependence | None = None) -> Inference:
     if fit.diverging is not None:
         # Separated rows have almost no residual, which a sandwich would take for certainty.
         roots = [basis.solve]
-    pinned = np.isinf(basis.slack) & (not fit.exact)
-    blind = basis.solve @ basis.q[pinned].T
+    pinned = basis.q[np.isinf(basis.slack) & (not fit.exact)]
     if dependence is None:
-        return Inference("HC3", fit.beta, tuple(roots), fit.test_df, blind)
+        return Inference("HC3", fit.beta, tuple(roots), fit.test_df, basis.solve, pinned)
     pieces, df = independent_pieces(scores, dependence.order, dependence.r)
-    return Inference("HAC", fit.beta, (*roots, basis.solve @ _root(pieces)), df, blind)
+    return Inference(
+        "HAC", fit.beta, (*roots, basis.solve @ _root(pieces)), df, basis.solve, pinned
+    )
 
 
 def _root(scores: Floats) -> Floats:

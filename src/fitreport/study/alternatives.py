@@ -82,6 +82,8 @@ def compare(
     models = sorted(
         (one for one in found if math.isfinite(one.cv_rmse)), key=lambda one: order.index(one.name)
     )
+    if not models or models[0].name != "linear":
+        return Skipped("With an intercept the outcomes separate, so no shapes can be compared.")
     bend = diagnosis.bend
     bent = bend is not None and bend.matters and bend.along in (0, FITTED)
     recommended = _recommend(models, bent or not model.straight, clean)

@@ -31,7 +31,7 @@ class Diagnosis:
     spread: Spread | None = None
     tails: Tails | None = None
     trend: Trend | None = None
-    explained_by: str = ""  # the groups that reverse the slope; the patterns are those within them
+    explained_by: str = ""  # the groups that undo the slope; the patterns are those within them
 
     @property
     def bent(self) -> bool:

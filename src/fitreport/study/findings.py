@@ -59,8 +59,9 @@ def investigate(data: Dataset, spec: Spec) -> Findings:
     slope = np.eye(len(model.design.names))[model.design.spans[0]]
     df = inference.df if diagnosis.dependence else np.inf
     groupings = fit_groups(data, model, main.slope, inference.inflation(slope), df, spec.confidence)
-    if (reversing := _reversal(groupings)) is not None and len(reversing.by) == 1:
-        main = main.within(reversing.by[0])
+    faded = () if isinstance(groupings, Skipped) else (g for g in groupings if g.vanishes)
+    if (mixture := _reversal(groupings) or next(iter(faded), None)) and len(mixture.by) == 1:
+        main = main.within(mixture.by[0])
     return Findings(
         main,
         relate(data),

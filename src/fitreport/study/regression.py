@@ -65,7 +65,7 @@ class Regression:
         return found if isinstance(found, Alternatives) and curved and self.model.straight else None
 
     def within(self, groups: Variable) -> "Regression":
-        """Judged within groups that reverse the slope. A curve that only traced them is dropped."""
+        """Judged within groups that undo the slope. A curve that only traced them is dropped."""
         diagnosis, found = within_groups(self.diagnosis, groups), self.alternatives
         if diagnosis.explained_by and isinstance(found, Alternatives):
             found = replace(found, recommended=found.models[0], slope=None)

@@ -27,9 +27,14 @@ LEAST_BEND_SHARE = 0.03
 LEAST_SPREAD_RATIO = 1.5
 LEAST_SERIAL = 0.2
 _FEWEST_PAIRS = 11
-_FEW_ROWS = 60  # below this the tests miss so much that a fainter hint counts
+_FEW_ROWS = 60
 _MOST_LEVELS_COMPARED = 30
 _MOST_BENDS_TRIED = 12
+
+
+def precaution_level(rows: int) -> float:
+    """The p below which prediction ranges adapt: the fewer the rows, the more the tests miss."""
+    return 3 * HINT if rows < _FEW_ROWS else HINT if rows < 150 else 2 * ALPHA
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,7 @@ class Tails:
 
     @property
     def hinted(self) -> bool:
-        return self.moments.omnibus_p < HINT
+        return self.moments.omnibus_p < precaution_level(self.moments.n)
 
 
 def standardised(model: Model, fit: Fit, spread: Spread | None) -> Floats:
@@ -216,7 +221,7 @@ def find_spread(
     test, along = min(tests, key=lambda pair: (max(pair[0].p, 1e-12), -pair[0].ratio))
     p = min(test.p * len(tests), 1.0)
     curve = None
-    if p < (3 * HINT if fit.n < _FEW_ROWS else HINT) and test.ratio >= 1.15 and fit.n >= 15:
+    if p < precaution_level(fit.n) and test.ratio >= 1.15 and fit.n >= 15:
         categorical = along != FITTED and along not in model.numeric
         curve = SpreadCurve.of(sizes, spread_axis(model, along), categorical)
     return Spread(along, p, test, curve)

@@ -1,0 +1,52 @@
+"""Data moves one way, so imports point one way."""
+
+import ast
+
+import pytest
+from support import ROOT
+
+PACKAGE = ROOT / "src" / "fitreport"
+LAYERS = (
+    "version errors limits resources",
+    "spec",
+    "stats",
+    "data",
+    "study",
+    "wording",
+    "checks",
+    "summary",
+    "results_json",
+    "analysis",
+    "figures",
+    "document",
+    "sections",
+    "output",
+    "pipeline",
+    "api",
+    "build",
+    "cli",
+    "__init__ __main__",
+)
+RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
+
+
+def imported_parts(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("fitreport"):
+            yield from node.module.split(".")[1:2] or [alias.name for alias in node.names]
+
+
+@pytest.mark.parametrize("part", RANK)
+def test_imports_point_up(part):
+    files = [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]
+    used = {name for path in files for name in imported_parts(path)}
+    assert files
+    assert {name for name in used if RANK[name] > RANK[part]} == set()
+    assert part != "stats" or used == {"stats"}
+
+
+def test_every_part_has_a_place():
+    parts = {
+        path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in PACKAGE.rglob("*.py")
+    }
+    assert parts == set(RANK)
