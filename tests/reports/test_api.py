@@ -18,8 +18,8 @@ PROMISED = {
     "changes",
     "data": "rows_read rows_used left_out",
     "explore": "covariance correlation",
-    "model": "family response n standard_errors coefficients r2 adj_r2 sigma f log_likelihood aic bic "
-    "ss_model ss_residual ss_total omnibus durbin_watson jarque_bera skew kurtosis "
+    "model": "family response n standard_errors coefficients r2 adj_r2 sigma f log_likelihood "
+    "aic bic ss_model ss_residual ss_total omnibus durbin_watson jarque_bera skew kurtosis "
     "condition_number",
     "model.coefficients.0": COEFFICIENT,
     "checks": "linearity equal_variance independence normality outliers influence collinearity "

@@ -7,7 +7,7 @@ from support import ROOT
 
 PACKAGE = ROOT / "src" / "fitreport"
 LAYERS = (
-    "version errors limits resources",
+    "version errors limits resources threads",
     "spec",
     "stats",
     "data",

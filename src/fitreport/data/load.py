@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from fitreport.data.categories import without_unused_levels
 from fitreport.data.cells import Mask
-from fitreport.data.column_types import type_columns
-from fitreport.data.grid import Grid
-from fitreport.data.layout import Layout, find_table
-from fitreport.data.source import Format, read_source
+from fitreport.data.formats.grid import Grid
+from fitreport.data.formats.source import Format, read_source
+from fitreport.data.locate.layout import Layout, find_table
+from fitreport.data.locate.totals import find_totals
 from fitreport.data.table import Column, LeftOut, Table
-from fitreport.data.totals import find_totals
+from fitreport.data.values.column_types import type_columns
 from fitreport.data.wording import listed
 from fitreport.errors import InputError
 from fitreport.spec import Spec
@@ -40,14 +40,14 @@ def load(source: "str | os.PathLike[str] | pd.DataFrame", spec: Spec) -> Table:
 def _located(source: object, spec: Spec) -> tuple[str, str, Layout]:
     """The table's name, its hash, and its columns as they are written."""
     if not isinstance(source, str | os.PathLike):
-        from fitreport.data.frames import content_hash, frame_layout
+        from fitreport.data.formats.frames import content_hash, frame_layout
 
         layout = frame_layout("The DataFrame", source)
         return "table", content_hash(layout.columns), layout
     file, data = read_source(source)
     place = f"'{file.name}'"
     if file.format == "parquet":
-        from fitreport.data.frames import frame_layout, read_parquet
+        from fitreport.data.formats.frames import frame_layout, read_parquet
 
         layout = frame_layout(place, read_parquet(place, data))
     else:
@@ -58,11 +58,11 @@ def _located(source: object, spec: Spec) -> tuple[str, str, Layout]:
 
 
 def _grid(place: str, format: Format, data: bytes, spec: Spec) -> Grid:
-    from fitreport.data.delimited import read_delimited, unwrapped
+    from fitreport.data.formats.delimited import read_delimited, unwrapped
 
     if format == "text":
         return unwrapped(read_delimited(place, data, spec), spec)
-    from fitreport.data.workbook import read_workbook
+    from fitreport.data.formats.workbook import read_workbook
 
     return unwrapped(read_workbook(place, data, spec.sheet), spec)
 

@@ -7,9 +7,9 @@ import numpy as np
 from fitreport.analysis import Analysis
 from fitreport.data.dataset import Dataset
 from fitreport.data.variable import Variable
+from fitreport.data.wording import line_runs
 from fitreport.document import Block, Table, Text
 from fitreport.sections.tables import shown_of, table
-from fitreport.stats.arrays import Ints
 from fitreport.study.explore import NumericSummary
 from fitreport.wording import numbers, phrases
 
@@ -75,21 +75,13 @@ def _left_out(dataset: Dataset) -> Table:
         (
             phrases.shorten(part.reason, 120),
             f"{len(part.lines):,}",
-            _runs(part.lines, _MOST_RUNS_IF_ASKED if part.asked else _MOST_RUNS),
+            line_runs(part.lines, _MOST_RUNS_IF_ASKED if part.asked else _MOST_RUNS),
         )
         for part in parts
     ]
-    note = shown_of(len(parts), len(dataset.left_out), "reasons", "; the JSON file has them all")
+    cut = len(parts) < len(dataset.left_out) or any(row[2].endswith("more") for row in rows)
+    note = "The JSON file lists every line." * cut
     return table("Rows left out", ("Reason", "Rows", "Lines"), rows, (0, 2), note)
-
-
-def _runs(lines: Ints, most: int) -> str:
-    """Line numbers as "4, 9–12, 30"."""
-    starts = np.r_[0, np.flatnonzero(np.diff(lines) != 1) + 1, len(lines)][: most + 1]
-    runs = zip(lines[starts[:-1]], lines[starts[1:] - 1], strict=True)
-    text = ", ".join(f"{first}" if first == last else f"{first}–{last}" for first, last in runs)
-    rest = len(lines) - int(starts[-1])
-    return text + f", and {rest:,} more that the JSON file lists" * bool(rest)
 
 
 def _numeric(columns: list[Variable], note: str) -> Table:

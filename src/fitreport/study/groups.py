@@ -16,12 +16,13 @@ from fitreport.stats.distributions import f_tail, holm
 from fitreport.stats.inference import Estimate, Estimates, wald
 from fitreport.stats.within import Lines, lines_within, logistic_within
 from fitreport.study.model import Model, Skipped
-from fitreport.study.parallel import each
+from fitreport.threads import each_column
 
 FEWEST_ROWS = 6
 FEWEST_ROWS_IN_SCAN = 10
 FEWEST_EVENTS = 3
 SCAN_ALPHA = 0.04  # short of 5%, which leaves room for the robust test being a little eager
+_MOST_CELLS_IN_PARALLEL = 8_000_000
 _LEAST_DIFFERENCE = 0.1  # of the common slope
 
 
@@ -94,7 +95,9 @@ def fit_groups(
         if roles.could_be_groups(column)
     )
     fitter = _Fitter(model, asked, inflation, df, confidence)
-    groupings = each(fitter.fit, wanted, data.n * len(model.design.names))
+    # On a very large table, memory matters more than a second core.
+    roomy = model.fit.basis.q.size <= _MOST_CELLS_IN_PARALLEL
+    groupings = each_column(fitter.fit, wanted, data.n if roomy else 0)
     if not asked:
         groupings = [grouping for grouping in groupings if not math.isnan(grouping.p_alone)]
     return tuple(_with_verdicts(groupings, pooled, asked, confidence))

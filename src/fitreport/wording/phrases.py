@@ -8,6 +8,7 @@ from fitreport.data import roles
 from fitreport.data.dataset import Dataset
 from fitreport.data.table import Column
 from fitreport.data.variable import Variable
+from fitreport.data.wording import joined
 from fitreport.stats.arrays import Ints
 from fitreport.stats.inference import Estimate
 from fitreport.wording import numbers
@@ -23,8 +24,7 @@ def count(how_many: int, noun: str, plural: str = "") -> str:
 def listed(items: Sequence[str], most: int = 5, total: int = 0, word: str = "and") -> str:
     """`total` says how many there are in all, when `items` holds only the first few."""
     total = total or len(items)
-    shown = list(items) if total <= most else [*items[: most - 1], f"{total - most + 1:,} more"]
-    return f" {word} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return joined(items if total <= most else items[: most - 1], total, word)
 
 
 def shorten(text: str, most: int = _LONGEST_LEVEL) -> str:

@@ -9,10 +9,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from fitreport.data.cells import Cells, Floats, Mask, Rows, to_numpy
-from fitreport.data.missing import means_missing
-from fitreport.data.number_shapes import NumberShape, number_shape
-from fitreport.data.reading import Draft, Reading
-from fitreport.data.shapes import Shaped, by_shape, whole_numbers
+from fitreport.data.values.missing import means_missing
+from fitreport.data.values.number_shapes import NumberShape, number_shape
+from fitreport.data.values.reading import Draft, Reading
+from fitreport.data.values.shapes import Shaped, by_shape, whole_numbers
 from fitreport.data.wording import listed, quoted
 
 _EXACT_DIGITS = 15

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitreport.data.cells import Rows
-from fitreport.data.grid import Grid
-from fitreport.data.header_rows import (
+from fitreport.data.formats.grid import Grid
+from fitreport.data.locate.header_rows import (
     counts_up,
     is_distinct,
     is_group_row,
@@ -17,7 +17,7 @@ from fitreport.data.header_rows import (
     names_the_index,
     names_the_values,
 )
-from fitreport.data.profile import Profile, profile_of
+from fitreport.data.locate.profile import Profile, profile_of
 from fitreport.errors import InputError
 
 _MOST_CANDIDATES = 60

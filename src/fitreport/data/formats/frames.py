@@ -12,12 +12,12 @@ import pyarrow as pa
 
 from fitreport.data.categories import SECONDS_PER_DAY, without_unused_levels
 from fitreport.data.cells import Cells, Floats
-from fitreport.data.column_types import Untyped
-from fitreport.data.dates import in_one_zone
-from fitreport.data.grid import check_cell_lengths, check_shape
-from fitreport.data.layout import Layout
+from fitreport.data.formats.grid import check_cell_lengths, check_shape
+from fitreport.data.locate.layout import Layout
 from fitreport.data.names import named_columns
 from fitreport.data.table import Column
+from fitreport.data.values.column_types import Untyped
+from fitreport.data.values.dates import in_one_zone
 from fitreport.errors import InputError
 
 FIRST_LINE = 2

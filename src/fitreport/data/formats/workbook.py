@@ -18,7 +18,7 @@ from python_calamine import (
 )
 
 from fitreport.data.cells import Cells
-from fitreport.data.grid import Grid, check_cell_lengths
+from fitreport.data.formats.grid import Grid, check_cell_lengths
 from fitreport.data.wording import listed
 from fitreport.errors import InputError, did_you_mean
 from fitreport.limits import MAX_SHEET_CELLS

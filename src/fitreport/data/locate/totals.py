@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitreport.data.cells import Floats, Mask, Rows
-from fitreport.data.summary_labels import Label, summary_labels
+from fitreport.data.locate.summary_labels import Label, summary_labels
 from fitreport.data.table import Column
 from fitreport.data.wording import quoted
 

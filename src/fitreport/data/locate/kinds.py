@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitreport.data.cells import Cells
-from fitreport.data.date_shapes import date_shape
-from fitreport.data.missing import means_missing
-from fitreport.data.number_shapes import number_shape
-from fitreport.data.shapes import distinct_shapes
+from fitreport.data.values.date_shapes import date_shape
+from fitreport.data.values.missing import means_missing
+from fitreport.data.values.number_shapes import number_shape
+from fitreport.data.values.shapes import distinct_shapes
 
 EMPTY, MISSING, NUMBER, DATE, TEXT = range(5)
 

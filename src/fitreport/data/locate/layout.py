@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fitreport.data.body import find_body
 from fitreport.data.cells import Rows
-from fitreport.data.column_types import Untyped
-from fitreport.data.grid import Grid
-from fitreport.data.header import Header, find_header
-from fitreport.data.header_rows import is_distinct
+from fitreport.data.formats.grid import Grid
+from fitreport.data.locate.body import find_body
+from fitreport.data.locate.header import Header, find_header
+from fitreport.data.locate.header_rows import is_distinct
+from fitreport.data.locate.profile import Profile
+from fitreport.data.locate.shifted import more_cells_than_names
 from fitreport.data.names import named_columns
-from fitreport.data.profile import Profile
-from fitreport.data.shifted import more_cells_than_names
 from fitreport.data.table import Column, LeftOut
+from fitreport.data.values.column_types import Untyped
 from fitreport.data.wording import line_list
 from fitreport.errors import InputError
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from fitreport.data.kinds import DATE, NUMBER, TEXT, kind_and_word
-from fitreport.data.profile import Profile
-from fitreport.data.shapes import shape_of
+from fitreport.data.locate.kinds import DATE, NUMBER, TEXT, kind_and_word
+from fitreport.data.locate.profile import Profile
+from fitreport.data.values.shapes import shape_of
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|\D*[%$€£¥°‰µμ²³]\D*|#|\D*(1[,. ']?)?000\D*|in .{1,15}"

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from fitreport.data.calendar_words import MONTHS, WEEKDAYS
-from fitreport.data.shapes import LONGEST_VALUE, digit_places
+from fitreport.data.values.calendar_words import MONTHS, WEEKDAYS
+from fitreport.data.values.shapes import LONGEST_VALUE, digit_places
 
 _YEAR = r"(?P<year>9999)"
 _ANY_YEAR = r"'?(?P<year>9999|99)"

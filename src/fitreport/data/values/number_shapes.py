@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from fitreport.data.shapes import LONGEST_VALUE, digit_places
+from fitreport.data.values.shapes import LONGEST_VALUE, digit_places
 
 _SYMBOL = r"[$€£¥₹₽₩₪₺₫₴₦₱฿¢￥]"
 _CURRENCY = (

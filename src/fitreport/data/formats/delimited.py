@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from fitreport.data.aligned import with_tabs
 from fitreport.data.cells import Cells, to_arrow
-from fitreport.data.dialect import (
+from fitreport.data.formats.aligned import with_tabs
+from fitreport.data.formats.dialect import (
     Dialect,
     bare_lines,
     find_dialect,
@@ -20,17 +20,17 @@ from fitreport.data.dialect import (
     to_utf8,
     usual_width,
 )
-from fitreport.data.grid import (
+from fitreport.data.formats.grid import (
     DELIMITER_NAMES,
     Grid,
     cell_too_long,
     check_cell_lengths,
     check_shape,
 )
-from fitreport.data.threads import each_column
 from fitreport.errors import InputError
 from fitreport.limits import MAX_CELLS
 from fitreport.spec import Spec
+from fitreport.threads import each_column
 
 _BLOCK_BYTES = 1 << 21
 _SPARE_CELLS = 20_000_000  # what a few very long lines may add to the grid

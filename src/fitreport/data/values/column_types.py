@@ -10,19 +10,19 @@ from numpy.typing import NDArray
 
 from fitreport.data.categories import as_category
 from fitreport.data.cells import Cells, evenly, spread
-from fitreport.data.dates import dates_from_numbers, draft_dates
-from fitreport.data.kinds import DATE, NUMBER, TEXT, kind_and_word
-from fitreport.data.levels import read_levels
-from fitreport.data.missing import missing_numbers
+from fitreport.data.locate.kinds import DATE, NUMBER, TEXT, kind_and_word
 from fitreport.data.names import match_column, no_such_column
-from fitreport.data.number_shapes import number_shape
-from fitreport.data.numerals import draft_numbers, plain_numbers
-from fitreport.data.reading import Draft, Reading
-from fitreport.data.shapes import distinct_shapes
 from fitreport.data.table import Column
-from fitreport.data.threads import each_column
+from fitreport.data.values.dates import dates_from_numbers, draft_dates
+from fitreport.data.values.levels import read_levels
+from fitreport.data.values.missing import missing_numbers
+from fitreport.data.values.number_shapes import number_shape
+from fitreport.data.values.numerals import draft_numbers, plain_numbers
+from fitreport.data.values.reading import Draft, Reading
+from fitreport.data.values.shapes import distinct_shapes
 from fitreport.data.wording import listed
 from fitreport.spec import Spec
+from fitreport.threads import each_column
 
 _SAMPLE = 300
 _FEW_LEVELS = 12

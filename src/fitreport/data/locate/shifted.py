@@ -3,8 +3,8 @@
 import numpy as np
 
 from fitreport.data.cells import Mask, Rows
-from fitreport.data.grid import DELIMITER_NAMES
-from fitreport.data.profile import Census, Profile
+from fitreport.data.formats.grid import DELIMITER_NAMES
+from fitreport.data.locate.profile import Census, Profile
 from fitreport.data.wording import line_list
 from fitreport.errors import InputError
 

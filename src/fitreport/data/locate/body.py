@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitreport.data.cells import Mask, Rows
-from fitreport.data.grid import DELIMITER_NAMES
-from fitreport.data.header import Header
-from fitreport.data.header_rows import is_distinct
-from fitreport.data.profile import Census, Profile, unlike_values
-from fitreport.data.shifted import find_shifted, has_value_for_text
+from fitreport.data.formats.grid import DELIMITER_NAMES
+from fitreport.data.locate.header import Header
+from fitreport.data.locate.header_rows import is_distinct
+from fitreport.data.locate.profile import Census, Profile, unlike_values
+from fitreport.data.locate.shifted import find_shifted, has_value_for_text
 from fitreport.data.table import LeftOut
 from fitreport.data.wording import line_list
 

@@ -1,0 +1,1 @@
+"""Reading each column's text as numbers, dates or categories."""
