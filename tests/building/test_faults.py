@@ -115,10 +115,19 @@ def test_it_needs_no_display_terminal_home_or_locale(project, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     project.configure({"name": "café", "format": "pdf,json"}, templates=project.short_layout())
     unwritable = project.toml / "home"  # beneath a file, which stops even root
-    assert project.run(HOME=str(unwritable), LC_ALL="C") == 0
+    (scratch := project.folder / "tmp").mkdir()
+    assert project.run(HOME=str(unwritable), LC_ALL="C", TMPDIR=str(scratch)) == 0
+    assert list(scratch.iterdir()) == []
     assert project.log.startswith("Built café: "), project.log
     assert "\x1b" not in project.log
     assert (project.out / "café.pdf").read_bytes().startswith(b"%PDF")
+
+
+@posix_only
+def test_it_works_with_its_standard_streams_closed(project):
+    command = [sys.executable, "-m", "fitreport", "build", project.toml]
+    assert subprocess.run(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *command]).returncode == 0
+    assert project.results()["model"]["n"] == 60
 
 
 @posix_only

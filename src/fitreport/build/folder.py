@@ -14,6 +14,7 @@ from fitreport.build.state import FOLDER, WRITER, Record, State, letter_path, re
 from fitreport.errors import InputError
 from fitreport.limits import MAX_LOCK_SECONDS
 from fitreport.output import files
+from fitreport.spec import FORMATS
 
 _OUR_INDEX = b'<meta name="generator" content="fitreport'
 
@@ -45,15 +46,22 @@ class Folder:
         for folder in folders:
             files.remove_drafts(folder, WRITER)
 
+    def published(self, name: str, record: Record) -> dict[str, str]:
+        """The report's files that are still there, by kind, as paths from this folder."""
+        return {
+            kind: path
+            for kind in FORMATS
+            for path in record.files
+            if path.rpartition("/")[2] == f"{name}.{kind}" and os.path.lexists(self.home / path)
+        }
+
     def forget_deleted(self, wanted: set[str]) -> None:
         """Reports that are no longer asked for are remembered for as long as their files stay."""
         for name in set(self.state.reports) - wanted:
-            letter = letter_path(self.home, name)
-            paths = {self.home / path for path in self.state.reports[name].files} - {letter}
-            if not any(map(os.path.exists, paths)):
+            if not self.published(name, self.state.reports[name]):
                 del self.state.reports[name]
                 with contextlib.suppress(OSError):
-                    letter.unlink()
+                    letter_path(self.home, name).unlink()
 
 
 @contextlib.contextmanager

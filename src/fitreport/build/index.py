@@ -13,7 +13,6 @@ from fitreport.build.plan import INDEX, Config
 from fitreport.build.state import WRITER, Record, digest
 from fitreport.errors import InputError
 from fitreport.output.files import file_sha256, write_files
-from fitreport.spec import FORMATS
 
 # In the order of the page.
 _LABELS = {
@@ -128,10 +127,6 @@ def _row(
     ]
     if warnings := record.snapshot.warnings:
         facts.append(f"Checks that warn: {', '.join(warnings.values())}")
-    links = {
-        kind.upper(): quote(path, errors="replace")
-        for kind in FORMATS
-        for path in record.files
-        if path.rpartition("/")[2] == f"{name}.{kind}" and os.path.lexists(folder.home / path)
-    }
+    published = folder.published(name, record)
+    links = {kind.upper(): quote(path, errors="replace") for kind, path in published.items()}
     return Row(*start, record.snapshot.headline, " ".join(record.notes), facts, links)

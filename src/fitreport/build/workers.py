@@ -91,7 +91,8 @@ class Workers:
         }
         command = [sys.executable, "-P", "-m", __name__]
         pipe = subprocess.PIPE
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
+        errors = None if sys.__stderr__ else subprocess.DEVNULL
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, env=environment)
 
 
 class LocalRunner:
