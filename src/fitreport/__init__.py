@@ -9,11 +9,18 @@ from fitreport.version import __version__
 if TYPE_CHECKING:
     from fitreport.analysis import Analysis
     from fitreport.api import analyze, report
+    from fitreport.output.mail.smtp import Undelivered
     from fitreport.output.report import Report
 
-__all__ = ["Analysis", "InputError", "Report", "__version__", "analyze", "report"]
+__all__ = ["Analysis", "InputError", "Report", "Undelivered", "__version__", "analyze", "report"]
 
-_HOMES = {"analyze": "api", "report": "api", "Analysis": "analysis", "Report": "output.report"}
+_HOMES = {
+    "analyze": "api",
+    "report": "api",
+    "Analysis": "analysis",
+    "Report": "output.report",
+    "Undelivered": "output.mail.smtp",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -57,7 +57,12 @@ def test_omnibus_on_flat_and_skewed_values(n):
 def test_textbook_prediction_interval_on_clean_data():
     table, _ = line_table()
     (ours,) = results(table, predict={"x": 45})["predictions"]
-    theirs = smf.ols("y ~ x", table).fit().get_prediction({"x": 45}).conf_int(obs=True)[0]
+    theirs = (
+        smf.ols("y ~ x", table)
+        .fit()
+        .get_prediction(pd.DataFrame({"x": [45]}))
+        .conf_int(obs=True)[0]
+    )
     assert ours["interval"] == approx(list(theirs), rel=1e-9)
 
 

@@ -2,11 +2,15 @@
 
 import unicodedata
 from functools import cache, lru_cache
+from typing import Any
 
 from matplotlib import font_manager
 from matplotlib.font_manager import FontProperties
 
 from fitreport.resources import FONTS, TYPEFACE
+
+# Whatever is not given here would come from the caller's own matplotlib settings.
+_UPRIGHT: dict[str, Any] = {"style": "normal", "variant": "normal", "stretch": "normal"}
 
 for _path in FONTS.values():
     font_manager.fontManager.addfont(_path)
@@ -39,7 +43,7 @@ def _family_for(character: str) -> str | None:
 
 @cache
 def _properties(families: tuple[str, ...], size: float, bold: bool) -> FontProperties:
-    return FontProperties(list(families), "normal", "normal", 700 if bold else 400, "normal", size)
+    return FontProperties(family=list(families), weight=700 if bold else 400, size=size, **_UPRIGHT)
 
 
 @lru_cache(maxsize=4096)
