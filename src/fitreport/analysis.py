@@ -5,7 +5,7 @@ from typing import Any
 
 from fitreport import results_json
 from fitreport.checks import Card, run_checks
-from fitreport.data.dataset import prepare
+from fitreport.data.prepare import prepare
 from fitreport.data.table import Table
 from fitreport.spec import Spec
 from fitreport.study.findings import Findings, investigate, investigate_briefly

@@ -66,6 +66,7 @@ def exploration(findings: Findings) -> Json:
                 "ci": _pair(prediction.ci),
                 "interval": _pair(prediction.interval),
                 "extrapolated": prediction.extrapolated,
+                "recommended": _number(findings.main.recommended_at(prediction)),
             }
             for prediction in findings.predictions
         ],

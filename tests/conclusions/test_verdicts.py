@@ -1,5 +1,6 @@
 """Planted flaws and special cases, and what the report says of each."""
 
+import re
 import shlex
 
 import numpy as np
@@ -87,7 +88,8 @@ def test_a_power_law_over_many_orders_of_magnitude_is_told_in_percent():
     x = random.lognormal(0, 3, 70)
     found = results(pd.DataFrame({"x": x, "y": x**0.5 * random.lognormal(0, 0.1, 70)}))
     assert found["alternatives"]["recommended"] == "log_log"
-    assert "y is 41." in said(found) and "% higher for each doubling of x" in said(found)
+    percent = re.search(r"y is ([\d.]+)% higher for each doubling of x", said(found))[1]
+    assert float(percent) == approx(100 * (2**0.5 - 1), abs=1)
 
 
 def test_the_search_for_a_predictor_is_paid_for():

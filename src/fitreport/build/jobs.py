@@ -41,8 +41,8 @@ class FindLevels:
 
     def __call__(self) -> list[str]:
         from fitreport.data.categories import as_category
-        from fitreport.data.dataset import prepare
         from fitreport.data.names import find_column
+        from fitreport.data.prepare import prepare
 
         kept = prepare(_table(self.plan, self.data_sha256), self.plan.spec)[0].table
         column = as_category(find_column(kept, self.plan.each or ""))

@@ -8,6 +8,14 @@ from fitreport.wording import numbers, phrases
 
 def judge(regression: Regression) -> Verdict:
     data, diagnosis = regression.data, regression.diagnosis
+    if data.time is None and serial_matters(diagnosis.serial):
+        same = f"Rows of the same {data.series.label}" if data.series else "Copies of a row"
+        return Verdict(
+            "warn",
+            f"{same} miss the fit together, so they hold less information than their number "
+            "suggests.",
+            "The intervals count each such batch as one observation.",
+        )
     if data.time is None or data.order is None:
         return Verdict(
             "skipped", "No one column orders the rows in time.", "If one does, name it with --time."

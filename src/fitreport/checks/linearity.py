@@ -11,11 +11,21 @@ def judge(regression: Regression) -> Verdict:
     if skipped := nothing_to_judge(regression):
         return skipped
     if bend is None:
-        return Verdict("skipped", "No predictor has enough different values to show a curve.")
+        return Verdict("skipped", "No curve could show with the values that the predictors take.")
     evidence = (
         f"Added curve: {numbers.p_is(bend.p)}; it removes "
         f"{numbers.percent(max(bend.share, 0))} of the squared error."
     )
+    if bend.step is not None:
+        condition = (
+            f"{phrases.typed_name(data.focus)} >= {phrases.typed_value(data.focus, bend.step.at)}"
+        )
+        return Verdict(
+            "warn",
+            "The data jump from one level to another, so one slope is misleading.",
+            f"To compare before and after, use {phrases.option('-x', condition)}.",
+            evidence,
+        )
     if (better := regression.better) and not (bend.matters and bend.along == ORIGIN):
         best = better.recommended
         typed = curves.model_option(best.name, data)
@@ -58,7 +68,7 @@ def _bent(regression: Regression, bend: Bend) -> tuple[str, str]:
         logged = phrases.option("-y", f"log({phrases.typed_name(response)})")
         return (
             "The errors curve along the fitted values: the predictors do not simply add up.",
-            f"Try {logged}." if positive else "Try adding the product of two predictors with -x.",
+            f"Try --by, or a product of two predictors as -x{f', or {logged}' * bool(positive)}.",
         )
     column = regression.data.predictors[bend.along]
     finding = f"The relationship with {column.label} curves in a way that the model misses."
@@ -67,8 +77,11 @@ def _bent(regression: Regression, bend: Bend) -> tuple[str, str]:
         return finding, f"Predictions are off in places; try --degree {degree}."
     if column.kind == "date":
         return finding, "Put it first with -x, and use --degree 2."
-    squared = phrases.option("-x", f"{phrases.typed_name(column)}**2")
-    return finding, f"Its slope is only an average; try adding {squared}."
+    twins = sum(column.name in other.sources for other in regression.data.predictors)
+    power = phrases.option("-x", f"{phrases.typed_name(column)}**{2 + twins}")
+    if twins > 1 or column.sources:
+        return finding, "Put it first with -x to compare other shapes for it."
+    return finding, f"Predictions are off in places; try adding {power}."
 
 
 CHECK = Check("linearity", "Shape", judge)

@@ -44,6 +44,11 @@ def choose_response(
     rivals = measured or free
     best = max(reversed(rivals), key=lambda column: score[column.name])
     tied = sum(score[column.name] == score[best.name] for column in rivals) > 1
+    # A column beside its own log explains it perfectly, and tells nothing.
+    twin = next((c for c in free if c is not best and roles.restates(c, best)), None)
+    if twin is not None and len(numeric) > 2:
+        narrower = min(best, twin, key=lambda column: np.nanstd(column.values))
+        return choose_response([c for c in columns if c is not narrower], predictors)
     return best, "only" if len(rivals) == 1 else "last" if tied else "best"
 
 
@@ -51,6 +56,7 @@ def choose_predictor(columns: Sequence[Column], response: Column) -> tuple[Colum
     """The column most related to the response, and how many were tried."""
     taken = {response.name, *response.sources}
     free = [column for column in columns if column.name not in taken and roles.varies(column)]
+    free = [column for column in free if not roles.restates(column, response)] or free
     numeric = [column for column in free if roles.is_measurement(column)] or [
         column for column in free if column.kind == "date"
     ]

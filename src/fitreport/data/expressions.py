@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from fitreport.data.categories import SECONDS_PER_DAY
 from fitreport.data.formula import ALLOWED, Formula, not_allowed, parse, split_name
 from fitreport.data.names import find_column, match_column, no_such_column
+from fitreport.data.seasons import CYCLE_DAYS, season
 from fitreport.data.table import Column, Table
 from fitreport.data.wording import listed, quoted
 from fitreport.errors import InputError, did_you_mean
@@ -120,8 +121,10 @@ class _Interpreter:
                 steps = map(self._comparison, ops, [left, *rights], rights)
                 return _truth(reduce(_both, steps))
             case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
-                function = _FUNCTIONS.get(self.formula.names.get(name, "").lower())
-                if function:
+                name = self.formula.names.get(name, "").lower()
+                if name in CYCLE_DAYS:
+                    return season(name, self.value(argument))
+                if function := _FUNCTIONS.get(name):
                     return _number(function(_numbers(self.value(argument))))
         raise not_allowed(self.formula.text)
 

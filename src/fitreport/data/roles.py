@@ -7,16 +7,21 @@ from typing import TypeVar
 import numpy as np
 
 from fitreport.data.table import Column
-from fitreport.stats.arrays import Floats, Ints, few_distinct
+from fitreport.stats.arrays import Floats, Ints, correlation, few_distinct
+from fitreport.stats.serial import FEWEST_CLUSTERS
 
 C = TypeVar("C", bound=Column)
 
 MOST_SCANNED_LEVELS = 50
 _MOST_NUMERIC_CODES = 5
+_MOST_DISTINCT = 0.8
+_RESTATEMENTS = (np.positive, np.log, np.sqrt, np.reciprocal)
 _GLANCE = 2_000  # rows that are enough to see what a column is like
 _CODE_NAME = re.compile(r"(?i:(^|[\W_])(id|pid|uuid|zip|zipcode|postcode|phone)$)|[a-z]I[Dd]$")
 _COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|index|row|rownames|order|key|#)\.?$")
-_YEAR_NAME = re.compile(r"(?i)(^|[\W_])(year|yr|fy|jahr|jaar|année|annee|año|anno|ano|år)($|[\W_])")
+_YEAR_NAME = re.compile(
+    r"(?i)(^|[\W_])(year|yr|fy|jahr|jaar|année|annee|año|anno|ano|år)($|[\W_])|^(time|date)$"
+)
 
 
 def varies(column: Column) -> bool:
@@ -52,11 +57,10 @@ def is_identifier(column: Column) -> bool:
 
 
 def is_year(column: Column) -> bool:
-    if column.kind != "number" or not column.present.any():
+    """Years, whole or with decimals, by their range and either their name or their counting up."""
+    if column.kind != "number" or not (_YEAR_NAME.search(column.name) or _counts_up(column)):
         return False
-    if not 1500 <= np.fmin.reduce(column.values) <= np.fmax.reduce(column.values) <= 2200:
-        return False
-    return _whole(column) and bool(_YEAR_NAME.search(column.name) or _counts_up(column))
+    return bool(1500 <= np.fmin.reduce(column.values) <= np.fmax.reduce(column.values) <= 2200)
 
 
 def is_measurement(column: Column) -> bool:
@@ -107,6 +111,56 @@ def row_names(columns: Sequence[C]) -> C | None:
             if len(np.unique(head)) == len(head):
                 return column
     return None
+
+
+def batch_column(columns: Sequence[C], x: Floats) -> C | None:
+    """A column of many small groups, such as shops, within which the predictor hardly varies."""
+    for column in columns:
+        coded = column.kind == "category" or (_CODE_NAME.search(column.name) and _whole(column))
+        if not coded or 0 < len(column.levels) < FEWEST_CLUSTERS or not column.present.all():
+            continue
+        codes = group_codes(column)
+        rows = np.bincount(codes)
+        between = (np.bincount(codes, x - x.mean()) ** 2 / rows).sum()
+        if FEWEST_CLUSTERS <= len(rows) <= len(x) / 2 and between >= 0.9 * len(x) * x.var():
+            return column
+    return None
+
+
+def group_codes(column: Column) -> Ints:
+    if column.kind == "category":
+        return column.values.astype(np.intp)
+    return np.unique(column.values, return_inverse=True)[1]
+
+
+def copied_rows(columns: Sequence[Column], y: Floats) -> Ints | None:
+    """Codes for the distinct rows, if many rows are copies and chance cannot explain that."""
+    distinct = len(np.unique(y))
+    if not FEWEST_CLUSTERS <= distinct <= _MOST_DISTINCT * len(y):
+        return None
+    codes = np.zeros(len(y), dtype=np.intp)
+    for column in columns:
+        own = np.unique(column.values, return_inverse=True)[1]
+        rows, codes = np.unique(codes * (own.max() + 1) + own, return_inverse=True)
+        # Where different rows often share a response, equal rows are to be expected.
+        if len(rows) > _MOST_DISTINCT * min(len(y), distinct / _MOST_DISTINCT**2):
+            return None
+    return codes
+
+
+def restates(column: Column, other: Column) -> bool:
+    """Whether one column is the other in new units, or its log, root or inverse."""
+    if column.kind != "number" or other.kind != "number":
+        return False
+    a, b = column.values[:200], other.values[:200]
+    both = ~np.isnan(a + b)
+    a, b = a[both], b[both]
+    steps = np.diff(b[np.argsort(a)])
+    if len(np.unique(a)) < 10 or not ((steps >= 0).all() or (steps <= 0).all()):
+        return False
+    with np.errstate(all="ignore"):
+        forms = [(f(one), two) for one, two in ((a, b), (b, a)) for f in _RESTATEMENTS]
+        return any(abs(correlation(one, two)) > 1 - 1e-7 for one, two in forms)
 
 
 def series_column(columns: Sequence[C], period: Ints, periods: int) -> C | None:

@@ -14,6 +14,7 @@ _LABELS = {
     "poly4": "degree 4",
     "huber": "Huber",
     "lowess": "lowess",
+    "step": "step",
     "log_x": "log x",
     "log_y": "log y",
     "log_log": "log-log",

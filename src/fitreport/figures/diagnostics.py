@@ -10,6 +10,7 @@ from fitreport.stats.arrays import Floats, Ints, sorted_quantiles
 from fitreport.stats.distributions import normal_quantiles
 from fitreport.study.binned import Means, means_in_bins
 from fitreport.study.regression import Regression
+from fitreport.study.residuals import FITTED, spread_axis
 
 _MOST_QUANTILES = 400
 _MOST_STEMS = 300
@@ -21,7 +22,8 @@ class _Plots:
         self.standardised = self.fit.levelled / (self.fit.sigma or 1)
         self.cooks = self.fit.cooks_distance
         odd = main.diagnosis.odd.rows
-        self.named: Ints = odd if len(odd) else np.array([self.cooks.argmax()])
+        top = np.flatnonzero(self.cooks > 0.95 * self.cooks.max())
+        self.named: Ints = odd if len(odd) or len(top) > 2 else top
 
     def panel(
         self,
@@ -117,7 +119,7 @@ class _Plots:
         return Panel(x_axis, y_axis, (stems, *named), "Cook's distance")
 
     def calibration(self) -> Panel:
-        predicted = self.main.model.response_scale(self.fit.fitted)
+        predicted = self.main.model.response_scale(spread_axis(self.main.model, FITTED))
         means: Means = means_in_bins(predicted, self.main.model.y, self.main.confidence, rates=True)
         top = min(1.0, 1.05 * float(np.nanmax([means.x, means.mean, means.high])))
         ends = np.array([0.0, top])

@@ -58,8 +58,10 @@ def rows(main: Regression, x_axis: Axis, y_axis: Axis, small: bool = False) -> l
 
 
 def strips(outcomes: Floats, shown: Ints, axis: Axis) -> Floats:
-    top = axis.high + axis.low
-    return np.asarray(top * (outcomes[shown] + marks.wobble(shown, upright=True) * 0.07))
+    """On an axis short of 100% the strips would pass for chances, so they are left out."""
+    if axis.high < 1:
+        return np.full(len(shown), np.nan)
+    return np.asarray(outcomes[shown] + marks.wobble(shown, upright=True) * 0.07)
 
 
 def odd_rows(main: Regression) -> list[Layer]:
@@ -117,7 +119,7 @@ def answer_chart(main: Regression, height: float) -> Chart:
         # Where the rows run out, a curve goes its own way and means nothing.
         thin = len(clean.y) // 1_000
         inside = grid(np.sort(clean.values[0])[[thin, -1 - thin]])
-        curve = Line(inside, better.recommended.curve(inside), width=2, label="better curve")
+        curve = Line(inside, better.recommended.curve(inside), width=2, label="better fit")
         line = Line(
             x,
             main.forecaster.along(x).mean,

@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import jinja2
+from markupsafe import Markup, escape
 from PIL import Image
 
 from fitreport.document import Document
@@ -20,6 +21,7 @@ from fitreport.spec import Spec
 from fitreport.version import __version__
 
 _LOGO_TYPES = ("image/png", "image/jpeg", "image/svg+xml")
+_OPTION = re.compile(r"(?<= )--?[a-z][a-z-]{0,15}(?![\w-])")
 _ACCENT = re.compile(r"--accent\s*:\s*(#(?:[0-9a-fA-F]{3}){1,2})\b")
 
 
@@ -29,13 +31,20 @@ def _environment(folder: str | None) -> jinja2.Environment:
     loaders: list[jinja2.BaseLoader] = [built_in, jinja2.PrefixLoader({"fitreport": built_in})]
     if folder is not None:
         loaders.insert(0, jinja2.FileSystemLoader(folder))
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=jinja2.select_autoescape(disabled_extensions=("txt",), default=True),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["whole_options"] = _whole_options
+    return environment
+
+
+def _whole_options(text: str) -> Markup:
+    """Escaped text in which a line cannot break inside an option such as --no-intercept."""
+    return Markup(_OPTION.sub(r'<span class="option">\g<0></span>', str(escape(text))))
 
 
 def render_template(name: str, folder: str | None, **context: object) -> str:

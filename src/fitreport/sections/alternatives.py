@@ -105,7 +105,7 @@ def _comparison(main: Regression, found: Alternatives) -> Table:
             else numbers.UNDEFINED
         )
         rows.append((label, error, relative))
-    held = "in blocks that follow time" if found.in_blocks else "one at a time"
+    held = "in blocks of rows that belong together" if found.in_blocks else "one at a time"
     scale = (
         "of the predicted chance"
         if main.logistic

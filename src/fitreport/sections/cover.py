@@ -8,7 +8,7 @@ from fitreport.document import CardRow, Cover, Figure
 from fitreport.figures import fit, groups, marks, theme
 from fitreport.study.findings import Findings
 from fitreport.summary import support
-from fitreport.wording import curves, numbers
+from fitreport.wording import curves, numbers, phrases
 
 VERDICTS = {"pass": "OK", "warn": "Warning", "skipped": "Skipped"}
 
@@ -93,18 +93,23 @@ def answer_figure(findings: Findings, name: str, height: float) -> Figure:
             groups.reversal_chart(main, grouping, height),
         )
     each = "Each dot is a row." * sample.whole
+    chart = fit.answer_chart(main, height)
     if main.logistic:
-        how = (
-            "Dots along the top and bottom are rows with and without the "
-            f"outcome.{held}{sample.note}"
+        strips = any(
+            panel and panel.y.high > 1 and not panel.y.categorical for panel in chart.panels
         )
+        how = f"Dots along the top and bottom are rows with and without the outcome.{sample.note}"
+        how = f"{how * strips}{held}".strip()
     else:
         spread = " They are spread sideways to show them all." * (
             sample.whole and marks.discrete_values(data.focus) is not None
         )
         how = f"{each}{spread}{sample.shading_note}{held}".strip()
     if data.focus.categorical:
-        title = f"The {x} groups {'differ' if main.clear else 'do not clearly differ'} in {y}"
+        title = (
+            f"The {x} groups {'differ' if main.clear else 'do not clearly differ'} in "
+            f"{phrases.outcome(data)}"
+        )
         if len(data.focus.levels) > fit.MOST_LEVELS_ACROSS:
             some = len(data.focus.levels) > fit.levels_that_fit(height)
             how = f"Lines are {numbers.level(main.confidence)} intervals.{held}"
@@ -112,12 +117,16 @@ def answer_figure(findings: Findings, name: str, height: float) -> Figure:
                 f" These are the highest and the lowest of {len(data.focus.levels):,} groups."
                 * some
             )
+    elif main.absorbed_by:
+        title = "This line is only one of many that fit equally well"
     elif main.diagnosis.odd.decisive:
         title = "The line goes wherever the marked row is"
     elif (better := main.better) is not None:
         title = f"A {curves.model_name(better.recommended.name, data)} follows the data better"
     elif len(odd := main.diagnosis.odd.rows):
         title = f"The marked {'row stands' if len(odd) == 1 else 'rows stand'} apart from the rest"
+    elif findings.adjusted is not None:
+        title = f"All rows together, without allowing for {findings.adjusted.column.label}"
     elif not main.model.straight:
         title = f"The fitted curve of {y} against {x}"
     elif main.clear or main.model.fit.diverging is not None:
@@ -125,4 +134,4 @@ def answer_figure(findings: Findings, name: str, height: float) -> Figure:
         title = f"The fitted {'chance' if main.logistic else y} {way} with {x}"
     else:
         title = f"No clear trend in {y} along {x}"
-    return Figure(name, title, how, fit.answer_chart(main, height))
+    return Figure(name, title, how, chart)

@@ -102,5 +102,7 @@ def _seen(analysis: Analysis, flaws: dict[str, str]) -> str:
     if (groups := analysis.findings.main.diagnosis.explained_by) and "linearity" in flaws:
         return f"The pooled residuals carry the pattern of the {groups} groups"
     if absent := [flaw for name, flaw in flaws.items() if statuses[name] == "pass"]:
-        return f"No {phrases.listed(absent, word='or')} that would change the answer"
+        return (
+            f"The checks find no {phrases.listed(absent, word='or')} that would change the answer"
+        )
     return "The checks cannot judge these residuals"

@@ -8,6 +8,7 @@ from fitreport.document import Block, Callout, Figure, Table, Text
 from fitreport.figures import groups as charts
 from fitreport.figures import marks
 from fitreport.sections.tables import shown_of, table
+from fitreport.stats.inference import verdict_level
 from fitreport.study.groups import FEWEST_ROWS, FEWEST_ROWS_IN_SCAN, Grouping
 from fitreport.study.model import Skipped
 from fitreport.study.regression import Regression
@@ -46,7 +47,8 @@ def groups(analysis: Analysis) -> Iterator[Block]:
         )
     for number, grouping in enumerate(shown, 1):
         yield _figure(main, grouping, number)
-        yield _slopes(main, grouping)
+        if len(main.data.focus.levels) <= 2:
+            yield _slopes(main, grouping)
 
 
 def _scan_result(main: Regression, ranked: list[Grouping]) -> str:
@@ -119,6 +121,14 @@ def _figure(main: Regression, grouping: Grouping, number: int) -> Figure:
     caption.append(shown_of(drawn, len(grouping.groups), "groups", ", the largest"))
     text = " ".join(filter(None, caption)) + marks.Sample(main.data.n).note
     title = f"By {_name(grouping)}, {_verdict(grouping)}"
+    if len(main.data.focus.levels) > 2:
+        differs = "differs" if grouping.slopes_differ else "does not clearly differ"
+        title = (
+            f"The pattern across {main.data.focus.label} {differs} by {_name(grouping)} "
+            f"({numbers.p_is(grouping.p)})"
+        )
+        if math.isnan(grouping.p):
+            title = f"The pattern across {main.data.focus.label}, by {_name(grouping)}"
     return Figure(f"groups_{number}", title, text, charts.group_chart(main, grouping))
 
 
@@ -146,7 +156,11 @@ def _slopes(main: Regression, grouping: Grouping) -> Table:
         notes.append(
             f"Robust test that all these slopes are equal: {numbers.p_is(grouping.p)}{adjusted}."
         )
-        if grouping.p < 1 - main.confidence and not grouping.slopes_differ and grouping.sizeable:
+        if (
+            grouping.p < verdict_level(main.confidence)
+            and not grouping.slopes_differ
+            and grouping.sizeable
+        ):
             notes.append(
                 f"The classical test disagrees ({numbers.p_is(grouping.p_classical)}), so this is "
                 "not taken as clear."

@@ -32,7 +32,12 @@ def model(analysis: Analysis) -> Iterator[Block]:
         yield Callout(
             f"This is the model that was asked for, but a {name} fits better: see Alternatives."
         )
-    elif findings.reversal or (main.diagnosis.trend and main.diagnosis.trend.verdict == "spurious"):
+    elif (
+        findings.reversal
+        or findings.adjusted
+        or main.absorbed_by
+        or (main.diagnosis.trend and main.diagnosis.trend.verdict == "spurious")
+    ):
         yield Callout("This is the model that was asked for; page one says why its slope misleads.")
     yield coefficients.robust_table(main)
     if not main.data.focus.categorical:
@@ -156,7 +161,7 @@ def _resampling(main: Regression) -> Block:
         else f"{resamples.units:,} random bundles of all the rows"
     )
     if found.in_blocks:
-        units = f"{resamples.units:,} blocks of rows that belong together in time"
+        units = f"{resamples.units:,} blocks of rows that belong together"
     level = numbers.level(main.confidence)
     caption = f"The model was refitted to {len(resamples.betas):,} resamples of {units}"
     caption += ", by one Newton step each." if resamples.one_step else "."

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
-
 from fitreport.analysis import Analysis
 from fitreport.document import Block, Callout, Text
 from fitreport.sections.tables import shown_of, table
@@ -43,8 +41,7 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
         row = [*at, _value(main, one, one.estimate), _span(main, one, one.ci)]
         row += [] if main.logistic else [_span(main, one, one.interval, single=True)]
         if better is not None:
-            curve = math.nan if one.extrapolated else better.recommended.curve(np.array([one.x]))[0]
-            row.append(_value(main, one, curve))
+            row.append(_value(main, one, main.recommended_at(one)))
         rows.append([*row, f"{one.nearby_rows:,}", _value(main, one, one.nearby_mean)])
     names = [phrases.shorten(labels[columns[index].name], 48 // len(varying)) for index in varying]
     header = ["Predictors"] if len(varying) > _MOST_VARYING else names
@@ -54,7 +51,7 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
         if main.logistic
         else ["Predicted", f"Average ({level})", f"Single row ({level})"]
     )
-    header += ["Better curve"] * (better is not None) + [
+    header += ["Better fit"] * (better is not None) + [
         "Rows nearby",
         "Their rate" if main.logistic else "Their mean",
     ]
@@ -109,6 +106,12 @@ def _reading(main: Regression, shown: tuple[Prediction, ...], varying: list[int]
         return (
             f"Where {where}, the model puts {phrases.outcome(data)} at "
             f"{numbers.percent(one.estimate)}."
+        )
+    if not math.isnan(curve := main.recommended_at(one)):
+        return (
+            f"Where {where}, the better fit puts {data.response.label} at about "
+            f"{phrases.with_unit(_value(main, one, curve), data.response.unit)}. The table's other "
+            "figures and its intervals come from the straight line, which fits less well."
         )
     estimate, low, high = (
         phrases.with_unit(_value(main, one, v, i > 0), data.response.unit)

@@ -29,7 +29,7 @@ def relationships(analysis: Analysis) -> Iterator[Block]:
     narrow = 2 <= len(columns) <= _MOST_IN_HALF_WIDTH
     joint = _joint(findings, charts.HALF if narrow else theme.WIDTH)
     if relations is None or relations.matrices is None or len(columns) < 2:
-        yield Text("With fewer than two numeric columns, there are no correlations to show.")
+        yield Text("Fewer than two columns are measurements, so there are no correlations to show.")
         yield joint
     else:
         total = len(relations.columns) + relations.left_out

@@ -92,17 +92,17 @@ def _methods(main: Regression) -> Iterator[str]:
         errors = "HC3 standard errors, which stay valid when the scatter is uneven"
         if (dependence := main.diagnosis.dependence) is not None:
             how = (
-                "for a panel"
+                "for batches of rows"
                 if dependence.order.clusters
                 else "from the equal-weighted cosine estimator"
             )
             errors = (
                 f"HAC standard errors ({how}, {main.inference.df:.0f} degrees of freedom), which "
-                "allow for uneven scatter and serial correlation"
+                "allow for uneven scatter and dependent rows"
             )
         yield (
-            f"The model is {fitting}. The {level} intervals and the p-values use {errors}. Every "
-            "estimate uses all the rows in use."
+            f"The model is {fitting}. The {level} intervals and the p-values use {errors}. The "
+            "coefficients use every row in use."
         )
     yield (
         "Odd rows are found by predicting them from the other rows, and judged by refitting "

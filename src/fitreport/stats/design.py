@@ -24,6 +24,7 @@ class NumericTerm:
     centre: float
     scale: float
     degree: int = 1
+    power_names: tuple[str, ...] = ()  # in place of x^2, x^3 and so on
 
     @classmethod
     def of(cls, name: str, values: Floats, degree: int = 1) -> "NumericTerm":
@@ -31,7 +32,8 @@ class NumericTerm:
 
     @property
     def names(self) -> list[str]:
-        return [self.name, *(f"{self.name}^{power}" for power in range(2, self.degree + 1))]
+        usual = [f"{self.name}^{power}" for power in range(2, self.degree + 1)]
+        return [self.name, *self.power_names[: len(usual)], *usual[len(self.power_names) :]]
 
 
 @dataclass(frozen=True)

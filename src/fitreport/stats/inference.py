@@ -12,6 +12,11 @@ from fitreport.stats.least_squares import Fit, factorise
 from fitreport.stats.serial import Order, independent_pieces
 
 
+def verdict_level(confidence: float) -> float:
+    """The p below which a result is called clear. Narrow intervals do not loosen it."""
+    return min(1 - confidence, 0.05)
+
+
 @dataclass(frozen=True)
 class Estimate:
     """NaN stands for what the data cannot say."""
@@ -27,7 +32,7 @@ class Estimate:
         return Estimate(self.value * factor, self.se * abs(factor), low, high, self.p)
 
     def clear(self, confidence: float) -> bool:
-        return self.p < 1 - confidence
+        return self.p < verdict_level(confidence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +118,12 @@ def robust(fit: Fit, dependence: Dependence | None = None) -> Inference:
     pinned = basis.q[np.isinf(basis.slack) & (not fit.exact)]
     if dependence is None:
         return Inference("HC3", fit.beta, tuple(roots), fit.test_df, basis.solve, pinned)
-    pieces, df = independent_pieces(scores, dependence.order, dependence.r)
+    order = dependence.order
+    if order.series is not None and order.periods == 1:
+        # A batch acts as one row, so its leverage is that of all its rows together.
+        leverage = np.minimum(np.bincount(order.series, basis.leverage), 0.7)
+        scores = (basis.q.T * (fit.residuals / (1 - leverage)[order.series])).T
+    pieces, df = independent_pieces(scores, order, dependence.r)
     return Inference(
         "HAC", fit.beta, (*roots, basis.solve @ _root(pieces)), df, basis.solve, pinned
     )
@@ -130,6 +140,7 @@ class Addition:
     """What further columns would add to a fit."""
 
     p: float  # the larger of the classical and the robust p
+    p_classical: float
     share: float  # of the residual sum of squares, beyond what chance would give
 
 
@@ -139,7 +150,7 @@ def addition(fit: Fit, columns: Floats, dependence: Dependence | None = None) ->
     added = factorise(fit.basis.remainder(columns), np.sqrt(row_squares(columns.T)))
     df = fit.df - added.rank
     if added.rank == 0 or df < 2 or fit.exact:
-        return Addition(math.nan, 0.0)
+        return Addition(math.nan, math.nan, 0.0)
     gain = fit.residuals @ added.q
     explained = float(gain @ gain)
     rest = fit.residuals - added.q @ gain
@@ -157,4 +168,4 @@ def addition(fit: Fit, columns: Floats, dependence: Dependence | None = None) ->
         test_df = min(test_df, pieces_df * rank)
     p = float(np.fmax(p_classical, f_tail(statistic, rank, test_df)))
     total = fit.n if fit.logistic else fit.ss_residual
-    return Addition(p, (explained - added.rank * variance) / total)
+    return Addition(p, p_classical, (explained - added.rank * variance) / total)

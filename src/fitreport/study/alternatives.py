@@ -38,16 +38,12 @@ class Alternatives:
     slope: Estimate | None  # the recommended model's, if it is in logs
     huber: Floats | None  # its coefficients in the data's units, from every row
     in_blocks: bool
-    logistic: bool
+    slight: bool  # the recommended curve adds little to the line
 
     @property
     def gain(self) -> float:
         """The share of the straight line's error that the recommended model removes."""
         return 1 - self.recommended.cv_rmse / (self.models[0].cv_rmse or 1)
-
-    @property
-    def slight(self) -> bool:
-        return self.gain < 2 * _least_gain(self.logistic)
 
     def named(self, name: str) -> Alternative | None:
         return next((model for model in self.models if model.name == name), None)
@@ -65,7 +61,7 @@ def compare(
         return Skipped("The outcomes are perfectly separated, so every shape would fit alike.")
     if clean.fit.df < FEWEST_DF:
         return Skipped("There are too few rows to test other models on rows that they did not see.")
-    in_blocks = clean.order is not None and diagnosis.serial is not None
+    in_blocks = diagnosis.serial is not None and bool(data.time or diagnosis.dependence)
     fitter = ShapeFitter(clean, in_blocks, diagnosis.clean_dependence, confidence)
     logs = data.focus.kind == "number" and not data.focus.formula.startswith("log")
     robust_fit = None if model.fit.logistic or model.fit.exact else huber(model.fit)
@@ -87,6 +83,8 @@ def compare(
     bend = diagnosis.bend
     bent = bend is not None and bend.matters and bend.along in (0, FITTED)
     recommended = _recommend(models, bent or not model.straight, clean)
+    if bend is not None and bend.step is not None:
+        models.append(recommended := fitter.step(bend.step))
     if diagnosis.odd.decisive:
         recommended = models[0]
     # What stays alive in the slopes' closures is let go here: on a large table it is most memory.
@@ -99,8 +97,13 @@ def compare(
         slope,
         coefficients,
         in_blocks,
-        model.fit.logistic,
+        _slight(models[0], recommended, clean),
     )
+
+
+def _slight(line: Alternative, curve: Alternative, model: Model) -> bool:
+    beside_the_line = line.cv_rmse**2 - curve.cv_rmse**2 < (model.y.var() - line.cv_rmse**2) / 2
+    return bool(beside_the_line and curve.shortfall(line)[0] > -3 * _least_gain(model.fit.logistic))
 
 
 def _least_gain(logistic: bool) -> float:
@@ -120,7 +123,7 @@ def _recommend(models: list[Alternative], bent: bool, model: Model) -> Alternati
         # A few huge values leave the tests powerless, and are what logs are for.
         return min(logs, key=lambda one: one.cv_rmse)
     # The best of several looks good by luck, so unless a bend was found it must win by a margin.
-    if not (share > least / 4 if bent else share > 1.5 * least and errors > 3):
+    if not (share > least / 4 if bent else share > 1 or (share > 1.5 * least and errors > 3)):
         return line
     rivals = [one for one in models[1:] if one.cv_rmse < line.cv_rmse]
     rivals = [one for one in rivals if one.name != "huber"] or rivals if bent else rivals
@@ -128,8 +131,8 @@ def _recommend(models: list[Alternative], bent: bool, model: Model) -> Alternati
 
     def close(one: Alternative) -> bool:
         share, errors = one.shortfall(best)
-        halfway = one.cv_rmse - best.cv_rmse <= (line.cv_rmse - best.cv_rmse) / 2
-        exact = one.cv_rmse <= 1e-9 * line.cv_rmse
-        return exact or (halfway and (share < least or (errors < 1.5 and share < 5 * least)))
+        behind = (one.cv_rmse - best.cv_rmse) / (line.cv_rmse - best.cv_rmse)
+        near = share < least or (errors < 1.5 and (share < 5 * least or behind < 0.1))
+        return one.cv_rmse <= 1e-9 * line.cv_rmse or (near and behind <= 0.5)
 
     return min(filter(close, rivals), key=lambda one: (TIERS[one.name], one.cv_rmse))

@@ -6,7 +6,6 @@ import numpy as np
 
 from fitreport.data.dataset import Dataset
 from fitreport.data.variable import Variable
-from fitreport.stats.design import CategoricalTerm
 from fitreport.stats.inference import Dependence
 from fitreport.stats.least_squares import Fit
 from fitreport.stats.serial import SerialCorrelation
@@ -51,9 +50,14 @@ def diagnose(data: Dataset, model: Model, confidence: float) -> Diagnosis:
 
     bend = residuals.find_bend(clean)
     working = residuals.straightened(clean, bend)
+    plain_series = data.time is data.focus and len(data.predictors) == 1 and clean.straight
+    step = None
+    if bend and bend.matters and plain_series and clean.design.intercept and not working.logistic:
+        step = residuals.as_step(clean, bend, working)
+    if step is not None:
+        bend, working = step, residuals.straightened(clean, step)
     serial = residuals.find_serial(clean, working)
-    dependence = residuals.dependence_of(clean, serial)
-    if dependence is not None:
+    if (dependence := residuals.dependence_of(clean, serial)) is not None:
         # Residuals that wander can look like a curve, so the bend must hold up against that.
         bend = residuals.find_bend(clean, dependence)
         working = residuals.straightened(clean, bend)
@@ -63,13 +67,7 @@ def diagnose(data: Dataset, model: Model, confidence: float) -> Diagnosis:
     spread = tails = trend = None
     if not working.logistic and not working.exact:
         spread = residuals.find_spread(clean, working, dependence.r if dependence else 0.0)
-        if (
-            bend
-            and bend.matters
-            and spread
-            and spread.matters
-            and not residuals.holds_when_weighted(clean, bend, spread)
-        ):
+        if bend and bend.matters and not residuals.holds_when_weighted(clean, bend, spread):
             bend, working = replace(bend, p=max(bend.p, residuals.ALPHA), matters=False), clean.fit
             spread = residuals.find_spread(clean, working, dependence.r if dependence else 0.0)
         values = residuals.standardised(clean, working, spread)
@@ -84,11 +82,7 @@ def within_groups(diagnosis: Diagnosis, by: Variable) -> Diagnosis:
     """Judge shape and scatter within the groups, whose mixture would pass for both flaws."""
     clean = diagnosis.odd.clean
     codes = np.delete(by.values, diagnosis.odd.rows) if clean.fit.n < len(by.values) else by.values
-    # Rows without a group make a level of their own.
-    distinct, codes = np.unique(codes, return_inverse=True)
-    grouped = clean.plus(
-        CategoricalTerm(by.name, tuple(map(str, distinct)), tuple(range(1, len(distinct)))), codes
-    )
+    grouped = clean.with_groups(by.name, codes)
     fit = grouped.fit
     if diagnosis.bend is None or fit.exact or fit.df < FEWEST_DF or fit.diverging is not None:
         return diagnosis

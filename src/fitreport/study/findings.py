@@ -7,6 +7,7 @@ import numpy as np
 from fitreport.data.dataset import Dataset
 from fitreport.errors import InputError
 from fitreport.spec import Spec
+from fitreport.study.adjusted import Adjusted, adjusted_slope
 from fitreport.study.explore import Relations, relate
 from fitreport.study.groups import Grouping, fit_groups
 from fitreport.study.model import Skipped, fit_model
@@ -28,6 +29,7 @@ class Findings:
     relations: Relations | None = None  # None for a further response, like all below it
     groupings: tuple[Grouping, ...] | Skipped = ()
     omitted: tuple[Omitted, ...] = ()
+    adjusted: Adjusted | None = None
     predictions: tuple[Prediction, ...] = ()
     rules: tuple[RuleOfThumb, ...] = ()
 
@@ -62,16 +64,14 @@ def investigate(data: Dataset, spec: Spec) -> Findings:
     faded = () if isinstance(groupings, Skipped) else (g for g in groupings if g.vanishes)
     if (mixture := _reversal(groupings) or next(iter(faded), None)) and len(mixture.by) == 1:
         main = main.within(mixture.by[0])
+    odd_rows = diagnosis.odd.rows[: model.fit.n - diagnosis.working.n]
+    omitted = find_omitted(data, diagnosis.working, odd_rows, diagnosis.dependence)
     return Findings(
         main,
         relate(data),
         groupings,
-        find_omitted(
-            data,
-            diagnosis.working,
-            diagnosis.odd.rows[: model.fit.n - diagnosis.working.n],
-            diagnosis.dependence,
-        ),
+        omitted,
+        None if mixture else adjusted_slope(main, omitted),
         tuple(predict(data, main.forecaster, spec.predict)),
         rules,
     )

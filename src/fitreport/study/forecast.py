@@ -87,13 +87,10 @@ class Forecaster:
         row_low = mean.value - np.hypot(below * scale, margin)
         row_high = mean.value + np.hypot(above * scale, margin)
         # A row cannot be known better than the mean; in a tiny table the two errors can disagree.
-        return Forecasts(
-            mean.value,
-            mean.low,
-            mean.high,
-            np.minimum(row_low, mean.low),
-            np.maximum(row_high, mean.high),
-        )
+        row_low, row_high = np.minimum(row_low, mean.low), np.maximum(row_high, mean.high)
+        if model.floor_share:
+            row_low = np.maximum(row_low, np.minimum(mean.value, 0))
+        return Forecasts(mean.value, mean.low, mean.high, row_low, row_high)
 
     def along(self, x: Values) -> Forecasts:
         return self.at(self.model.along(x))

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitreport.data import roles
-from fitreport.data.dataset import Dataset, as_groups
+from fitreport.data.dataset import Dataset
+from fitreport.data.prepare import as_groups
 from fitreport.data.variable import Variable
 from fitreport.errors import InputError
 from fitreport.limits import MAX_GROUP_LEVELS
 from fitreport.stats.arrays import Floats, Ints, Mask, sums_by
 from fitreport.stats.design import NumericTerm
 from fitreport.stats.distributions import f_tail, holm
-from fitreport.stats.inference import Estimate, Estimates, wald
+from fitreport.stats.inference import Estimate, Estimates, addition, verdict_level, wald
 from fitreport.stats.within import Lines, lines_within, logistic_within
 from fitreport.study.model import Model, Skipped
 from fitreport.threads import each_column
@@ -81,9 +82,13 @@ def fit_groups(
 ) -> tuple[Grouping, ...] | Skipped:
     """`inflation` and `df` carry the main fit's allowance for serial correlation over to groups."""
     first = model.design.terms[0]
-    if not isinstance(first, NumericTerm) and len(first.levels) > 2:
-        return Skipped(f"{data.focus.label} has several levels and no slope to compare.")
     asked = bool(data.groupings)
+    if not isinstance(first, NumericTerm) and len(first.levels) > 2:
+        if not asked:
+            return Skipped(
+                f"With several levels, {data.focus.label} has no one slope to compare. Use --by."
+            )
+        return tuple(_pattern_by(model, by, inflation, confidence) for by in data.groupings)
     if not asked and (not model.straight and isinstance(first, NumericTerm)):
         return Skipped("The model is a curve, so there is no one slope to compare. Use --by.")
     if not asked and (model.fit.exact or model.fit.diverging is not None):
@@ -109,7 +114,7 @@ def _with_verdicts(
     def adjust(ps: list[float]) -> list[float]:
         return ps if asked else holm(ps)
 
-    alpha = 1 - confidence if asked else min(SCAN_ALPHA, 1 - confidence)
+    alpha = min(verdict_level(confidence), 1.0 if asked else SCAN_ALPHA)
     robust_ps = adjust([grouping.p_alone for grouping in groupings])
     classical_ps = adjust([grouping.p_classical for grouping in groupings])
     common_ps = adjust([g.common.p if g.common else math.nan for g in groupings])
@@ -123,7 +128,7 @@ def _with_verdicts(
         if (common := grouping.common) is not None:
             lines = [(group.n, line.slope) for group, line in grouping.fitted]
             against = sum(n for n, slope in lines if slope.value * pooled.value < 0)
-            agrees = any(s.value * pooled.value > 0 and s.p < alpha for _, s in lines)
+            agrees = any(s.value * pooled.value > 0 and s.p * len(lines) < alpha for _, s in lines)
             mostly = against >= 0.75 * sum(n for n, _ in lines)
             reversal = (
                 p_common < alpha and common.value * pooled.value < 0 and mostly and not agrees
@@ -155,6 +160,43 @@ def _cells(by: tuple[Variable, ...]) -> tuple[Ints, list[tuple[int, ...]]]:
         (int(cell % size), int(cell // size)) for cell in np.flatnonzero(seen)
     ]
     return (np.cumsum(seen) - 1)[combined], cells
+
+
+def _groups(
+    by: tuple[Variable, ...], cells: list[tuple[int, ...]], rows: Ints, lines: dict[int, GroupLine]
+) -> tuple[Group, ...]:
+    def level(cell: tuple[int, ...]) -> tuple[str, ...]:
+        return tuple(column.levels[code] for column, code in zip(by, cell, strict=True))
+
+    return tuple(
+        Group(cell, level(cell), int(rows[i]), lines.get(i)) for i, cell in enumerate(cells)
+    )
+
+
+def _pattern_by(
+    model: Model, by: tuple[Variable, ...], inflation: float, confidence: float
+) -> Grouping:
+    """Whether the differences between the first predictor's levels are the same in every group."""
+    codes, cells = _cells(by)
+    grouping = Grouping(by, _groups(by, cells, np.bincount(codes), {}), True)
+    size = len(cells) * len(model.design.names)
+    if inflation > 1 or size > min(model.fit.n / 3, _MOST_CELLS_IN_PARALLEL * 4 / model.fit.n):
+        return grouping
+    both = model.with_groups("group", codes)
+    matrix = both.design.matrix(both.values).T
+    products = matrix[both.design.spans[0], None] * matrix[both.design.spans[-1]]
+    if not products.size or both.fit.diverging is not None:
+        return grouping
+    test = addition(both.fit, products.reshape(-1, model.fit.n).T)
+    differ = test.p < verdict_level(confidence) and test.share >= 0.005
+    return replace(
+        grouping,
+        p=test.p,
+        p_alone=test.p,
+        p_classical=test.p_classical,
+        sizeable=differ,
+        slopes_differ=differ,
+    )
 
 
 def _ranges(codes: Ints, x: Floats, count: int) -> tuple[Floats, Floats]:
@@ -207,16 +249,7 @@ class _Fitter:
                 fitted[int(cell)] = GroupLine(
                     slope, *place, covariance, df, (low[cell], high[cell])
                 )
-        groups = tuple(
-            Group(
-                cell,
-                tuple(column.levels[code] for column, code in zip(by, cell, strict=True)),
-                int(rows[index]),
-                fitted.get(index),
-            )
-            for index, cell in enumerate(cells)
-        )
-        grouping = Grouping(by, groups, self.asked)
+        grouping = Grouping(by, _groups(by, cells, rows, fitted), self.asked)
         return grouping if lines is None or len(fitted) < 2 else self._tested(grouping, lines)
 
     def _informative(self, codes: Ints, rows: Ints, low: Floats, high: Floats) -> Mask:

@@ -55,6 +55,12 @@ class Model:
             for term, values in zip(self.design.terms, self.values, strict=True)
         ]
 
+    @cached_property
+    def floor_share(self) -> float:
+        """The share of rows at zero, if that is the lowest value and rows pile up there; else 0."""
+        share = float(np.mean(self.y == 0))
+        return share if share >= 0.05 and self.y.min() == 0 and not self.fit.logistic else 0.0
+
     def along(self, x: Values) -> list[Values]:
         """Values for every term: these for the first, and typical ones for the others."""
         return [x, *(np.full(len(x), value) for value in self.typical[1:])]
@@ -79,9 +85,12 @@ class Model:
             return logistic(basis, self.y, start)
         return least_squares(basis, self.y, intercept)
 
-    def plus(self, term: Term, values: Values) -> "Model":
+    def with_groups(self, name: str, groups: Values) -> "Model":
+        """With a categorical predictor added. Rows without a group make a level of their own."""
+        distinct, codes = np.unique(groups, return_inverse=True)
+        term = CategoricalTerm(name, tuple(map(str, distinct)), tuple(range(1, len(distinct))))
         design = replace(self.design, terms=(*self.design.terms, term))
-        return _fitted(design, (*self.values, values), self.y, self.fit.logistic, self.order)
+        return _fitted(design, (*self.values, codes), self.y, self.fit.logistic, self.order)
 
     def without(self, rows: Ints) -> "Model | None":
         """The refit without these rows; None if what is left cannot be fitted."""
@@ -112,13 +121,15 @@ def fit_model(data: Dataset, spec: Spec) -> Model:
         # Without an intercept, the first categorical predictor needs no reference level.
         keep_all = spec.no_intercept and not any(isinstance(t, CategoricalTerm) for t in terms)
         terms.append(_term(predictor, spec.degree if index == 0 else 1, keep_all))
+    if data.powers and isinstance(first := terms[0], NumericTerm):
+        terms[0] = replace(first, degree=len(data.powers) + 1, power_names=data.powers)
     design = Design(tuple(terms), not spec.no_intercept)
     _require_room(data, len(design.names))
     values = tuple(predictor.values for predictor in data.predictors)
     model = _fitted(design, values, data.y, data.event is not None, data.order)
-    if model.fit.basis.aliased[design.spans[0]].any() and spec.degree > 1:
+    if model.fit.basis.aliased[design.spans[0]].any() and not model.straight and 0 in model.numeric:
         raise InputError(
-            f"'{data.focus.name}' has too few different values for --degree {spec.degree}. "
+            f"'{data.focus.name}' has too few different values for degree {len(terms[0].names)}. "
             "Lower the degree."
         )
     return model

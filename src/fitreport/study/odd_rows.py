@@ -11,10 +11,10 @@ import numpy as np
 
 from fitreport.data.dataset import Dataset
 from fitreport.stats.arrays import Floats, Ints, Mask, beyond_gap, ratio, row_squares
-from fitreport.stats.design import NumericTerm
+from fitreport.stats.design import Design, NumericTerm
 from fitreport.stats.distributions import expit, t_critical
 from fitreport.stats.inference import Estimate, robust
-from fitreport.stats.least_squares import factorise
+from fitreport.stats.least_squares import factorise, least_squares
 from fitreport.study import residuals
 from fitreport.study.model import Model
 from fitreport.study.residuals import ALPHA
@@ -224,7 +224,32 @@ def _judge(model: Model, bulk: Model, suspects: Ints, isolated: Mask) -> tuple[M
             beyond_gap(np.concatenate([signed, tails.ordered]), 2.5 if n >= 100 else 1.8),
         )
         limits = np.where(isolated | clear, limits, np.inf)
-    return (z > limits) | dominant, far
+    strange = (z > limits) | dominant
+    if strange.any() and bend is not None and bend.p < residuals.HINT:
+        strange &= ~_ordinary_in_logs(model, bulk, suspects, limit(n))
+    return strange, far
+
+
+def _ordinary_in_logs(model: Model, bulk: Model, suspects: Ints, limit: float) -> Mask:
+    """The suspects that fit in on the log scale that suits the other rows best, if one does."""
+    x, ordinary, least = model.values[0], np.zeros(len(suspects), dtype=bool), bulk.fit.ss_residual
+    if not model.straight:
+        return ordinary
+    for log_x, log_y in ((True, False), (False, True), (True, True)):
+        if (log_x and x.min() <= 0) or (log_y and model.y.min() <= 0):
+            continue
+        along, y = (np.log(v) if logged else v for v, logged in ((x, log_x), (model.y, log_y)))
+        design = Design((NumericTerm.of("x", along), *model.design.terms[1:]))
+        matrix = design.matrix([along, *model.values[1:]])
+        fit = least_squares(factorise(np.delete(matrix, suspects, axis=0)), np.delete(y, suspects))
+        errors = bulk.y - (np.exp(np.minimum(fit.fitted, 300)) if log_y else fit.fitted)
+        if (ss_residual := float(errors @ errors)) < least:
+            least, rows = ss_residual, matrix[suspects]
+            scale = max(fit.sigma, 1e-9 * y.std()) * np.sqrt(
+                1 + row_squares(rows @ fit.basis.solve)
+            )
+            ordinary = np.abs(y[suspects] - rows @ fit.beta) < limit * scale
+    return ordinary
 
 
 def _miss_from_curve(

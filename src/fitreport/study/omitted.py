@@ -40,11 +40,13 @@ def find_omitted(
     if fit.logistic:
         deviance = -2 * log_likelihood((fit.residuals > 0).astype(float), fit.fitted)
     tried = []
-    for column in data.unused:
+    for column in (*data.unused, *data.seasons):
         if column.categorical and (
             not roles.could_be_groups(column) or 3 * len(column.levels) > fit.n
         ):
             continue
+        if column is data.series and data.time is None:
+            continue  # the first predictor hardly varies within it
         if column.kind == "number" and not roles.is_measurement(column):
             continue
         if column.present.sum() < max(fit.n / 2, fit.basis.rank + 3):
@@ -58,7 +60,9 @@ def find_omitted(
         variance, df = after, float(gain.df)
         if fit.logistic:  # the score statistic estimates the fall in deviance
             drop, variance, df = min((gain.explained - gain.terms) / deviance, 0.99), 1.0, math.inf
-        p = f_tail(gain.explained / gain.terms / variance / inflation, gain.terms, df)
+        # A panel's series is itself what makes the residuals alike.
+        evidence = gain.explained / (1.0 if column is data.series else inflation)
+        p = f_tail(evidence / gain.terms / variance, gain.terms, df)
         tried.append((column, max(drop, 0.0), p))
     adjusted = holm([p for _, _, p in tried])
     found = (Omitted(column, drop, p) for (column, drop, _), p in zip(tried, adjusted, strict=True))

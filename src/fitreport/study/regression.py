@@ -12,12 +12,13 @@ from fitreport.spec import Spec
 from fitreport.stats.arrays import Floats, correlation, ranks
 from fitreport.stats.distributions import normal_tail
 from fitreport.stats.goodness import Goodness, goodness
-from fitreport.stats.inference import Estimate, Inference, classical, robust
+from fitreport.stats.inference import Estimate, Inference, classical, robust, verdict_level
 from fitreport.stats.inflation import Inflation, variance_inflation
 from fitreport.study.alternatives import Alternatives, compare
 from fitreport.study.diagnosis import Diagnosis, diagnose, within_groups
 from fitreport.study.forecast import Forecaster
 from fitreport.study.model import Model, Skipped
+from fitreport.study.predictions import Prediction
 
 _UNDEFINED = Estimate(*[math.nan] * 5)
 
@@ -43,6 +44,7 @@ class Regression:
     inflation: Inflation
     forecaster: Forecaster
     alternatives: Alternatives | Skipped
+    absorbed_by: tuple[Variable, ...]  # predictors whose part the first cannot be told from
 
     @property
     def logistic(self) -> bool:
@@ -55,7 +57,7 @@ class Regression:
 
     @property
     def clear(self) -> bool:
-        return self.focus_p < 1 - self.confidence
+        return self.focus_p < verdict_level(self.confidence)
 
     @property
     def better(self) -> Alternatives | None:
@@ -82,6 +84,12 @@ class Regression:
         rho = correlation(ranks(model.values[0]), ranks(model.y))
         p = 2 * normal_tail(abs(rho) * math.sqrt(model.fit.n - 1)) * max(self.data.searched, 1)
         return rho if p < 0.001 and abs(rho) >= 0.2 else None
+
+    def recommended_at(self, prediction: Prediction) -> float:
+        """The better shape's value. NaN without one, outside the data, or with other predictors."""
+        if self.better is None or prediction.extrapolated or len(self.data.predictors) > 1:
+            return math.nan
+        return float(self.better.recommended.curve(np.array([prediction.x]))[0])
 
     def p_of(self, term: int) -> float:
         return self.inference.joint_p(_contrasts(self.model, term))
@@ -128,6 +136,17 @@ def regress(data: Dataset, model: Model, spec: Spec) -> Regression:
         inflation,
         Forecaster.of(model, inference, diagnosis, spec.confidence),
         compare(data, model, diagnosis, spec.confidence),
+        _absorbed_by(data, model, gram),
+    )
+
+
+def _absorbed_by(data: Dataset, model: Model, gram: Floats) -> tuple[Variable, ...]:
+    """The predictors with a column that was set aside because it repeats the first predictor."""
+    basis, spans = model.fit.basis, model.design.spans
+    weights = basis.solve[spans[0]] @ basis.solve.T @ gram
+    repeats = basis.aliased & (np.abs(weights) > 1e-6).any(axis=0)
+    return tuple(
+        x for x, span in zip(data.predictors[1:], spans[1:], strict=True) if repeats[span].any()
     )
 
 

@@ -5,17 +5,18 @@ Each is measured with the earlier ones taken out, so that one flaw does not pass
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fitreport.stats.arrays import Floats, Ints, few_distinct, quantile_bins, sorted_quantiles
 from fitreport.stats.design import CategoricalTerm, NumericTerm
-from fitreport.stats.inference import Dependence, addition
+from fitreport.stats.inference import Addition, Dependence, addition
 from fitreport.stats.least_squares import Basis, Fit, factorise, least_squares
 from fitreport.stats.moments import Moments
 from fitreport.stats.serial import SerialCorrelation, serial_correlation
 from fitreport.stats.spread import SpreadCurve, SpreadTest, spread_test
+from fitreport.stats.step import Step, best_step
 from fitreport.study.model import Model
 
 ALPHA = 0.006  # for each check, so that together they warn on under 5% of clean tables
@@ -26,6 +27,7 @@ ORIGIN = -2  # likewise: the fit misses because it is held to the origin
 LEAST_BEND_SHARE = 0.03
 LEAST_SPREAD_RATIO = 1.5
 LEAST_SERIAL = 0.2
+_OVERWHELMING = 0.75
 _FEWEST_PAIRS = 11
 _FEW_ROWS = 60
 _MOST_LEVELS_COMPARED = 30
@@ -43,6 +45,7 @@ class Bend:
     p: float
     share: float  # of the squared error, which a curve would remove
     matters: bool
+    step: Step | None = None  # where two levels fit better than any curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +121,7 @@ def _ways_to_bend(model: Model, along: int) -> list[Floats]:
     if along == ORIGIN:
         return [np.ones((model.fit.n, 1))]
     if along == FITTED:
-        return curve_columns(spread_axis(model, FITTED))[:1]
+        return curve_columns(spread_axis(model, FITTED))[: 2 if model.fit.logistic else 1]
     term = model.design.terms[along]
     assert isinstance(term, NumericTerm)
     return curve_columns(model.values[along], term.degree)
@@ -132,7 +135,7 @@ def find_bend(
     if len(axes) > _MOST_BENDS_TRIED:
         axes = sorted(axes, key=lambda along: -_curvature(model, along))[:_MOST_BENDS_TRIED]
     tests = [
-        (test.p, along, test.share)
+        (_p_of(model, test), along, test.share)
         for along in [*axes, *[FITTED] * (along_fitted and len(model.values) > 1 and bool(axes))]
         + [ORIGIN] * (not model.design.intercept)
         for columns in _ways_to_bend(model, along)
@@ -153,10 +156,23 @@ def find_bend(
     return Bend(along, min(p * tries, 1.0), share, bool(clear) and large)
 
 
+def _p_of(model: Model, test: Addition) -> float:
+    """Robust tests take a large bend's own misfit for noise, and in a short table miss it."""
+    return test.p_classical if test.share >= _OVERWHELMING and not model.fit.logistic else test.p
+
+
 def _curvature(model: Model, along: int) -> float:
     squares = (model.values[along] - model.values[along].mean()) ** 2
     squares -= squares.mean()
     return float(abs(squares @ model.fit.residuals) / (math.sqrt(squares @ squares) or 1.0))
+
+
+def as_step(model: Model, bend: Bend, curved: Fit) -> Bend | None:
+    """The bend as one jump, if that leaves clearly less error than the curve with more terms."""
+    step = best_step(model.values[0], model.y)
+    if step is None or step.ss_residual > 0.95 * curved.ss_residual:
+        return None
+    return replace(bend, share=1 - step.ss_residual / model.fit.ss_residual, step=step)
 
 
 def straightened(model: Model, bend: Bend | None) -> Fit:
@@ -165,6 +181,8 @@ def straightened(model: Model, bend: Bend | None) -> Fit:
     if bend is None or not bend.matters or fit.logistic:
         return fit
     ways = _ways_to_bend(model, bend.along)
+    if bend.step is not None:
+        ways = [bend.step.heights(model.values[0])[:, None] - bend.step.before]
     if bend.along == ORIGIN:
         ways += _ways_to_bend(model, 0) if 0 in model.numeric else []
     columns = np.hstack(ways)
@@ -177,14 +195,15 @@ def straightened(model: Model, bend: Bend | None) -> Fit:
     return Fit(basis, fit.beta, model.y - residuals, residuals, exact=bool(exact))
 
 
-def holds_when_weighted(model: Model, bend: Bend, spread: Spread) -> bool:
+def holds_when_weighted(model: Model, bend: Bend, spread: Spread | None) -> bool:
     """Whether the bend is still there when rows count for less where the scatter is wide."""
-    assert spread.curve is not None
+    if bend.step or spread is None or spread.curve is None or not spread.matters:
+        return True
     weights = 1 / spread.curve.at(spread_axis(model, spread.along))
     basis = factorise((model.fit.basis.q.T * weights).T)
     fit = least_squares(basis, model.fit.residuals * weights, intercept=False)
     ways = _ways_to_bend(model, bend.along)
-    return any(addition(fit, (columns.T * weights).T).p < ALPHA for columns in ways)
+    return any(_p_of(model, addition(fit, (columns.T * weights).T)) < ALPHA for columns in ways)
 
 
 def spread_axis(model: Model, along: int) -> Floats:
@@ -243,5 +262,5 @@ def dependence_of(model: Model, serial: SerialCorrelation | None) -> Dependence 
     """In a short series a hint is enough: the test misses too much there."""
     if serial is None or model.order is None:
         return None
-    hinted = serial.pairs < _FEW_ROWS and serial.p < HINT
+    hinted = model.order.periods > 1 and serial.pairs < _FEW_ROWS and serial.p < HINT
     return Dependence(model.order, serial.r) if hinted or serial_matters(serial) else None

@@ -11,6 +11,7 @@ from fitreport.stats.design import Design, NumericTerm
 from fitreport.stats.inference import Dependence, Estimate, robust
 from fitreport.stats.least_squares import Basis, Fit, factorise, least_squares
 from fitreport.stats.lowess import lowess
+from fitreport.stats.step import Step
 from fitreport.stats.validation import held_out_shift
 from fitreport.study.model import Model
 
@@ -109,6 +110,13 @@ class ShapeFitter:
 
         errors = self.score(model.y - predicted)
         yield Alternative(name, errors, fit.n, curve, slope if name.startswith("log") else None)
+
+    def step(self, step: Step) -> Alternative:
+        """Scored with the place of the jump taken as known."""
+        model = self.model
+        later = (model.values[0] >= step.at).astype(float)
+        fit = least_squares(factorise(np.array([np.ones(len(later)), later]).T), model.y)
+        return Alternative("step", self.score(model.y - self.held_out(fit)), fit.n, step.heights)
 
     def shapes(self, may_log_x: bool, may_log_y: bool) -> Iterator[Alternative]:
         model = self.model

@@ -9,16 +9,28 @@ import math
 from fitreport.study.findings import Findings
 from fitreport.study.regression import Regression
 from fitreport.summary import support
-from fitreport.summary.degenerate import exact, one_row, separated
-from fitreport.summary.overturned import distorted, reversed_in_groups, trending
-from fitreport.summary.shapes import curved, levels, polynomial
+from fitreport.summary.degenerate import absorbed, exact, one_row, separated
+from fitreport.summary.overturned import changed_by_groups, distorted, reversed_in_groups, trending
+from fitreport.summary.shapes import curved, levels, polynomial, stepped
 from fitreport.summary.support import goes_with, pair
 from fitreport.wording import numbers, phrases
 from fitreport.wording.slopes import SlopeWords
 
 
 def answer(findings: Findings) -> list[str]:
-    kinds = (exact, one_row, separated, levels, trending, reversed_in_groups, curved, polynomial)
+    kinds = (
+        exact,
+        one_row,
+        separated,
+        absorbed,
+        levels,
+        trending,
+        reversed_in_groups,
+        changed_by_groups,
+        stepped,
+        curved,
+        polynomial,
+    )
     found = next(filter(None, (kind(findings) for kind in kinds)), None) or _straight(findings)
     trend = findings.main.diagnosis.trend
     if trend is not None and trend.verdict == "undecided" and findings.main.clear:
@@ -60,16 +72,25 @@ def _straight(findings: Findings) -> list[str]:
         ]
     if math.isnan(slope.p):
         why = "the data cannot show how sure that is"
+    elif slope.low * slope.high > 0 and data.searched <= 1:
+        why = f"that could well be chance ({numbers.p_is(slope.p)})"
     elif slope.low * slope.high > 0:
         why = f"as the best of {data.searched} columns tried, that could well be chance"
     else:
         why = "the data fit either direction, or none"
-    straight = "straight-line " * main.diagnosis.bent
+    headline = (
+        f"No clear {'straight-line ' * main.diagnosis.bent}relationship between {pair(main)}{held}"
+    )
+    differing = [g for g in findings.tested_groupings if g.slopes_differ]
+    if telling := [g for g in differing if any(line.slope.p < 0.01 for _, line in g.fitted)]:
+        names = support.grouped_by(min(telling, key=lambda g: (len(g.by), g.p)))
+        headline = f"The relationship between {pair(main)} depends on {names}"
+        why = "pooling all the rows hides what happens within the groups"
     estimate = (
         f"{support.opening(main, '')}{words.noun} is estimated at {words.figure(slope, True)}"
     )
     return [
-        _with_odd_rows(main, f"No clear {straight}relationship between {pair(main)}{held}"),
+        _with_odd_rows(main, headline),
         f"{phrases.sentence(estimate)}: {why}.",
         *support.others(main),
         *(support.quality(main) if held else []),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport.checks.sample_size import FEWEST_ROWS
+from fitreport.stats.arrays import few_distinct
 from fitreport.study.findings import Findings
 from fitreport.study.groups import Grouping
 from fitreport.study.regression import Regression
@@ -13,6 +14,7 @@ from fitreport.wording.equation import moved
 from fitreport.wording.slopes import SlopeWords
 
 _LARGE_GAIN = 0.1
+_MANY_ZEROS = 0.3
 _WHY_CHOSEN = {
     "only": "the only candidate",
     "last": "the last of the columns that the others explain equally well",
@@ -38,10 +40,19 @@ def cautions(findings: Findings, headline: str) -> Iterator[str]:
         yield from _odd_rows(main)
     if main.data.n < FEWEST_ROWS and not main.model.fit.exact:
         yield f"With only {main.data.n} rows, take this as a first indication and no more."
+    if (copies := main.data.copies) is not None:
+        yield (
+            f"{main.data.n - copies.max() - 1:,} of the {main.data.n:,} rows are exact copies of "
+            "others. Check whether the export repeated them."
+        )
     yield from _trend(main)
     yield from _groups(findings)
     shared = {main.data.focus.name, *main.data.focus.sources}
-    if twins := [x.label for x in main.data.predictors[1:] if {x.name, *x.sources} & shared]:
+    if twins := [
+        x.label
+        for x in main.data.predictors[1:]
+        if not x.categorical and {x.name, *x.sources} & shared
+    ]:
         yield (
             f"In practice {phrases.listed(twins, 3)} cannot stay fixed while "
             f"{main.data.focus.label} changes, so read their coefficients together."
@@ -116,7 +127,8 @@ def _groups(findings: Findings) -> Iterator[str]:
 
 
 def slopes_differ(grouping: Grouping, words: SlopeWords) -> str:
-    fitted = grouping.fitted
+    if not (fitted := grouping.fitted):
+        return f"The differences between the levels depend on {support.grouped_by(grouping)}."
     # The extremes among the precise groups: a small group's slope is often extreme by luck.
     typical = sorted(line.slope.se for _, line in fitted)[len(fitted) // 2]
     ordered = sorted(
@@ -153,8 +165,11 @@ def notes(findings: Findings) -> Iterator[str]:
         were = "was" if total == 1 else "were"
         yield f"{total:,} of {data.n + total:,} rows {were} left out: {reasons}."
     yield from _choices(main)
+    yield from _kinds_of_value(main)
     best = findings.omitted[0] if findings.omitted else None
-    told = any(grouping.reversal or grouping.vanishes for grouping in findings.tested_groupings)
+    told = findings.adjusted or any(
+        grouping.reversal or grouping.vanishes for grouping in findings.tested_groupings
+    )
     if best is None or told or main.logistic or not best.matters or best.gain < _LARGE_GAIN:
         return
     if best.gain > 0.99:
@@ -183,3 +198,25 @@ def _choices(main: Regression) -> Iterator[str]:
     if chosen:
         flags = " and ".join(["-y"] * bool(data.chose_response) + ["-x"] * bool(data.searched))
         yield f"fitreport chose {' and '.join(chosen)}. Use {flags} to choose for yourself."
+
+
+def _kinds_of_value(main: Regression) -> Iterator[str]:
+    data = main.data
+    if main.model.floor_share >= _MANY_ZEROS:
+        share = numbers.percent(main.model.floor_share)
+        yield f"In {share} of the rows {data.response.label} is zero; the averages include those."
+    for column in data.predictors:
+        values = (
+            few_distinct(column.values, 4) if column.kind == "number" and not column.unit else None
+        )
+        if (
+            values is not None
+            and len(values) > 2
+            and list(values) == list(range(1, len(values) + 1))
+        ):
+            yield (
+                f"The values 1 to {len(values)} of {column.label} are taken as amounts; if they "
+                "are "
+                f"codes, use {phrases.option('--categorical', column.name)}."
+            )
+            return

@@ -1,4 +1,4 @@
-"""Answers for fits that cannot be read as usual: exact, resting on one row, or separated."""
+"""Answers for fits that cannot be read as usual: exact, on one row, separated or aliased."""
 
 import numpy as np
 
@@ -71,4 +71,17 @@ def separated(findings: Findings) -> list[str]:
         "Together they tell without error, for some or all rows, which have "
         f"{phrases.event(data)}.",
         "With such separation no odds ratio can be trusted; try fewer predictors or more rows.",
+    ]
+
+
+def absorbed(findings: Findings) -> list[str]:
+    main = findings.main
+    if not main.absorbed_by:
+        return []
+    x, others = main.data.focus.label, phrases.listed([x.label for x in main.absorbed_by], 3)
+    return [
+        f"The link with {x} cannot be told apart from that with {others}",
+        f"In these rows the predictors determine one another exactly, so {x} cannot change while "
+        "the rest stay fixed, and has no slope of its own.",
+        f"Its coefficient here depends on which term was set aside. Leave {others} out of -x.",
     ]

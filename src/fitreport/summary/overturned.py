@@ -87,3 +87,21 @@ def _slope_without_odd_rows(main: Regression) -> Estimate:
 
 def took_headline(main: Regression, headline: str) -> bool:
     return main.model.straight and any(map(headline.startswith, distorted(main)[:1]))
+
+
+def changed_by_groups(findings: Findings) -> list[str]:
+    main, adjusted = findings.main, findings.adjusted
+    if adjusted is None:
+        return []
+    words, column = SlopeWords.of(main.data, main.confidence), adjusted.column
+    by = column.formula.partition("(")[0] if column.sources else column.label
+    if adjusted.slope.clear(main.confidence):
+        headline = f"{goes_with(main, adjusted.slope.value)}, once {by} is allowed for"
+    else:
+        headline = f"The link between {pair(main)} fades once {by} is allowed for"
+    return [
+        headline,
+        f"Comparing rows of the same {by}, {words.statement(adjusted.slope)}.",
+        f"Ignoring {by}, as the rest of this report does, {words.statement(main.slope)}.",
+        f"For the report that allows for it, add {phrases.option('-x', column.name)}.",
+    ]

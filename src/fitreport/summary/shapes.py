@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from fitreport.stats.arrays import Floats, Ints, sums_by
+from fitreport.stats.inference import Estimates
 from fitreport.study.binned import FEWEST_TO_RANK, ranked_levels
 from fitreport.study.findings import Findings
 from fitreport.study.regression import Regression
@@ -17,6 +19,8 @@ def levels(findings: Findings) -> list[str]:
     if not focus.categorical or any(g.reversal for g in findings.tested_groupings):
         return []
     means = main.forecaster.along(np.arange(len(focus.levels))).mean
+    if main.logistic and len(data.predictors) == 1:  # the same, but for a level with one outcome
+        means = sums_by(focus.values, data.y, len(means)) / np.bincount(focus.values)
     rivals = ranked_levels(focus.values, means)
     ends = rivals[[0, -1]]
     if main.logistic:
@@ -31,14 +35,8 @@ def levels(findings: Findings) -> list[str]:
             f"{opening}{subject} is {top} where {focus.label} is {high} and {bottom} where it is "
             f"{low}"
         )
-        if not main.logistic:
-            rows = main.model.design.matrix(main.model.along(ends))
-            gap = main.inference.estimate(rows[:1] - rows[1:], main.confidence)[0]
-            amount = phrases.with_unit(
-                numbers.supported(gap.value, gap.se), data.response.unit, True
-            )
-            bounds = phrases.interval(gap, main.confidence, data.response.unit)
-            detail += f", a difference of {amount} ({bounds})"
+        if main.model.fit.diverging is None:
+            detail += f", a difference of {_difference(main, ends, means[ends])}"
     else:
         among = f", among groups of {FEWEST_TO_RANK} rows or more" * (len(rivals) < len(means))
         detail = (
@@ -47,16 +45,53 @@ def levels(findings: Findings) -> list[str]:
         )
     if main.clear:
         named = phrases.sentence(subject) if main.logistic else subject
+        how = (
+            f"is higher where {focus.label} is {high}"
+            if len(means) == 2
+            else f"differs by {focus.label}"
+        )
+        alone = main.logistic and len(data.predictors) == 1
         return [
-            f"{named} differs by {focus.label}",
+            f"{named} {how}",
             phrases.sentence(detail) + ".",
-            *support.rest(main),
+            *([] if alone else support.rest(main)),
         ]
     return [
         f"No clear difference in {data.response.label} by {focus.label}",
         f"{phrases.sentence(detail)}; chance alone could give such a gap "
         f"({numbers.p_is(main.focus_p)}).",
         *support.others(main),
+    ]
+
+
+def _difference(main: Regression, levels: Ints, means: Floats) -> str:
+    """Between two levels, with its interval; for chances, in percentage points."""
+    rows, unit = main.model.design.matrix(main.model.along(levels)), main.data.response.unit
+    factor = 1
+    if main.logistic:  # the delta method
+        rows, unit, factor = rows * (means * (1 - means))[:, None], "%", 100
+    se = main.inference.estimate(rows[:1] - rows[1:], main.confidence).se
+    gap = Estimates.of(means[:1] - means[1:], se, main.inference.df, main.confidence)[0].times(
+        factor
+    )
+    amount = phrases.with_unit(numbers.supported(gap.value, gap.se), unit, difference=True)
+    return f"{amount} ({phrases.interval(gap, main.confidence, unit)})"
+
+
+def stepped(findings: Findings) -> list[str]:
+    main = findings.main
+    data, bend = main.data, main.diagnosis.bend
+    if bend is None or (step := bend.step) is None or main.better is None:
+        return []
+    when = phrases.value_of(data.focus, step.at)
+    before, after = (
+        phrases.with_unit(text, data.response.unit)
+        for text in numbers.alike([step.before, step.after])
+    )
+    return [
+        f"{data.response.label} steps {'up' if step.after > step.before else 'down'} around {when}",
+        f"It averages {before} before {when}, and {after} from then on.",
+        "One step fits these data better than a straight line or a gradual curve.",
     ]
 
 
@@ -79,7 +114,8 @@ def curved(findings: Findings) -> list[str]:
         if curve == line:
             curve = f"{numbers.percent(better.gain)} less"
         sentences.append(
-            f"A straight line is the wrong shape: it typically misses by {line}, the curve by "
+            f"A straight line is the wrong shape: it typically misses a new row by {line}, the "
+            "curve by "
             f"{curve}."
         )
     return sentences

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fitreport.stats.arrays import few_distinct
+from fitreport.stats.inference import verdict_level
 from fitreport.study.groups import Grouping
 from fitreport.study.regression import Regression
 from fitreport.wording import curves, numbers, phrases, slopes
@@ -13,21 +14,25 @@ _WEAK_R2 = 0.04
 _WEAK_AUC = 0.58
 
 
-def opening(main: Regression, otherwise: str, held: str = "held fixed") -> str:
-    """The clause that says what the other predictors are doing, with its comma."""
+def opening(main: Regression, otherwise: str) -> str:
+    """The clause that says what is held fixed, with its comma."""
     others = [predictor.label for predictor in main.data.predictors[1:]]
     if not others:
         return f"{otherwise}, " if otherwise else ""
     names = phrases.listed(others) if len(others) <= 3 else f"the other {len(others)} predictors"
-    return f"with {names} {held}, "
+    return f"with {names} held fixed, "
 
 
 def typical(main: Regression, otherwise: str) -> str:
-    return opening(
-        main,
-        otherwise,
-        "at typical values" if len(main.data.predictors) > 2 else "at a typical value",
-    )
+    """The same, for figures that depend on where the other predictors are held."""
+    others = list(zip(main.data.predictors, main.model.typical, strict=True))[1:]
+    if not others or len(others) > 3:
+        return opening(main, otherwise).replace("held fixed", "at typical values")
+    held = [
+        f"{x.label} at {phrases.value_of(x, at) if x.categorical else 'its average'}"
+        for x, at in others
+    ]
+    return f"with {phrases.listed(held)}, "
 
 
 def grouped_by(grouping: Grouping) -> str:
@@ -81,7 +86,7 @@ def others(main: Regression) -> list[str]:
             continue
         step = SlopeWords.of(data, main.confidence, predictor).step
         rises = main.coefficients[span.start].robust.value > 0
-        if not (p := main.p_of(index)) < 1 - main.confidence:
+        if not (p := main.p_of(index)) < verdict_level(main.confidence):
             unclear.append(predictor.label)
         elif span.stop - span.start > 1:
             clear.append((p, "differs by", predictor.label))

@@ -26,6 +26,7 @@ def model_name(name: str, data: Dataset) -> str:
         "poly4": "quartic curve",
         "huber": "robust (Huber) fit",
         "lowess": "smooth (lowess) curve",
+        "step": "single step",
         "log_x": f"curve in the log of {x}",
         "log_y": f"curve in the log of {y}",
         "log_log": "curve in the logs of both",

@@ -1,6 +1,7 @@
 """Lists, counts, amounts with their units, and rows by name."""
 
 import keyword
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -48,7 +49,8 @@ def with_unit(text: str, unit: str, difference: bool = False) -> str:
         return f"−{unit}{text[1:]}" if text.startswith("−") else unit + text
     if unit == "%":
         return f"{text} percentage point{'s' * (text != '1')}" if difference else f"{text}%"
-    return f"{text} {unit}"
+    plural = re.fullmatch(r"[a-z]{2,}[^siuae]s", unit)
+    return f"{text} {unit[:-1] if plural and text == '1' else unit}"
 
 
 def axis_title(column: Variable) -> str:
@@ -62,7 +64,7 @@ def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) 
     if column.kind == "date":
         return numbers.date(value)
     if 1_000 <= value < 3_000 and roles.is_year(column):
-        return f"{value:.0f}"
+        return f"{round(value, 2):g}"
     return with_unit(numbers.exact(value, digits), column.unit if unit else "")
 
 
@@ -103,6 +105,10 @@ def typed_name(column: Column) -> str:
         return f"({column.formula})"
     plain = column.name.isidentifier() and not keyword.iskeyword(column.name)
     return column.name if plain else f"`{column.name}`"
+
+
+def typed_value(column: Column, value: float) -> str:
+    return f'"{numbers.date(value)}"' if column.kind == "date" else f"{value:.15g}"
 
 
 def option(flag: str, value: str) -> str:
