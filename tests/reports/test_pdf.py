@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 from pytest import approx
-from support import TIPS
+from support import TIPS, line_table
 
 import fitreport
 from fitreport.output import pdf
@@ -81,6 +81,11 @@ def test_hostile_text_stays_text():
     assert document.metadata.title == "</title></style>" + HOSTILE
     assert "{{ 7*7 }}" in document.pages[0].extract_text()
     assert float(document.pages[0].mediabox.width) == 612
+
+
+def test_an_argument_that_is_not_valid_text():
+    report = fitreport.report(line_table(5)[0], title="caf\udce9")
+    assert read(report).metadata.title == "caf?"
 
 
 def test_a_template_cannot_make_the_pdf_read_a_file(tmp_path):

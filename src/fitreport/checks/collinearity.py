@@ -39,8 +39,7 @@ def judge(regression: Regression) -> Verdict:
     return Verdict(
         "warn",
         f"The predictors overlap: the others largely repeat {phrases.listed(names, 3)}, which "
-        "makes "
-        f"{'its interval' if len(high) == 1 else 'their intervals up to'} "
+        f"makes {'its interval' if len(high) == 1 else 'their intervals up to'} "
         f"{numbers.number(inflation[worst] ** 0.5, 2)} times as wide. Predictions are not "
         "affected.",
         "To read the slopes one by one, leave an overlapping predictor out of -x.",

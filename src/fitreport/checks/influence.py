@@ -38,8 +38,7 @@ def judge(regression: Regression) -> Verdict:
             return Verdict(
                 "pass",
                 f"{phrases.sentence(phrases.lines(data, top))} weighs most, though it is not "
-                "clearly "
-                f"out of place: without it, {moved(regression, heavy[1])}.",
+                f"clearly out of place: without it, {moved(regression, heavy[1])}.",
                 "The intervals allow for its weight.",
                 evidence,
             )

@@ -56,8 +56,7 @@ def _judge_events(regression: Regression, terms: int) -> Verdict:
         return Verdict(
             "warn",
             f"Some values of {phrases.listed(names, 3)} only ever go with one outcome "
-            "(separation), "
-            "so ordinary odds ratios would be infinite.",
+            "(separation), so ordinary odds ratios would be infinite.",
             "Firth's penalised estimates are shown; trust their direction, not their size.",
             evidence,
         )

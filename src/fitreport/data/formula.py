@@ -12,8 +12,7 @@ from fitreport.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
 
 ALLOWED = (
     "Use columns, numbers, + - * / ^, comparisons, and, or, not, in, log, log10, sqrt, exp, abs, "
-    "month and "
-    "weekday, with backticks around awkward names, as in `Sales (EUR)` / 1000."
+    "month and weekday, with backticks around awkward names, as in `Sales (EUR)` / 1000."
 )
 
 _NAMED = re.compile(r"\s*(?:`([^`]+)`\s*|([^=<>!`'\"]+))=(?!=)(.*)", re.DOTALL)

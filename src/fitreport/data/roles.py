@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from fitreport.data.table import Column
+from fitreport.limits import LARGEST_VALUE
 from fitreport.stats.arrays import Floats, Ints, correlation, few_distinct
 from fitreport.stats.serial import FEWEST_CLUSTERS
 
@@ -64,7 +65,10 @@ def is_year(column: Column) -> bool:
 
 
 def is_measurement(column: Column) -> bool:
-    return column.kind == "number" and varies(column) and not is_identifier(column)
+    if column.kind != "number":
+        return False
+    low, high = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
+    return bool(-LARGEST_VALUE < low < high < LARGEST_VALUE) and not is_identifier(column)
 
 
 def could_be_groups(column: Column) -> bool:

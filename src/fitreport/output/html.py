@@ -52,9 +52,9 @@ def render_template(name: str, folder: str | None, **context: object) -> str:
     if folder is not None and not Path(folder).is_dir():
         raise InputError(f"There is no folder '{folder}'. Give --templates a folder of templates.")
     try:
-        return (
-            _environment(folder and str(Path(folder).resolve())).get_template(name).render(context)
-        )
+        template = _environment(folder and str(Path(folder).resolve())).get_template(name)
+        # A file name or an argument that was not valid text must not stop the page being saved.
+        return template.render(context).encode(errors="replace").decode()
     except (jinja2.TemplateError, UnicodeDecodeError, RecursionError) as error:
         if folder is None:
             raise

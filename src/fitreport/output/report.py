@@ -174,7 +174,7 @@ class Report:
         if kind == "pdf":
             return self.pdf
         if kind == "html":
-            return self.html.encode(errors="replace")
+            return self.html.encode()
         return (json.dumps(self.to_dict(), allow_nan=False, indent=1) + "\n").encode()
 
     def _repr_html_(self) -> str:

@@ -71,8 +71,7 @@ def _verdict(main: Regression, found: Alternatives) -> str:
     else:
         text = (
             f"The lowest error belongs to the {curves.model_name(best.name, data)}, {gain} below "
-            "the "
-            f"{plain}'s. That is too little, or too uncertain, to give up the simpler model."
+            f"the {plain}'s. That is too little, or too uncertain, to give up the simpler model."
         )
     if found.huber is not None and main.model.straight:
         slope = found.huber[main.model.design.spans[0].start]

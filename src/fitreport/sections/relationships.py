@@ -162,7 +162,7 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
         and not column.doubt
         and (len(column.levels) <= 12 or column.name in own)
         and roles.varies(column)
-        and (column.name in own or not roles.is_identifier(column))
+        and (column.name in own or column.kind != "number" or roles.is_measurement(column))
     ]
     others.sort(
         key=lambda c: (own.index(c.name) if c.name in own else len(own), -gains.get(c.name, -1))

@@ -37,7 +37,6 @@ class Consequence:
     without_rows: Estimate
     shift: float  # in standard errors of the fit without them
     scatter_drop: float
-    sigma_without: float
 
     @property
     def moves(self) -> bool:
@@ -110,9 +109,7 @@ def consequence(model: Model, clean: Model, confidence: float) -> Consequence:
     if shifts[column] < LEAST_SHIFT:
         column = first
     drop = 1 - clean.fit.sigma / (model.fit.sigma or 1)
-    return Consequence(
-        column, before[column], after[column], float(shifts[column]), drop, clean.fit.sigma
-    )
+    return Consequence(column, before[column], after[column], float(shifts[column]), drop)
 
 
 def heaviest_row(model: Model, confidence: float) -> tuple[int, Consequence] | None:

@@ -25,6 +25,7 @@ FITTED = -1  # in place of a predictor's index: along the fitted values
 ORIGIN = -2  # likewise: the fit misses because it is held to the origin
 
 LEAST_BEND_SHARE = 0.03
+LEAST_LOGISTIC_BEND_SHARE = 0.02  # two outcomes leave more error that no model can remove
 LEAST_SPREAD_RATIO = 1.5
 LEAST_SERIAL = 0.2
 _OVERWHELMING = 0.75
@@ -152,7 +153,8 @@ def find_bend(
     line_share = float(model.fit.fitted.var()) / (
         model.fit.sigma**2 * (5 if model.fit.logistic else 1)
     )
-    large = share >= LEAST_BEND_SHARE or share >= max(0.005, line_share / 2)
+    least = LEAST_LOGISTIC_BEND_SHARE if model.fit.logistic else LEAST_BEND_SHARE
+    large = share >= least or share >= max(0.005, line_share / 2)
     return Bend(along, min(p * tries, 1.0), share, bool(clear) and large)
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from fitreport.study.findings import Findings
 from fitreport.summary.answer import answer
-from fitreport.summary.cautions import cautions, notes
+from fitreport.summary.cautions import cautions
+from fitreport.summary.notes import notes
 
 
 @dataclass(frozen=True)

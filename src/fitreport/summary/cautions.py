@@ -1,9 +1,10 @@
-"""What page one says after the answer: whatever changes it, then what else a reader should know."""
+"""What page one says after the answer, because it changes the answer."""
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from fitreport.checks.sample_size import FEWEST_ROWS
-from fitreport.stats.arrays import few_distinct
 from fitreport.study.findings import Findings
 from fitreport.study.groups import Grouping
 from fitreport.study.regression import Regression
@@ -12,14 +13,6 @@ from fitreport.summary.overturned import took_headline
 from fitreport.wording import numbers, phrases
 from fitreport.wording.equation import moved
 from fitreport.wording.slopes import SlopeWords
-
-_LARGE_GAIN = 0.1
-_MANY_ZEROS = 0.3
-_WHY_CHOSEN = {
-    "only": "the only candidate",
-    "last": "the last of the columns that the others explain equally well",
-    "best": "the column that the others explain best",
-}
 
 
 def cautions(findings: Findings, headline: str) -> Iterator[str]:
@@ -33,8 +26,7 @@ def cautions(findings: Findings, headline: str) -> Iterator[str]:
         ]
         yield (
             f"The value {typed} recurs in {phrases.listed(where, 3)}, far from the other values. "
-            "If "
-            f"it stands for missing, results that include it are wrong: use --missing {typed}."
+            f"If it stands for missing, results that include it are wrong: use --missing {typed}."
         )
     if not took_headline(main, headline):
         yield from _odd_rows(main)
@@ -121,23 +113,22 @@ def _groups(findings: Findings) -> Iterator[str]:
     if differing:
         told = {column.name for column in differing[0].by}
         also = [support.grouped_by(g) for g in differing[1:] if not told & {c.name for c in g.by}]
-        yield slopes_differ(differing[0], words) + (
+        yield _slopes_differ(differing[0], words) + (
             f" It also differs by {phrases.listed(also, 3)}." if also else ""
         )
 
 
-def slopes_differ(grouping: Grouping, words: SlopeWords) -> str:
+def _slopes_differ(grouping: Grouping, words: SlopeWords) -> str:
     if not (fitted := grouping.fitted):
         return f"The differences between the levels depend on {support.grouped_by(grouping)}."
-    # The extremes among the precise groups: a small group's slope is often extreme by luck.
-    typical = sorted(line.slope.se for _, line in fitted)[len(fitted) // 2]
-    ordered = sorted(
-        (pair for pair in fitted if pair[1].slope.se <= 2 * typical),
-        key=lambda pair: pair[1].slope.value,
+    # The pair that differs most surely: a small group's slope is often extreme by luck.
+    slopes, errors = np.array([(line.slope.value, line.slope.se) for _, line in fitted]).T
+    gaps = np.subtract.outer(slopes, slopes) / (
+        np.hypot.outer(errors, errors) + 1e-12 * np.ptp(slopes)
     )
     high, low = (
-        (words.figure(line.slope), support.group_name(group.level))
-        for group, line in (ordered[-1], ordered[0])
+        (words.figure(fitted[index][1].slope), support.group_name(fitted[index][0].level))
+        for index in divmod(int(gaps.argmax()), len(fitted))
     )
     by, one = support.grouped_by(grouping), len(grouping.by) == 1
     return (
@@ -145,78 +136,3 @@ def slopes_differ(grouping: Grouping, words: SlopeWords) -> str:
         f"{'is' if one else 'are'} {high[1]}, but {low[0]} where {'it is' if one else 'they are'} "
         f"{low[1]}."
     )
-
-
-def notes(findings: Findings) -> Iterator[str]:
-    main = findings.main
-    data = main.data
-    unasked = [part for part in data.left_out if not part.asked]
-    if subsets := [
-        part.reason.removeprefix("not in the subset ") for part in data.left_out if part.asked
-    ]:
-        yield f"This covers only the rows where {phrases.shorten(' and '.join(subsets), 160)}."
-    if unasked:
-        total = sum(len(part.lines) for part in unasked)
-        largest = sorted(unasked, key=lambda part: -len(part.lines))
-        reasons = "; ".join(
-            phrases.shorten(part.reason, 100) + f" ({len(part.lines):,})" * (len(unasked) > 1)
-            for part in largest[:3]
-        ) + "; and other reasons" * (len(unasked) > 3)
-        were = "was" if total == 1 else "were"
-        yield f"{total:,} of {data.n + total:,} rows {were} left out: {reasons}."
-    yield from _choices(main)
-    yield from _kinds_of_value(main)
-    best = findings.omitted[0] if findings.omitted else None
-    told = findings.adjusted or any(
-        grouping.reversal or grouping.vanishes for grouping in findings.tested_groupings
-    )
-    if best is None or told or main.logistic or not best.matters or best.gain < _LARGE_GAIN:
-        return
-    if best.gain > 0.99:
-        yield (
-            f"With {best.column.label} added the fit would be almost exact, so one of these "
-            "columns is probably calculated from the rest."
-        )
-    else:
-        yield (
-            f"Adding {best.column.label} to the model would cut the typical miss by "
-            f"{numbers.percent(best.gain)}."
-        )
-
-
-def _choices(main: Regression) -> Iterator[str]:
-    data = main.data
-    chosen = []
-    if data.chose_response:
-        chosen.append(f"{data.response.label} as the response ({_WHY_CHOSEN[data.chose_response]})")
-    if data.searched:
-        why = f"the most related of {data.searched:,}; the verdict allows for that search"
-        chosen.append(
-            f"{data.focus.label} as the predictor "
-            f"({why if data.searched > 1 else 'the only candidate'})"
-        )
-    if chosen:
-        flags = " and ".join(["-y"] * bool(data.chose_response) + ["-x"] * bool(data.searched))
-        yield f"fitreport chose {' and '.join(chosen)}. Use {flags} to choose for yourself."
-
-
-def _kinds_of_value(main: Regression) -> Iterator[str]:
-    data = main.data
-    if main.model.floor_share >= _MANY_ZEROS:
-        share = numbers.percent(main.model.floor_share)
-        yield f"In {share} of the rows {data.response.label} is zero; the averages include those."
-    for column in data.predictors:
-        values = (
-            few_distinct(column.values, 4) if column.kind == "number" and not column.unit else None
-        )
-        if (
-            values is not None
-            and len(values) > 2
-            and list(values) == list(range(1, len(values) + 1))
-        ):
-            yield (
-                f"The values 1 to {len(values)} of {column.label} are taken as amounts; if they "
-                "are "
-                f"codes, use {phrases.option('--categorical', column.name)}."
-            )
-            return

@@ -62,8 +62,7 @@ def separated(findings: Findings) -> list[str]:
             return [
                 f"{data.focus.label} separates the two outcomes of {data.response.label}",
                 f"In every row with {phrases.event(data)}, {data.focus.label} is {own} or "
-                f"{sides[0]}; in "
-                f"every other row it is {other} or {sides[1]}.",
+                f"{sides[0]}; in every other row it is {other} or {sides[1]}.",
                 "With such separation the direction is plain, but no odds ratio can be trusted.",
             ]
     return [

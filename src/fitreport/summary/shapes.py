@@ -115,8 +115,7 @@ def curved(findings: Findings) -> list[str]:
             curve = f"{numbers.percent(better.gain)} less"
         sentences.append(
             f"A straight line is the wrong shape: it typically misses a new row by {line}, the "
-            "curve by "
-            f"{curve}."
+            f"curve by {curve}."
         )
     return sentences
 

@@ -1,0 +1,85 @@
+"""The small print of page one: rows left out, choices made, and what else would help."""
+
+from collections.abc import Iterator
+
+from fitreport.stats.arrays import few_distinct
+from fitreport.study.findings import Findings
+from fitreport.study.regression import Regression
+from fitreport.wording import numbers, phrases
+
+_LARGE_GAIN = 0.1
+_MANY_ZEROS = 0.3
+_WHY_CHOSEN = {
+    "only": "the only candidate",
+    "last": "the last of the columns that the others explain equally well",
+    "best": "the column that the others explain best",
+}
+
+
+def notes(findings: Findings) -> Iterator[str]:
+    main = findings.main
+    data = main.data
+    unasked = [part for part in data.left_out if not part.asked]
+    if subsets := [
+        part.reason.removeprefix("not in the subset ") for part in data.left_out if part.asked
+    ]:
+        yield f"This covers only the rows where {phrases.shorten(' and '.join(subsets), 160)}."
+    if unasked:
+        total = sum(len(part.lines) for part in unasked)
+        largest = sorted(unasked, key=lambda part: -len(part.lines))
+        reasons = "; ".join(
+            phrases.shorten(part.reason, 100) + f" ({len(part.lines):,})" * (len(unasked) > 1)
+            for part in largest[:3]
+        ) + "; and other reasons" * (len(unasked) > 3)
+        were = "was" if total == 1 else "were"
+        yield f"{total:,} of {data.n + total:,} rows {were} left out: {reasons}."
+    yield from _choices(main)
+    yield from _kinds_of_value(main)
+    best = findings.omitted[0] if findings.omitted else None
+    told = findings.adjusted or any(
+        grouping.reversal or grouping.vanishes for grouping in findings.tested_groupings
+    )
+    if best is None or told or main.logistic or not best.matters or best.gain < _LARGE_GAIN:
+        return
+    if best.gain > 0.99:
+        yield (
+            f"With {best.column.label} added the fit would be almost exact, so one of these "
+            "columns is probably calculated from the rest."
+        )
+    else:
+        yield (
+            f"Adding {best.column.label} to the model would cut the typical miss by "
+            f"{numbers.percent(best.gain)}."
+        )
+
+
+def _choices(main: Regression) -> Iterator[str]:
+    data = main.data
+    chosen = []
+    if data.chose_response:
+        chosen.append(f"{data.response.label} as the response ({_WHY_CHOSEN[data.chose_response]})")
+    if data.searched:
+        why = f"the most related of {data.searched:,}; the verdict allows for that search"
+        chosen.append(
+            f"{data.focus.label} as the predictor "
+            f"({why if data.searched > 1 else 'the only candidate'})"
+        )
+    if chosen:
+        flags = " and ".join(["-y"] * bool(data.chose_response) + ["-x"] * bool(data.searched))
+        yield f"fitreport chose {' and '.join(chosen)}. Use {flags} to choose for yourself."
+
+
+def _kinds_of_value(main: Regression) -> Iterator[str]:
+    data = main.data
+    if main.model.floor_share >= _MANY_ZEROS:
+        share = numbers.percent(main.model.floor_share)
+        yield f"In {share} of the rows {data.response.label} is zero; the averages include those."
+    for column in data.predictors:
+        plain = column.kind == "number" and not column.unit
+        values = few_distinct(column.values, 4) if plain else None
+        if values is not None and list(values) in ([1, 2, 3], [1, 2, 3, 4]):
+            yield (
+                f"The values 1 to {len(values)} of {column.label} are taken as amounts; if they "
+                f"are codes, use {phrases.option('--categorical', column.name)}."
+            )
+            return
