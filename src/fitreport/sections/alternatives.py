@@ -113,6 +113,8 @@ def _comparison(main: Regression, found: Alternatives) -> Table:
     note = f"Root mean squared error {scale}, for rows left out {held}."
     if main.diagnosis.odd.clean is not main.model:
         note += f" The comparison is without {phrases.lines(main.data, main.diagnosis.odd.rows)}."
+    if found.named("step"):
+        note += " The step's error takes its date as known."
     if not main.model.design.intercept:
         note += " All these models have an intercept."
     return table("Models compared", ("Model", "Error", "Against the first"), rows, note=note)
@@ -127,7 +129,7 @@ def _omitted(findings: Findings) -> Iterator[Block]:
     if not helpful:
         names = phrases.listed([one.column.label for one in found], word="or")
         yield Text(
-            "Adding "
+            "Simply adding "
             f"{names if len(found) <= 5 else f'any one of the other {len(found):,} columns'} "
             "would bring no gain that is both clear and worth having."
         )

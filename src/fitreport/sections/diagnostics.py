@@ -35,12 +35,14 @@ def diagnostics(analysis: Analysis) -> Iterator[Block]:
     )
     serial, time, trend = main.diagnosis.serial, main.data.time, main.diagnosis.trend
     if serial is not None and time is not None and main.data.series is None:
-        runs = main.diagnosis.dependence is not None
+        title = "The residuals show no clear memory from one period to the next"
+        if main.diagnosis.dependence is not None:
+            title = "The residuals run above or below zero for stretches"
+        elif main.diagnosis.bent:
+            title = "Apart from the shape that the model misses, the residuals show no clear memory"
         yield Figure(
             "residuals_in_time",
-            "The residuals run above or below zero for stretches"
-            if runs
-            else "The residuals show no clear memory from one period to the next",
+            title,
             f"In order of {time.label}; where many rows share a place on the axis, their mean."
             if main.data.order and min(main.data.order.periods, marks.MOST_DOTS) < main.data.n
             else f"In order of {time.label}.",

@@ -176,7 +176,7 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
             f"Beyond the model's own columns, {best.label} says most about {data.response.label}"
         )
     elif findings.omitted and best is None:
-        title = f"No column outside the model clearly says more about {data.response.label}"
+        title = "Simply adding one more of these columns would not clearly improve the model"
     else:
         title = f"{data.response.label} against the other columns"
     caption = "Columns with few values are spread sideways. " * any(
