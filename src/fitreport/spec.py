@@ -119,7 +119,7 @@ class Spec:
         for key, value in self._choices().items():
             for item in value if isinstance(value, tuple) else (value,):
                 words += [flag(key)] if item is True else [flag(key), str(item)]
-        return shlex.join(words)
+        return " ".join(map(shell_word, words))
 
     def call(self) -> str:
         """The Python call that repeats this analysis on a DataFrame."""
@@ -137,6 +137,12 @@ OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fie
 def flag(key: str) -> str:
     """An option as users type it."""
     return f"-{key}" if len(key) == 1 else "--" + key.replace("_", "-")
+
+
+def shell_word(text: str) -> str:
+    """Quoted for a shell: in double quotes where those are safe and single ones would nest."""
+    readable = "'" in text and not set(text) & set('"$`\\!')
+    return f'"{text}"' if readable else shlex.quote(text)
 
 
 def _coerce(key: str, value: object) -> Any:

@@ -1,6 +1,7 @@
 """Numbers and lists as readers see them, and the parts that the full report must have."""
 
 import math
+import shlex
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from support import IRIS, line_table
 import fitreport
 from fitreport.figures import axes
 from fitreport.sections.tables import table
+from fitreport.spec import Spec
 from fitreport.wording import numbers, phrases
 
 
@@ -37,6 +39,12 @@ from fitreport.wording import numbers, phrases
 )
 def test_wording(text, expected):
     assert text == expected
+
+
+@pytest.mark.parametrize("where", ["a == 'b c'", "`a $b` == 'c'", 'a == "it\'s"'])
+def test_the_printed_command_can_be_pasted(where):
+    command = Spec.of({"where": where, "no_intercept": True}).command("my data.csv")
+    assert shlex.split(command) == ["fitreport", "my data.csv", "--where", where, "--no-intercept"]
 
 
 def test_table_numbers_line_up_on_the_point():

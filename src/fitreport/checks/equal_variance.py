@@ -2,7 +2,7 @@
 
 from fitreport.checks.verdict import Check, Verdict, no_scatter_to_judge
 from fitreport.study.regression import Regression
-from fitreport.study.residuals import FITTED, Spread
+from fitreport.study.residuals import ALPHA, FITTED, Spread
 from fitreport.wording import numbers
 from fitreport.wording.slopes import is_time
 
@@ -16,7 +16,7 @@ def judge(regression: Regression) -> Verdict:
     ratio = numbers.number(spread.test.ratio, 2)
     evidence = f"Widest over narrowest spread: {ratio}; {numbers.p_is(spread.p)}."
     if not spread.matters:
-        slight = spread.p < 0.001
+        slight = spread.p < ALPHA
         finding = (
             "The scatter varies a little, not enough to matter."
             if slight

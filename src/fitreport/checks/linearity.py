@@ -2,7 +2,7 @@
 
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
 from fitreport.study.regression import Regression
-from fitreport.study.residuals import FITTED, ORIGIN, Bend
+from fitreport.study.residuals import ALPHA, FITTED, ORIGIN, Bend
 from fitreport.wording import curves, numbers, phrases
 
 
@@ -47,7 +47,7 @@ def judge(regression: Regression) -> Verdict:
         finding = f"No clear curve within {groups} groups."
     elif regression.logistic:
         finding = "No sign that the predicted chances stray from the observed rates."
-    elif bend.p < 0.001:
+    elif bend.p < ALPHA:
         finding = "There is a slight curve, too small to matter."
     elif regression.model.straight or 0 not in regression.model.numeric:
         finding = "No clear curve: a straight line is a fair summary."

@@ -32,14 +32,17 @@ def alternatives(analysis: Analysis) -> Iterator[Block]:
         name = curves.model_name(found.recommended.name, main.data)
         sample = marks.Sample(main.data.n)
         caption = (
-            "It is the thick line."
+            f"The thick line is the {name}."
             + " Lowess is fitted to all rows, summed in narrow bins."
             * (main.data.n > 200 and found.named("lowess") is not None)
         )
         caption += sample.note if main.logistic else sample.shading_note
+        title = f"The {name} is the one to use"
+        if groups := main.diagnosis.explained_by:
+            title = f"No curve is needed once the {groups} groups are allowed for"
         yield Figure(
             "alternatives",
-            f"The {name} is the one to use",
+            title,
             caption,
             alternatives_chart(main, found),
         )

@@ -2,7 +2,6 @@
 
 import keyword
 import re
-import shlex
 from collections.abc import Sequence
 
 from fitreport.data import roles
@@ -10,6 +9,7 @@ from fitreport.data.dataset import Dataset
 from fitreport.data.table import Column
 from fitreport.data.variable import Variable
 from fitreport.data.wording import joined
+from fitreport.spec import shell_word
 from fitreport.stats.arrays import Ints
 from fitreport.stats.inference import Estimate
 from fitreport.wording import numbers
@@ -113,4 +113,4 @@ def typed_value(column: Column, value: float) -> str:
 
 def option(flag: str, value: str) -> str:
     """An option that can be pasted into a shell."""
-    return f"{flag} {shlex.quote(value)}"
+    return f"{flag} {shell_word(value)}"
