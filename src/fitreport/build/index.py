@@ -66,7 +66,7 @@ def _page(rows: list[Row], templates: str | None) -> bytes:
         tally={label: count for label, count in tally.items() if count},
         fonts=font_faces(),
     )
-    return page.encode(errors="replace")
+    return page.encode()
 
 
 def _rows(config: Config, folder: Folder, outcomes: Sequence[Outcome]) -> list[Row]:

@@ -137,8 +137,7 @@ def _table(plan: Plan, sha256: str) -> "Table":
 
 def _spec_of_level(plan: Plan, table: "Table") -> Spec:
     """As a --where, so that the report names its subset and gives the command that repeats it."""
-    from fitreport.data.names import match_column
-    from fitreport.wording.phrases import typed_name
+    from fitreport.data.names import match_column, typed_name
 
     if plan.each is None or plan.level is None:
         return plan.spec

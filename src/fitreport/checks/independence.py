@@ -30,7 +30,7 @@ def judge(regression: Regression) -> Verdict:
         return Verdict("skipped", f"With {values}, {data.time.label} is too coarse to judge this.")
     r = numbers.rounded(serial.r, 2)
     evidence = f"Correlation of successive errors: {r}; {numbers.p_is(serial.p)}."
-    if diagnosis.trend is not None and diagnosis.trend.verdict == "spurious":
+    if diagnosis.spurious_trend is not None:
         return Verdict(
             "warn",
             f"Both {data.response.label} and {data.focus.label} drift over time, which is enough "

@@ -1,6 +1,7 @@
 """Does the model have the right shape? For a logistic model, this is its calibration."""
 
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
+from fitreport.data.names import typed_name
 from fitreport.study.regression import Regression
 from fitreport.study.residuals import ALPHA, FITTED, ORIGIN, Bend
 from fitreport.wording import curves, numbers, phrases
@@ -17,9 +18,7 @@ def judge(regression: Regression) -> Verdict:
         f"{numbers.percent(max(bend.share, 0))} of the squared error."
     )
     if bend.step is not None:
-        condition = (
-            f"{phrases.typed_name(data.focus)} >= {phrases.typed_value(data.focus, bend.step.at)}"
-        )
+        condition = f"{typed_name(data.focus)} >= {phrases.typed_value(data.focus, bend.step.at)}"
         return Verdict(
             "warn",
             "The data jump from one level to another, so one slope is misleading.",
@@ -65,7 +64,7 @@ def _bent(regression: Regression, bend: Bend) -> tuple[str, str]:
     if bend.along == FITTED:
         response = regression.data.response
         positive = not regression.logistic and response.values.min() > 0
-        logged = phrases.option("-y", f"log({phrases.typed_name(response)})")
+        logged = phrases.option("-y", f"log({typed_name(response)})")
         return (
             "The errors curve along the fitted values: the predictors do not simply add up.",
             f"Try --by, or a product of two predictors as -x{f', or {logged}' * bool(positive)}.",
@@ -78,7 +77,7 @@ def _bent(regression: Regression, bend: Bend) -> tuple[str, str]:
     if column.kind == "date":
         return finding, "Put it first with -x, and use --degree 2."
     twins = sum(column.name in other.sources for other in regression.data.predictors)
-    power = phrases.option("-x", f"{phrases.typed_name(column)}**{2 + twins}")
+    power = phrases.option("-x", f"{typed_name(column)}**{2 + twins}")
     if twins > 1 or column.sources:
         return finding, "Put it first with -x to compare other shapes for it."
     return finding, f"Predictions are off in places; try adding {power}."

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fitreport.data.dataset import Dataset
+from fitreport.data.names import typed_name
 from fitreport.data.variable import Variable
 from fitreport.stats.arrays import Ints
 from fitreport.study.regression import Regression
@@ -21,7 +22,7 @@ def advice(data: Dataset, rows: Ints, column: Variable) -> str:
     if column.kind != "number":
         return f"{text}."
     own, others = column.values[rows], np.delete(column.values, rows)
-    name = phrases.typed_name(column)
+    name = typed_name(column)
     if own.min() > others.max():
         condition = f"{name} < {_typed(own.min(), others.max())}"
     elif own.max() < others.min():

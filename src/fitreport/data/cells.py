@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from fitreport.stats.arrays import Floats, Mask
+
 Rows = NDArray[np.intp]
 
 _PADDING = "".join(map(chr, range(33))) + "\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"

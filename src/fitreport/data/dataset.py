@@ -8,6 +8,7 @@ import numpy as np
 from fitreport.data import roles
 from fitreport.data.choose import Choice
 from fitreport.data.codes import suspect_code
+from fitreport.data.names import typed_name
 from fitreport.data.seasons import CYCLE_DAYS, season
 from fitreport.data.table import LeftOut, Table
 from fitreport.data.variable import Variable
@@ -88,7 +89,7 @@ class Dataset:
         for part, days in CYCLE_DAYS.items():
             if time is None or time.kind != "date":
                 break
-            name = f"{part}({time.name if time.name.isidentifier() else f'`{time.name}`'})"
+            name = f"{part}({typed_name(time)})"
             span = np.nanmax(time.values) - np.nanmin(time.values)
             if span >= max(1.9 * days, 20) and all(name != x.name for x in self.predictors):
                 column = replace(

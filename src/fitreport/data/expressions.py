@@ -8,7 +8,6 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fitreport.data.categories import SECONDS_PER_DAY
 from fitreport.data.formula import ALLOWED, Formula, not_allowed, parse, split_name
@@ -17,8 +16,8 @@ from fitreport.data.seasons import CYCLE_DAYS, season
 from fitreport.data.table import Column, Table
 from fitreport.data.wording import listed, quoted
 from fitreport.errors import InputError, did_you_mean
+from fitreport.stats.arrays import Floats
 
-Floats = NDArray[np.float64]
 Value = Column | str  # a number that was typed is a column of one value, which broadcasts
 
 TRUTH = ("False", "True")

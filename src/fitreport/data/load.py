@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 
 from fitreport.data.categories import without_unused_levels
-from fitreport.data.cells import Mask
 from fitreport.data.formats.grid import Grid
 from fitreport.data.formats.source import Format, read_source
 from fitreport.data.locate.layout import Layout, find_table
@@ -18,6 +17,7 @@ from fitreport.data.values.column_types import type_columns
 from fitreport.data.wording import listed
 from fitreport.errors import InputError
 from fitreport.spec import Spec
+from fitreport.stats.arrays import Mask
 
 if TYPE_CHECKING:
     import pandas as pd

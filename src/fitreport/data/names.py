@@ -1,5 +1,6 @@
 """Giving columns unique names, and finding them by what users type."""
 
+import keyword
 import re
 import unicodedata
 from collections import Counter
@@ -92,3 +93,11 @@ def _without_case_or_spaces(name: str) -> str:
 
 def _without_underscores(name: str) -> str:
     return _without_case_or_spaces(name).replace("_", "")
+
+
+def typed_name(column: Column) -> str:
+    """The column as it is written inside an expression."""
+    if column.formula and column.formula == column.name:
+        return f"({column.formula})"
+    plain = column.name.isidentifier() and not keyword.iskeyword(column.name)
+    return column.name if plain else f"`{column.name}`"

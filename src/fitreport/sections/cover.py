@@ -73,10 +73,10 @@ def _height(text: str, size: float, width: float) -> float:
 def answer_figure(findings: Findings, name: str, height: float) -> Figure:
     """The figure that goes with the summary's answer."""
     main = findings.main
-    data, trend, sample = main.data, main.diagnosis.trend, marks.Sample(main.data.n)
+    data, trend, sample = main.data, main.diagnosis.spurious_trend, marks.Sample(main.data.n)
     x, y = data.focus.label, data.response.label
     held = " Other predictors are held at typical values." * (len(data.predictors) > 1)
-    if trend is not None and trend.verdict == "spurious":
+    if trend is not None:
         return Figure(
             name,
             "The values move together; their changes do not",

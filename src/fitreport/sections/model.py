@@ -33,10 +33,7 @@ def model(analysis: Analysis) -> Iterator[Block]:
             f"This is the model that was asked for, but a {name} fits better: see Alternatives."
         )
     elif (
-        findings.reversal
-        or findings.adjusted
-        or main.absorbed_by
-        or (main.diagnosis.trend and main.diagnosis.trend.verdict == "spurious")
+        findings.reversal or findings.adjusted or main.absorbed_by or main.diagnosis.spurious_trend
     ):
         yield Callout("This is the model that was asked for; page one says why its slope misleads.")
     yield coefficients.robust_table(main)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fitreport.data.variable import Variable
-from fitreport.stats.inference import Estimate, robust
+from fitreport.stats.inference import Estimate
 from fitreport.study import residuals
 from fitreport.study.omitted import Omitted
 from fitreport.study.regression import Regression
@@ -32,8 +32,7 @@ def adjusted_slope(main: Regression, omitted: tuple[Omitted, ...]) -> Adjusted |
     if model.fit.basis.aliased.any() or model.fit.exact or model.fit.diverging is not None:
         return None
     dependence = residuals.dependence_of(model, residuals.find_serial(model, model.fit))
-    row = model.design.to_natural[model.design.spans[0]]
-    slope = robust(model.fit, dependence).estimate(row, main.confidence)[0]
+    slope = model.slope(main.confidence, dependence)
     # These groups were picked from several, so a slope that appears must be plain.
     clear = slope.p < (0.05 if main.clear else 0.005)
     undone = slope.value / (main.slope.value or 1) < (0 if clear else 0.25)

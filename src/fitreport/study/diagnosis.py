@@ -37,6 +37,11 @@ class Diagnosis:
         return self.bend is not None and self.bend.matters
 
     @property
+    def spurious_trend(self) -> Trend | None:
+        """The fit on the changes, when it shows that the two series merely trend together."""
+        return self.trend if self.trend and self.trend.verdict == "spurious" else None
+
+    @property
     def clean_dependence(self) -> Dependence | None:
         """The dependence among the rows that are not odd."""
         return residuals.dependence_of(self.odd.clean, self.serial)
@@ -81,8 +86,7 @@ def diagnose(data: Dataset, model: Model, confidence: float) -> Diagnosis:
 def within_groups(diagnosis: Diagnosis, by: Variable) -> Diagnosis:
     """Judge shape and scatter within the groups, whose mixture would pass for both flaws."""
     clean = diagnosis.odd.clean
-    codes = np.delete(by.values, diagnosis.odd.rows) if clean.fit.n < len(by.values) else by.values
-    grouped = clean.with_groups(by.name, codes)
+    grouped = clean.with_groups(by.name, np.delete(by.values, diagnosis.odd.dropped))
     fit = grouped.fit
     if diagnosis.bend is None or fit.exact or fit.df < FEWEST_DF or fit.diverging is not None:
         return diagnosis

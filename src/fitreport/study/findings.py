@@ -64,8 +64,7 @@ def investigate(data: Dataset, spec: Spec) -> Findings:
     faded = () if isinstance(groupings, Skipped) else (g for g in groupings if g.vanishes)
     if (mixture := _reversal(groupings) or next(iter(faded), None)) and len(mixture.by) == 1:
         main = main.within(mixture.by[0])
-    odd_rows = diagnosis.odd.rows[: model.fit.n - diagnosis.working.n]
-    omitted = find_omitted(data, diagnosis.working, odd_rows, diagnosis.dependence)
+    omitted = find_omitted(data, diagnosis.working, diagnosis.odd.dropped, diagnosis.dependence)
     return Findings(
         main,
         relate(data),

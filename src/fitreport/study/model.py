@@ -15,6 +15,7 @@ from fitreport.spec import Spec
 from fitreport.stats.arrays import Floats, Ints
 from fitreport.stats.design import CategoricalTerm, Design, NumericTerm, Term
 from fitreport.stats.distributions import expit
+from fitreport.stats.inference import Dependence, Estimate, robust
 from fitreport.stats.least_squares import Basis, Fit, factorise, least_squares
 from fitreport.stats.logistic import logistic
 from fitreport.stats.serial import Order
@@ -74,6 +75,11 @@ class Model:
         split = len(first.names)
         rest = self.design.matrix(self.along(self.values[0][:1]))[0, split:] @ self.fit.beta[split:]
         return first.matrix(self.values[:1]) @ self.fit.beta[:split] + rest + self.fit.residuals
+
+    def slope(self, confidence: float, dependence: Dependence | None) -> Estimate:
+        """The first predictor's first coefficient, in the data's units."""
+        rows = self.design.to_natural[self.design.spans[0]]
+        return robust(self.fit, dependence).estimate(rows, confidence)[0]
 
     def response_scale(self, linear: Floats) -> Floats:
         return expit(linear) if self.fit.logistic else linear

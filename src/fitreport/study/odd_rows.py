@@ -57,6 +57,11 @@ class OddRows:
     def rows(self) -> Ints:
         return np.concatenate([self.influential, self.outliers])
 
+    @property
+    def dropped(self) -> Ints:
+        """The rows that `clean` lacks: not the decisive ones, without which there is no fit."""
+        return self.rows[:0] if self.decisive else self.rows
+
 
 def coded_rows(data: Dataset, model: Model, confidence: float) -> OddRows | None:
     """Rows that hold a suspected code for missing, which would set off every other check."""

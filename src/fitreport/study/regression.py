@@ -63,8 +63,9 @@ class Regression:
     def better(self) -> Alternatives | None:
         """The comparison, when it found that the straight line is the wrong shape."""
         found = self.alternatives
-        curved = isinstance(found, Alternatives) and found.curved
-        return found if isinstance(found, Alternatives) and curved and self.model.straight else None
+        if isinstance(found, Alternatives) and found.curved and self.model.straight:
+            return found
+        return None
 
     def within(self, groups: Variable) -> "Regression":
         """Judged within groups that undo the slope. A curve that only traced them is dropped."""

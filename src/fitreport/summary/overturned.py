@@ -1,6 +1,5 @@
 """Answers for a slope that misleads: a shared trend, a reversal in groups, or odd rows."""
 
-from fitreport.stats.inference import Estimate, robust
 from fitreport.study.findings import Findings
 from fitreport.study.regression import Regression
 from fitreport.summary import support
@@ -11,8 +10,8 @@ from fitreport.wording.slopes import SlopeWords
 
 def trending(findings: Findings) -> list[str]:
     main = findings.main
-    trend = main.diagnosis.trend
-    if trend is None or trend.verdict != "spurious":
+    trend = main.diagnosis.spurious_trend
+    if trend is None:
         return []
     words = SlopeWords.of(main.data, main.confidence)
     opposite = trend.slope.p < 0.01 and trend.slope.value * main.slope.value < 0
@@ -55,7 +54,7 @@ def distorted(main: Regression) -> list[str]:
     odd = main.diagnosis.odd
     if not support.slope_moves(main):
         return []
-    without = _slope_without_odd_rows(main)
+    without = odd.clean.slope(main.confidence, main.diagnosis.clean_dependence)
     clear = without.clear(main.confidence)
     change = abs(main.slope.value - without.value)
     if clear == main.clear and not (
@@ -77,12 +76,6 @@ def distorted(main: Regression) -> list[str]:
         f"Without {phrases.lines(data, odd.rows)}, {rest}.",
         f"With every row, as in the rest of this report, {words.statement(main.slope)}.",
     ]
-
-
-def _slope_without_odd_rows(main: Regression) -> Estimate:
-    clean = main.diagnosis.odd.clean
-    row = clean.design.to_natural[clean.design.spans[0]]
-    return robust(clean.fit, main.diagnosis.clean_dependence).estimate(row, main.confidence)[0]
 
 
 def took_headline(main: Regression, headline: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitreport.data.dataset import Dataset
+from fitreport.data.names import typed_name
 from fitreport.data.variable import Variable
 from fitreport.stats.arrays import Floats, few_distinct
 from fitreport.study.shapes import takes_logs
@@ -39,7 +40,7 @@ def model_option(name: str, data: Dataset) -> str:
         return f"--degree {name[-1]}"
     log_x, log_y = takes_logs(name)
     logged = [("-y", data.response)] * log_y + [("-x", data.focus)] * log_x
-    return " ".join(phrases.option(flag, f"log({phrases.typed_name(c)})") for flag, c in logged)
+    return " ".join(phrases.option(flag, f"log({typed_name(c)})") for flag, c in logged)
 
 
 def central_range(values: Floats) -> tuple[float, float]:

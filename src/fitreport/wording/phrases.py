@@ -1,6 +1,5 @@
 """Lists, counts, amounts with their units, and rows by name."""
 
-import keyword
 import re
 from collections.abc import Sequence
 
@@ -97,14 +96,6 @@ def lines(data: Dataset, rows: Ints, most: int = 4) -> str:
         name = f" ({shorten(value_of(names, names.values[row]), 30)})" if names and named else ""
         parts.append(f"{data.lines[row]}{name}")
     return f"line{'s' * (len(rows) > 1)} {listed(parts, most, len(rows))}"
-
-
-def typed_name(column: Column) -> str:
-    """The column as it is written inside an expression."""
-    if column.formula and column.formula == column.name:
-        return f"({column.formula})"
-    plain = column.name.isidentifier() and not keyword.iskeyword(column.name)
-    return column.name if plain else f"`{column.name}`"
 
 
 def typed_value(column: Column, value: float) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fitreport.data.categories import SECONDS_PER_DAY, without_unused_levels
-from fitreport.data.cells import Cells, Floats
+from fitreport.data.cells import Cells
 from fitreport.data.formats.grid import check_cell_lengths, check_shape
 from fitreport.data.locate.layout import Layout
 from fitreport.data.names import named_columns
@@ -19,6 +19,7 @@ from fitreport.data.table import Column
 from fitreport.data.values.column_types import Untyped
 from fitreport.data.values.dates import in_one_zone
 from fitreport.errors import InputError
+from fitreport.stats.arrays import Floats
 
 FIRST_LINE = 2
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.data.cells import Mask, Rows
+from fitreport.data.cells import Rows
 from fitreport.data.formats.grid import DELIMITER_NAMES
 from fitreport.data.locate.header import Header
 from fitreport.data.locate.header_rows import is_distinct
@@ -12,6 +12,7 @@ from fitreport.data.locate.profile import Census, Profile, unlike_values
 from fitreport.data.locate.shifted import find_shifted, has_value_for_text
 from fitreport.data.table import LeftOut
 from fitreport.data.wording import line_list
+from fitreport.stats.arrays import Mask
 
 _COLUMNS_COMPARED = 8
 _BLOCKS_EXAMINED = 100

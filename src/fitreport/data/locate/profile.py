@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fitreport.data.cells import Cells, Mask, Rows, spread
+from fitreport.data.cells import Cells, Rows, spread
 from fitreport.data.formats.grid import Grid
 from fitreport.data.locate.kinds import DATE, MISSING, NUMBER, TEXT, kind_and_word, kinds_of
 from fitreport.data.values.missing import MISSING_IN_TEXT
 from fitreport.data.values.shapes import shape_of
+from fitreport.stats.arrays import Mask
 
 _HEAD_ROWS = 400
 _ROWS_BEFORE = 10

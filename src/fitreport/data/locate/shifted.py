@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from fitreport.data.cells import Mask, Rows
+from fitreport.data.cells import Rows
 from fitreport.data.formats.grid import DELIMITER_NAMES
 from fitreport.data.locate.profile import Census, Profile
 from fitreport.data.wording import line_list
 from fitreport.errors import InputError
+from fitreport.stats.arrays import Mask
 
 
 def has_value_for_text(profile: Profile, rows: Rows) -> Mask:

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fitreport.data.cells import Floats, Mask, Rows
+from fitreport.data.cells import Rows
 from fitreport.data.locate.summary_labels import Label, summary_labels
 from fitreport.data.table import Column
 from fitreport.data.wording import quoted
+from fitreport.stats.arrays import Floats, Mask
 
 _PROBED_COLUMNS = 40
 _RATINGS = {"good", "poor", "bad", "excellent", "high", "low"}

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitreport.data.categories import SECONDS_PER_DAY
-from fitreport.data.cells import Cells, Floats, Mask
+from fitreport.data.cells import Cells
 from fitreport.data.values.date_shapes import DateShape, date_shape
 from fitreport.data.values.missing import means_missing
 from fitreport.data.values.reading import Draft, Reading
 from fitreport.data.values.shapes import Shaped, by_shape, whole_numbers
 from fitreport.data.wording import quoted
+from fitreport.stats.arrays import Floats, Mask
 
 Integers = NDArray[np.int32]
 

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fitreport.data.cells import Cells, Mask, Rows, to_numpy
+from fitreport.data.cells import Cells, Rows, to_numpy
 from fitreport.data.table import Column
 from fitreport.data.values.calendar_words import MONTHS, WEEKDAYS
 from fitreport.data.values.missing import MISSING_IN_TEXT, means_missing
+from fitreport.stats.arrays import Mask
 
 _TRUTHS = {
     **dict.fromkeys(("false", "falsch", "faux", "falso"), "False"),

@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from fitreport.data.cells import Cells, Floats, Mask, Rows, to_numpy
+from fitreport.data.cells import Cells, Rows, to_numpy
 from fitreport.data.values.missing import means_missing
 from fitreport.data.values.number_shapes import NumberShape, number_shape
 from fitreport.data.values.reading import Draft, Reading
 from fitreport.data.values.shapes import Shaped, by_shape, whole_numbers
 from fitreport.data.wording import listed, quoted
+from fitreport.stats.arrays import Floats, Mask
 
 _EXACT_DIGITS = 15
 _MULTIPLES = {"k", "K", "m", "M", "mn", "b", "B", "bn", "T", "Mio", "Mio.", "Mrd", "Mrd.", "Tsd."}

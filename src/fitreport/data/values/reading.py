@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fitreport.data.cells import Floats, Mask
 from fitreport.data.table import Kind
+from fitreport.stats.arrays import Floats, Mask
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from fitreport.data.cells import Cells, Floats, Rows
+from fitreport.data.cells import Cells, Rows
+from fitreport.stats.arrays import Floats
 
 LONGEST_VALUE = 100  # characters; no number or date is longer
 _AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
