@@ -220,6 +220,13 @@ def test_predictions_through_an_expression_and_over_levels():
     assert [p["estimate"] for p in found["predictions"]] == approx(a + b * np.log([20, 40]) + c)
 
 
+def test_one_row_is_less_sure_than_the_mean_beside_a_heavy_row():
+    x = np.array([1, 1.5, 2, 2.2, 2.6, 3.7, 5.6, 7.3, 9.6, 11.2, 17.1])
+    y = x + np.array([0, 0.1, -0.2, 0.9, 0, 0.1, 0.3, 0.2, 0.8, 1.2, -0.7])
+    (found,) = results(pd.DataFrame({"x": x, "y": y}), predict="x=15")["predictions"]
+    assert np.ptp(found["interval"]) > 1.05 * np.ptp(found["ci"])
+
+
 def test_a_combination_that_no_row_comes_near_is_an_extrapolation():
     table, random = line_table()
     table["z"] = table["x"] + random.normal(0, 2, 200)

@@ -32,9 +32,11 @@ def alternatives(analysis: Analysis) -> Iterator[Block]:
         name = curves.model_name(found.recommended.name, main.data)
         sample = marks.Sample(main.data.n)
         caption = (
-            f"The thick line is the {name}."
-            + " Lowess is fitted to all rows, summed in narrow bins."
-            * (main.data.n > 200 and found.named("lowess") is not None)
+            f"The thickest is the {name}."
+            if main.diagnosis.explained_by
+            else "It is drawn thickest."
+        ) + " Lowess is fitted to all rows, summed in narrow bins." * (
+            main.data.n > 200 and found.named("lowess") is not None
         )
         caption += sample.note if main.logistic else sample.shading_note
         title = f"The {name} is the one to use"
@@ -142,7 +144,7 @@ def _omitted(findings: Findings) -> Iterator[Block]:
         f"Of the columns outside the model, {best.column.label} would help most: add it with "
         f"{phrases.option('-x', best.column.name)}."
     )
-    if best.gain > 0.9:
+    if best.completes_fit:
         text += (
             " It helps so much that it may be calculated from "
             f"{findings.main.data.response.label}, or the reverse."

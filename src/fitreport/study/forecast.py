@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.stats.arrays import Floats, sorted_quantiles
+from fitreport.stats.arrays import Floats, ratio, sorted_quantiles
 from fitreport.stats.distributions import t_critical
 from fitreport.stats.inference import Inference
 from fitreport.study import residuals
 from fitreport.study.diagnosis import Diagnosis
 from fitreport.study.model import Model, Values
 from fitreport.study.residuals import Spread
+
+_ROBUST_TAKES_OVER = (1.2, 1.5)  # between these multiples of the classical error
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +83,10 @@ class Forecaster:
             below, above = (end * allowance for end in self.reach)
         margin = mean.high - mean.value
         if self.spread is None and self.inference.kind != "HAC":
-            # With even spread this is the textbook interval.
+            # The textbook interval, giving way to the robust error where that is clearly larger.
             usual = np.linalg.norm(matrix @ fit.basis.solve, axis=1) * fit.sigma * critical
-            margin = np.where(np.isnan(margin), margin, usual)
+            doubt = np.interp(np.nan_to_num(ratio(margin, usual)), _ROBUST_TAKES_OVER, (0, 1))
+            margin = usual + doubt * (margin - usual)
         row_low = mean.value - np.hypot(below * scale, margin)
         row_high = mean.value + np.hypot(above * scale, margin)
         # A row cannot be known better than the mean; in a tiny table the two errors can disagree.

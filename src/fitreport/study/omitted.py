@@ -25,6 +25,11 @@ class Omitted:
     p: float  # adjusted for the columns tried
 
     @property
+    def completes_fit(self) -> bool:
+        """With it the fit would be almost exact, as when one column is calculated from others."""
+        return self.gain > 0.99
+
+    @property
     def matters(self) -> bool:
         return self.p < 0.05 and self.gain >= _LEAST_GAIN
 

@@ -41,7 +41,7 @@ def notes(findings: Findings) -> Iterator[str]:
     )
     if best is None or told or main.logistic or not best.matters or best.gain < _LARGE_GAIN:
         return
-    if best.gain > 0.99:
+    if best.completes_fit:
         yield (
             f"With {best.column.label} added the fit would be almost exact, so one of these "
             "columns is probably calculated from the rest."
