@@ -96,7 +96,7 @@ def peak_megabytes() -> float:
 
 
 def measure(path: Path) -> dict[str, float]:
-    from fitreport.data.load import load
+    from fitreport.read.load import load
     from fitreport.spec import Spec
 
     first = best_time(lambda: load(path, Spec()), 1)
@@ -128,7 +128,7 @@ def main() -> None:
                 rival = f"{took['pandas']:12.2f}" if "pandas" in took else ""
                 times = f"{took['first']:8.2f}{took['warm']:8.2f}{took['peak']:9.0f}{rival}"
                 print(f"{f'{label}: {size:,}':<46}{times}", flush=True)
-    from fitreport.data.load import load
+    from fitreport.read.load import load
     from fitreport.spec import Spec
 
     frame = bills(200).astype(dict.fromkeys(("sex", "smoker", "day", "time"), "str"))

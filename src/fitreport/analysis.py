@@ -5,8 +5,8 @@ from typing import Any
 
 from fitreport import results_json
 from fitreport.checks import Card, run_checks
-from fitreport.data.prepare import prepare
-from fitreport.data.table import Table
+from fitreport.columns.prepare import prepare
+from fitreport.read.table import Table
 from fitreport.spec import Spec
 from fitreport.study.findings import Findings, investigate, investigate_briefly
 from fitreport.summary import Summary, summarise

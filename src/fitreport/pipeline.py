@@ -27,7 +27,7 @@ def _quietly(step: str) -> None:
 
 def analyse(source: Source, spec: Spec, progress: Progress = _quietly) -> "Analysis":
     progress("Reading the table")
-    from fitreport.data.load import load
+    from fitreport.read.load import load
 
     table = load(source, spec)
     progress(f"Fitting and checking {len(table.lines):,} rows")

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from fitreport.checks import Card
-from fitreport.data.dataset import Dataset
-from fitreport.data.table import Column
-from fitreport.stats.inference import Estimate
+from fitreport.columns.dataset import Dataset
+from fitreport.numerics.inference import Estimate
+from fitreport.read.table import Column
 from fitreport.study.alternatives import Alternatives
 from fitreport.study.explore import Relations
 from fitreport.study.findings import Findings
 from fitreport.study.groups import Grouping
 from fitreport.study.regression import Regression
 from fitreport.summary import Summary
-from fitreport.wording import numbers
+from fitreport.text import numbers
 
 SCHEMA = 1
 Json = dict[str, Any]

@@ -10,8 +10,8 @@ from scipy import stats
 from support import TIPS, line_table, results, slope
 
 import fitreport
-from fitreport.stats.lowess import lowess
-from fitreport.stats.moments import Moments
+from fitreport.numerics.lowess import lowess
+from fitreport.numerics.moments import Moments
 from fitreport.study.partial import added_variable
 from fitreport.study.resampling import resample
 

@@ -5,7 +5,7 @@ from pytest import approx
 from support import SHARED, shared_cases
 
 import fitreport
-from fitreport.stats.inference import robust
+from fitreport.numerics.inference import robust
 from fitreport.study.explore import NumericSummary
 
 REFERENCE = SHARED / "reference"

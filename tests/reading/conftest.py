@@ -2,7 +2,7 @@
 
 import pytest
 
-from fitreport.data.load import load
+from fitreport.read.load import load
 from fitreport.spec import Spec
 
 

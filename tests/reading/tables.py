@@ -5,8 +5,8 @@ import io
 
 import numpy as np
 
-from fitreport.data.categories import as_category
-from fitreport.data.names import find_column
+from fitreport.read.categories import as_category
+from fitreport.read.names import find_column
 
 
 def shown(column):

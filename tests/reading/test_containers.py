@@ -14,8 +14,8 @@ import pytest
 import xlwt
 
 import fitreport
-from fitreport.data.load import load
 from fitreport.errors import InputError
+from fitreport.read.load import load
 from fitreport.spec import Spec
 from reading.tables import content, left_out, text, values
 
@@ -223,7 +223,7 @@ def test_paths_that_are_not_files(tmp_path):
 
 def test_a_plain_file_needs_no_slow_import():
     script = (
-        "import sys; from fitreport.data.load import load; from fitreport.spec import Spec;"
+        "import sys; from fitreport.read.load import load; from fitreport.spec import Spec;"
         "load(sys.argv[1], Spec()); print({'pandas', 'clevercsv'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, TIPS], text=True) == "set()\n"

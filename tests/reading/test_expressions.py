@@ -2,7 +2,7 @@
 
 import pytest
 
-from fitreport.data.expressions import evaluate
+from fitreport.columns.expressions import evaluate
 from fitreport.errors import InputError
 from reading.tables import shown
 

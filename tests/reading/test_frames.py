@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fitreport.data.categories import as_category
-from fitreport.data.load import load
-from fitreport.data.table import Column
 from fitreport.errors import InputError
+from fitreport.read.categories import as_category
+from fitreport.read.load import load
+from fitreport.read.table import Column
 from fitreport.spec import Spec
 from reading.tables import content, left_out, values
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from fitreport.data.names import find_column
 from fitreport.errors import InputError
+from fitreport.read.names import find_column
 from reading.tables import content, left_out, text, values
 
 HEAD = ["store", "region", "ads", "profit"]

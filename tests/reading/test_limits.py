@@ -16,7 +16,7 @@ CAPPED_LOAD = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 resource.setrlimit(resource.RLIMIT_DATA, (1_800_000_000,) * 2)
-from fitreport.data.load import load
+from fitreport.read.load import load
 from fitreport.errors import InputError
 from fitreport.spec import Spec
 for path in sys.argv[1:]:

@@ -2,9 +2,9 @@
 
 import pytest
 
-from fitreport.data.codes import suspect_code
-from fitreport.data.names import find_column
+from fitreport.columns.codes import suspect_code
 from fitreport.errors import InputError
+from fitreport.read.names import find_column
 from reading.tables import text, values
 
 

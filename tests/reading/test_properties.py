@@ -7,7 +7,7 @@ import random
 import numpy as np
 import pytest
 
-from fitreport.data.expressions import evaluate
+from fitreport.columns.expressions import evaluate
 from fitreport.errors import InputError
 from reading.tables import content, left_out, text
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fitreport.data.load import load
-from fitreport.data.names import find_column
 from fitreport.errors import InputError
+from fitreport.read.load import load
+from fitreport.read.names import find_column
 from fitreport.spec import Spec
 from reading.tables import values
 

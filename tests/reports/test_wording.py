@@ -8,10 +8,10 @@ import pytest
 from support import IRIS, line_table
 
 import fitreport
-from fitreport.figures import axes
-from fitreport.sections.tables import table
+from fitreport.document.charts import axes
+from fitreport.document.sections.tables import table
 from fitreport.spec import Spec
-from fitreport.wording import numbers, phrases
+from fitreport.text import numbers, phrases
 
 
 @pytest.mark.parametrize(

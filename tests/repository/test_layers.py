@@ -9,17 +9,16 @@ PACKAGE = ROOT / "src" / "fitreport"
 LAYERS = (
     "version errors limits resources threads",
     "spec",
-    "stats",
-    "data",
+    "numerics",
+    "read",
+    "columns",
     "study",
-    "wording",
+    "text",
     "checks",
     "summary",
     "results_json",
     "analysis",
-    "figures",
     "document",
-    "sections",
     "output",
     "pipeline",
     "api",
@@ -42,7 +41,7 @@ def test_imports_point_up(part):
     used = {name for path in files for name in imported_parts(path)}
     assert files
     assert {name for name in used if RANK[name] > RANK[part]} == set()
-    assert part != "stats" or used == {"stats"}
+    assert part != "numerics" or used == {"numerics"}
 
 
 def test_every_part_has_a_place():

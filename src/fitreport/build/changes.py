@@ -7,7 +7,7 @@ from typing import Any
 
 from fitreport.analysis import Analysis, Changes
 from fitreport.build.state import Snapshot, digest
-from fitreport.wording import numbers, phrases
+from fitreport.text import numbers, phrases
 
 _MATERIAL_SHARE_OF_ROWS = 0.2
 _DIGITS = 9  # beyond these, results differ by machine and by the order of the rows

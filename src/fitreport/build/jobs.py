@@ -19,7 +19,7 @@ from fitreport.output.mail.message import addressed
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
-    from fitreport.data.table import Table
+    from fitreport.read.table import Table
 
 _QUOTES = {"'": "'", '"': '"', "“": "”", "‘": "’"}  # those of expressions, which have no escapes
 _MOST_UNMAILED_NOTES = 12
@@ -40,9 +40,9 @@ class FindLevels:
     data_sha256: str
 
     def __call__(self) -> list[str]:
-        from fitreport.data.categories import as_category
-        from fitreport.data.names import find_column
-        from fitreport.data.prepare import prepare
+        from fitreport.columns.prepare import prepare
+        from fitreport.read.categories import as_category
+        from fitreport.read.names import find_column
 
         kept = prepare(_table(self.plan, self.data_sha256), self.plan.spec)[0].table
         column = as_category(find_column(kept, self.plan.each or ""))
@@ -68,8 +68,8 @@ class MakeReport:
     def __call__(self) -> Product:
         from fitreport.analysis import Analysis
         from fitreport.build.changes import compare, snapshot, with_staleness
+        from fitreport.document.sections import report_time
         from fitreport.output.report import Report
-        from fitreport.sections import report_time
 
         plan, previous = self.plan, self.previous
         table = _table(plan, self.data_sha256)
@@ -121,7 +121,7 @@ class MakeReport:
 
 
 def _table(plan: Plan, sha256: str) -> "Table":
-    from fitreport.data.load import load
+    from fitreport.read.load import load
 
     key = plan.data, sha256, replace(plan.spec, name=None, title=None)
     if key in _last_table:
@@ -137,7 +137,7 @@ def _table(plan: Plan, sha256: str) -> "Table":
 
 def _spec_of_level(plan: Plan, table: "Table") -> Spec:
     """As a --where, so that the report names its subset and gives the command that repeats it."""
-    from fitreport.data.names import match_column, typed_name
+    from fitreport.read.names import match_column, typed_name
 
     if plan.each is None or plan.level is None:
         return plan.spec

@@ -4,7 +4,7 @@ import numpy as np
 
 from fitreport.checks.verdict import Check, Verdict
 from fitreport.study.regression import Regression
-from fitreport.wording import numbers, phrases
+from fitreport.text import numbers, phrases
 
 LEAST_INFLATION = 10
 _PRECISE = 10  # standard errors from zero: such a slope is well known in spite of the overlap

@@ -3,8 +3,8 @@
 from fitreport.checks.verdict import Check, Verdict, no_scatter_to_judge
 from fitreport.study.regression import Regression
 from fitreport.study.residuals import ALPHA, FITTED, Spread
-from fitreport.wording import numbers
-from fitreport.wording.slopes import is_time
+from fitreport.text import numbers
+from fitreport.text.slopes import is_time
 
 
 def judge(regression: Regression) -> Verdict:

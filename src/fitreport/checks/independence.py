@@ -3,7 +3,7 @@
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
 from fitreport.study.regression import Regression
 from fitreport.study.residuals import LEAST_SERIAL, serial_matters
-from fitreport.wording import numbers, phrases
+from fitreport.text import numbers, phrases
 
 
 def judge(regression: Regression) -> Verdict:

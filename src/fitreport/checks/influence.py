@@ -4,12 +4,12 @@ import numpy as np
 
 from fitreport.checks.rows import advice, line_numbers
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
-from fitreport.data.variable import Variable
-from fitreport.stats.arrays import Ints
+from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import Ints
 from fitreport.study.odd_rows import heaviest_row
 from fitreport.study.regression import Regression
-from fitreport.wording import numbers, phrases
-from fitreport.wording.equation import moved
+from fitreport.text import numbers, phrases
+from fitreport.text.equation import moved
 
 
 def judge(regression: Regression) -> Verdict:

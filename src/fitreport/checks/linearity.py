@@ -1,10 +1,10 @@
 """Does the model have the right shape? For a logistic model, this is its calibration."""
 
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
-from fitreport.data.names import typed_name
+from fitreport.read.names import typed_name
 from fitreport.study.regression import Regression
 from fitreport.study.residuals import ALPHA, FITTED, ORIGIN, Bend
-from fitreport.wording import curves, numbers, phrases
+from fitreport.text import curves, numbers, phrases
 
 
 def judge(regression: Regression) -> Verdict:

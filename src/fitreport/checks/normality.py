@@ -1,10 +1,10 @@
 """Are the errors roughly bell-shaped? That matters for single predictions, hardly for the slope."""
 
 from fitreport.checks.verdict import Check, Verdict, no_scatter_to_judge
-from fitreport.stats.moments import FEWEST_FOR_OMNIBUS
+from fitreport.numerics.moments import FEWEST_FOR_OMNIBUS
 from fitreport.study.regression import Regression
 from fitreport.study.residuals import ALPHA
-from fitreport.wording import numbers
+from fitreport.text import numbers
 
 LEAST_SKEW = 0.6
 LEAST_LOPSIDEDNESS = 0.2

@@ -5,7 +5,7 @@ import numpy as np
 from fitreport.checks.rows import advice, line_numbers
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
 from fitreport.study.regression import Regression
-from fitreport.wording import numbers, phrases
+from fitreport.text import numbers, phrases
 
 
 def judge(regression: Regression) -> Verdict:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from fitreport.data.dataset import Dataset
-from fitreport.data.names import typed_name
-from fitreport.data.variable import Variable
-from fitreport.stats.arrays import Ints
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import Ints
+from fitreport.read.names import typed_name
 from fitreport.study.regression import Regression
-from fitreport.wording import phrases
+from fitreport.text import phrases
 
 
 def advice(data: Dataset, rows: Ints, column: Variable) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 
 from fitreport.checks.verdict import Check, Verdict
 from fitreport.study.regression import Regression
-from fitreport.wording import numbers, phrases
+from fitreport.text import numbers, phrases
 
 FEWEST_ROWS = 10
 FEWEST_ROWS_PER_TERM = 5

@@ -11,9 +11,9 @@ import jinja2
 from markupsafe import Markup, escape
 from PIL import Image
 
-from fitreport.document import Document
+from fitreport.document.blocks import Document
+from fitreport.document.charts import theme
 from fitreport.errors import InputError
-from fitreport.figures import theme
 from fitreport.limits import MAX_LOGO_BYTES
 from fitreport.output.embedding import data_url, font_faces
 from fitreport.resources import TEMPLATES

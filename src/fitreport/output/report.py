@@ -17,7 +17,7 @@ from fitreport.spec import Spec
 if TYPE_CHECKING:
     from email.message import EmailMessage
 
-    from fitreport.document import Document
+    from fitreport.document.blocks import Document
 
 PdfMaker = Callable[[str, Callable[[], Sequence[bytes]]], bytes]
 
@@ -41,14 +41,14 @@ class Report:
 
     @cached_property
     def document(self) -> "Document":
-        from fitreport.sections import compose
+        from fitreport.document.sections import compose
 
         return compose(self.analysis)
 
     @cached_property
     def figures(self) -> dict[str, bytes]:
         """Each figure's PNG by name; page one's is "main"."""
-        from fitreport.figures.drawing import draw
+        from fitreport.output.drawing import draw
         from fitreport.output.html import accent_colour
 
         accent = accent_colour(self.analysis.spec)

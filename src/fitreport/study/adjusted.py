@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from fitreport.data.variable import Variable
-from fitreport.stats.inference import Estimate
+from fitreport.columns.variable import Variable
+from fitreport.numerics.inference import Estimate
 from fitreport.study import residuals
 from fitreport.study.omitted import Omitted
 from fitreport.study.regression import Regression

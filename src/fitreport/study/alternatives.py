@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 
-from fitreport.data.dataset import Dataset
-from fitreport.stats.arrays import Floats
-from fitreport.stats.huber import huber
-from fitreport.stats.inference import Estimate
-from fitreport.stats.moments import Moments
-from fitreport.stats.validation import held_out_shift
+from fitreport.columns.dataset import Dataset
+from fitreport.numerics.arrays import Floats
+from fitreport.numerics.huber import huber
+from fitreport.numerics.inference import Estimate
+from fitreport.numerics.moments import Moments
+from fitreport.numerics.validation import held_out_shift
 from fitreport.study.diagnosis import FEWEST_DF, Diagnosis
 from fitreport.study.model import Model, Skipped
 from fitreport.study.residuals import FITTED

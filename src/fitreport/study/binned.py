@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from fitreport.stats.arrays import Floats, Ints, quantile_bins, ratio, sums_by
+from fitreport.numerics.arrays import Floats, Ints, quantile_bins, ratio, sums_by
 
 FEWEST_TO_RANK = 5
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.data.dataset import Dataset
-from fitreport.data.variable import Variable
-from fitreport.stats.inference import Dependence
-from fitreport.stats.least_squares import Fit
-from fitreport.stats.serial import SerialCorrelation
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
+from fitreport.numerics.inference import Dependence
+from fitreport.numerics.least_squares import Fit
+from fitreport.numerics.serial import SerialCorrelation
 from fitreport.study import residuals
 from fitreport.study.model import Model
 from fitreport.study.odd_rows import OddRows, coded_rows, find_odd_rows

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.data import roles
-from fitreport.data.dataset import Dataset
-from fitreport.data.variable import Variable
-from fitreport.stats.arrays import sorted_quantiles
-from fitreport.stats.association import Association, association
+from fitreport.columns import roles
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import sorted_quantiles
+from fitreport.numerics.association import Association, association
 
 MOST_RELATED = 100
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.data.dataset import Dataset
+from fitreport.columns.dataset import Dataset
 from fitreport.errors import InputError
 from fitreport.spec import Spec
 from fitreport.study.adjusted import Adjusted, adjusted_slope

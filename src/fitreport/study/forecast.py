@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.stats.arrays import Floats, ratio, sorted_quantiles
-from fitreport.stats.distributions import t_critical
-from fitreport.stats.inference import Inference
+from fitreport.numerics.arrays import Floats, ratio, sorted_quantiles
+from fitreport.numerics.distributions import t_critical
+from fitreport.numerics.inference import Inference
 from fitreport.study import residuals
 from fitreport.study.diagnosis import Diagnosis
 from fitreport.study.model import Model, Values

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.data import roles
-from fitreport.data.dataset import Dataset
-from fitreport.data.prepare import as_groups
-from fitreport.data.variable import Variable
+from fitreport.columns import roles
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.prepare import as_groups
+from fitreport.columns.variable import Variable
 from fitreport.errors import InputError
 from fitreport.limits import MAX_GROUP_LEVELS
-from fitreport.stats.arrays import Floats, Ints, Mask, sums_by
-from fitreport.stats.design import NumericTerm
-from fitreport.stats.distributions import f_tail, holm
-from fitreport.stats.inference import Estimate, Estimates, addition, verdict_level, wald
-from fitreport.stats.within import Lines, lines_within, logistic_within
+from fitreport.numerics.arrays import Floats, Ints, Mask, sums_by
+from fitreport.numerics.design import NumericTerm
+from fitreport.numerics.distributions import f_tail, holm
+from fitreport.numerics.inference import Estimate, Estimates, addition, verdict_level, wald
+from fitreport.numerics.within import Lines, lines_within, logistic_within
 from fitreport.study.model import Model, Skipped
 from fitreport.threads import each_column
 

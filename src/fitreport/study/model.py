@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fitreport.data.dataset import Dataset
-from fitreport.data.variable import Variable
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
 from fitreport.errors import InputError
 from fitreport.limits import MAX_MODEL_CELLS, MAX_TERMS
+from fitreport.numerics.arrays import Floats, Ints
+from fitreport.numerics.design import CategoricalTerm, Design, NumericTerm, Term
+from fitreport.numerics.distributions import expit
+from fitreport.numerics.inference import Dependence, Estimate, robust
+from fitreport.numerics.least_squares import Basis, Fit, factorise, least_squares
+from fitreport.numerics.logistic import logistic
+from fitreport.numerics.serial import Order
 from fitreport.spec import Spec
-from fitreport.stats.arrays import Floats, Ints
-from fitreport.stats.design import CategoricalTerm, Design, NumericTerm, Term
-from fitreport.stats.distributions import expit
-from fitreport.stats.inference import Dependence, Estimate, robust
-from fitreport.stats.least_squares import Basis, Fit, factorise, least_squares
-from fitreport.stats.logistic import logistic
-from fitreport.stats.serial import Order
 
 Values = NDArray[Any]
 

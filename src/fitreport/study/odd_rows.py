@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.data.dataset import Dataset
-from fitreport.stats.arrays import Floats, Ints, Mask, beyond_gap, ratio, row_squares
-from fitreport.stats.design import Design, NumericTerm
-from fitreport.stats.distributions import expit, t_critical
-from fitreport.stats.inference import Estimate, robust
-from fitreport.stats.least_squares import factorise, least_squares
+from fitreport.columns.dataset import Dataset
+from fitreport.numerics.arrays import Floats, Ints, Mask, beyond_gap, ratio, row_squares
+from fitreport.numerics.design import Design, NumericTerm
+from fitreport.numerics.distributions import expit, t_critical
+from fitreport.numerics.inference import Estimate, robust
+from fitreport.numerics.least_squares import factorise, least_squares
 from fitreport.study import residuals
 from fitreport.study.model import Model
 from fitreport.study.residuals import ALPHA

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.data import roles
-from fitreport.data.dataset import Dataset
-from fitreport.data.variable import Variable
-from fitreport.stats.arrays import Ints
-from fitreport.stats.association import gain_from
-from fitreport.stats.distributions import f_tail, holm
-from fitreport.stats.inference import Dependence
-from fitreport.stats.least_squares import Fit
-from fitreport.stats.logistic import log_likelihood
+from fitreport.columns import roles
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import Ints
+from fitreport.numerics.association import gain_from
+from fitreport.numerics.distributions import f_tail, holm
+from fitreport.numerics.inference import Dependence
+from fitreport.numerics.least_squares import Fit
+from fitreport.numerics.logistic import log_likelihood
 
 _LEAST_GAIN = 0.01
 

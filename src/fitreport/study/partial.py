@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.stats.arrays import Floats
-from fitreport.stats.design import NumericTerm
-from fitreport.stats.inference import Estimate
+from fitreport.numerics.arrays import Floats
+from fitreport.numerics.design import NumericTerm
+from fitreport.numerics.inference import Estimate
 from fitreport.study.regression import Regression
 
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.data.dataset import Dataset
-from fitreport.data.expressions import evaluate
-from fitreport.data.names import find_column
-from fitreport.data.table import Column
-from fitreport.data.variable import Variable
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.expressions import evaluate
+from fitreport.columns.variable import Variable
 from fitreport.errors import InputError, did_you_mean
 from fitreport.limits import MAX_PREDICTIONS
-from fitreport.stats.arrays import Floats, few_distinct, row_squares
+from fitreport.numerics.arrays import Floats, few_distinct, row_squares
+from fitreport.read.names import find_column
+from fitreport.read.table import Column
 from fitreport.study.forecast import Forecaster
 from fitreport.study.model import Values
 

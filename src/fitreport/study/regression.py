@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from fitreport.data.dataset import Dataset
-from fitreport.data.variable import Variable
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import Floats, correlation, ranks
+from fitreport.numerics.distributions import normal_tail
+from fitreport.numerics.goodness import Goodness, goodness
+from fitreport.numerics.inference import Estimate, Inference, classical, robust, verdict_level
+from fitreport.numerics.inflation import Inflation, variance_inflation
 from fitreport.spec import Spec
-from fitreport.stats.arrays import Floats, correlation, ranks
-from fitreport.stats.distributions import normal_tail
-from fitreport.stats.goodness import Goodness, goodness
-from fitreport.stats.inference import Estimate, Inference, classical, robust, verdict_level
-from fitreport.stats.inflation import Inflation, variance_inflation
 from fitreport.study.alternatives import Alternatives, compare
 from fitreport.study.diagnosis import Diagnosis, diagnose, within_groups
 from fitreport.study.forecast import Forecaster

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.stats.arrays import Floats
-from fitreport.stats.bootstrap import RESAMPLES, Resamples, bootstrap
+from fitreport.numerics.arrays import Floats
+from fitreport.numerics.bootstrap import RESAMPLES, Resamples, bootstrap
 from fitreport.study.model import Model, Skipped
 from fitreport.study.regression import Regression
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.stats.arrays import Floats, Ints, few_distinct, quantile_bins, sorted_quantiles
-from fitreport.stats.design import CategoricalTerm, NumericTerm
-from fitreport.stats.inference import Addition, Dependence, addition
-from fitreport.stats.least_squares import Basis, Fit, factorise, least_squares
-from fitreport.stats.moments import Moments
-from fitreport.stats.serial import SerialCorrelation, serial_correlation
-from fitreport.stats.spread import SpreadCurve, SpreadTest, spread_test
-from fitreport.stats.step import Step, best_step
+from fitreport.numerics.arrays import Floats, Ints, few_distinct, quantile_bins, sorted_quantiles
+from fitreport.numerics.design import CategoricalTerm, NumericTerm
+from fitreport.numerics.inference import Addition, Dependence, addition
+from fitreport.numerics.least_squares import Basis, Fit, factorise, least_squares
+from fitreport.numerics.moments import Moments
+from fitreport.numerics.serial import SerialCorrelation, serial_correlation
+from fitreport.numerics.spread import SpreadCurve, SpreadTest, spread_test
+from fitreport.numerics.step import Step, best_step
 from fitreport.study.model import Model
 
 ALPHA = 0.006  # for each check, so that together they warn on under 5% of clean tables

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.stats.arrays import Floats, few_distinct, sums_by
-from fitreport.stats.design import Design, NumericTerm
-from fitreport.stats.inference import Dependence, Estimate, robust
-from fitreport.stats.least_squares import Basis, Fit, factorise, least_squares
-from fitreport.stats.lowess import lowess
-from fitreport.stats.step import Step
-from fitreport.stats.validation import held_out_shift
+from fitreport.numerics.arrays import Floats, few_distinct, sums_by
+from fitreport.numerics.design import Design, NumericTerm
+from fitreport.numerics.inference import Dependence, Estimate, robust
+from fitreport.numerics.least_squares import Basis, Fit, factorise, least_squares
+from fitreport.numerics.lowess import lowess
+from fitreport.numerics.step import Step
+from fitreport.numerics.validation import held_out_shift
 from fitreport.study.model import Model
 
 _HIGHEST_DEGREE = 4

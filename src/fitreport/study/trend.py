@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from fitreport.stats.arrays import Floats, correlation
-from fitreport.stats.design import Design, NumericTerm
-from fitreport.stats.inference import Estimate, robust
-from fitreport.stats.least_squares import factorise, least_squares
+from fitreport.numerics.arrays import Floats, correlation
+from fitreport.numerics.design import Design, NumericTerm
+from fitreport.numerics.inference import Estimate, robust
+from fitreport.numerics.least_squares import factorise, least_squares
 from fitreport.study.model import Model
 
 _DRIFT = 0.7

@@ -13,8 +13,8 @@ from fitreport.summary.degenerate import absorbed, exact, one_row, separated
 from fitreport.summary.overturned import changed_by_groups, distorted, reversed_in_groups, trending
 from fitreport.summary.shapes import curved, levels, polynomial, stepped
 from fitreport.summary.support import goes_with, pair
-from fitreport.wording import numbers, phrases
-from fitreport.wording.slopes import SlopeWords
+from fitreport.text import numbers, phrases
+from fitreport.text.slopes import SlopeWords
 
 
 def answer(findings: Findings) -> list[str]:

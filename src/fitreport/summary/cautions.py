@@ -10,9 +10,9 @@ from fitreport.study.groups import Grouping
 from fitreport.study.regression import Regression
 from fitreport.summary import support
 from fitreport.summary.overturned import took_headline
-from fitreport.wording import numbers, phrases
-from fitreport.wording.equation import moved
-from fitreport.wording.slopes import SlopeWords
+from fitreport.text import numbers, phrases
+from fitreport.text.equation import moved
+from fitreport.text.slopes import SlopeWords
 
 
 def cautions(findings: Findings, headline: str) -> Iterator[str]:

@@ -4,8 +4,8 @@ import numpy as np
 
 from fitreport.study.findings import Findings
 from fitreport.summary.support import pair
-from fitreport.wording import phrases
-from fitreport.wording.equation import equation
+from fitreport.text import phrases
+from fitreport.text.equation import equation
 
 
 def exact(findings: Findings) -> list[str]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from fitreport.stats.arrays import few_distinct
+from fitreport.numerics.arrays import few_distinct
 from fitreport.study.findings import Findings
 from fitreport.study.regression import Regression
-from fitreport.wording import numbers, phrases
+from fitreport.text import numbers, phrases
 
 _LARGE_GAIN = 0.1
 _MANY_ZEROS = 0.3

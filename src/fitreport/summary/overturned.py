@@ -4,8 +4,8 @@ from fitreport.study.findings import Findings
 from fitreport.study.regression import Regression
 from fitreport.summary import support
 from fitreport.summary.support import goes_with, pair
-from fitreport.wording import phrases
-from fitreport.wording.slopes import SlopeWords
+from fitreport.text import phrases
+from fitreport.text.slopes import SlopeWords
 
 
 def trending(findings: Findings) -> list[str]:

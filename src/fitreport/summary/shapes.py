@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from fitreport.stats.arrays import Floats, Ints, sums_by
-from fitreport.stats.inference import Estimates
+from fitreport.numerics.arrays import Floats, Ints, sums_by
+from fitreport.numerics.inference import Estimates
 from fitreport.study.binned import FEWEST_TO_RANK, ranked_levels
 from fitreport.study.findings import Findings
 from fitreport.study.regression import Regression
 from fitreport.summary import support
 from fitreport.summary.support import goes_with, pair
-from fitreport.wording import curves, numbers, phrases
-from fitreport.wording.slopes import SlopeWords, is_time, miss
+from fitreport.text import curves, numbers, phrases
+from fitreport.text.slopes import SlopeWords, is_time, miss
 
 
 def levels(findings: Findings) -> list[str]:

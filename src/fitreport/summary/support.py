@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from fitreport.stats.arrays import few_distinct
-from fitreport.stats.inference import verdict_level
+from fitreport.numerics.arrays import few_distinct
+from fitreport.numerics.inference import verdict_level
 from fitreport.study.groups import Grouping
 from fitreport.study.regression import Regression
-from fitreport.wording import curves, numbers, phrases, slopes
-from fitreport.wording.slopes import Scale, SlopeWords, is_time
+from fitreport.text import curves, numbers, phrases, slopes
+from fitreport.text.slopes import Scale, SlopeWords, is_time
 
 _MOST_NAMED = 4
 _WEAK_R2 = 0.04

@@ -1,0 +1,188 @@
+"""What a column is good for: a measurement, an identifier, a grouping, a clock, a row's name."""
+
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from fitreport.limits import LARGEST_VALUE
+from fitreport.numerics.arrays import Floats, Ints, correlation, few_distinct
+from fitreport.numerics.serial import FEWEST_CLUSTERS
+from fitreport.read.table import Column
+
+C = TypeVar("C", bound=Column)
+
+MOST_SCANNED_LEVELS = 50
+_MOST_NUMERIC_CODES = 5
+_MOST_DISTINCT = 0.8
+_RESTATEMENTS = (np.positive, np.log, np.sqrt, np.reciprocal)
+_GLANCE = 2_000  # rows that are enough to see what a column is like
+_CODE_NAME = re.compile(r"(?i:(^|[\W_])(id|pid|uuid|zip|zipcode|postcode|phone)$)|[a-z]I[Dd]$")
+_COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|index|row|rownames|order|key|#)\.?$")
+_YEAR_NAME = re.compile(
+    r"(?i)(^|[\W_])(year|yr|fy|jahr|jaar|année|annee|año|anno|ano|år)($|[\W_])|^(time|date)$"
+)
+
+
+def varies(column: Column) -> bool:
+    if column.kind == "category":
+        values = column.values[column.present]
+        return len(values) > 0 and bool(values.min() < values.max())
+    return bool(np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
+
+
+def _whole(column: Column) -> bool:
+    return column.kind == "number" and all(
+        np.array_equal(part, np.floor(part), equal_nan=True)
+        for part in (column.values[:100], column.values)
+    )
+
+
+def _counts_up(column: Column) -> bool:
+    values = column.values
+    return bool(values[-1] - values[0] == len(values) - 1 and (np.diff(values) == 1).all())
+
+
+def is_identifier(column: Column) -> bool:
+    """A number that names a row and measures nothing."""
+    if column.kind != "number" or column.sources:
+        return False
+    if _CODE_NAME.search(column.name):
+        return _whole(column)
+    if len(column.values) > 4 and column.values[0] in (0, 1) and _counts_up(column):
+        return True
+    return bool(
+        _COUNTER_NAME.search(column.name) and _whole(column) and (np.diff(column.values) > 0).all()
+    )
+
+
+def is_year(column: Column) -> bool:
+    """Years, whole or with decimals, by their range and either their name or their counting up."""
+    if column.kind != "number" or not (_YEAR_NAME.search(column.name) or _counts_up(column)):
+        return False
+    return bool(1500 <= np.fmin.reduce(column.values) <= np.fmax.reduce(column.values) <= 2200)
+
+
+def is_measurement(column: Column) -> bool:
+    if column.kind != "number":
+        return False
+    low, high = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
+    return bool(-LARGEST_VALUE < low < high < LARGEST_VALUE) and not is_identifier(column)
+
+
+def could_be_groups(column: Column) -> bool:
+    """Text with a few levels, or whole numbers with so few values that they are probably codes."""
+    if column.kind == "category":
+        return len(column.levels) <= MOST_SCANNED_LEVELS and varies(column)
+    return (
+        column.kind == "number"
+        and few_distinct(column.values, _MOST_NUMERIC_CODES) is not None
+        and _whole(column)
+        and varies(column)
+    )
+
+
+def cut_from(column: Column, y: Floats) -> bool:
+    """Whether the column's groups are just ranges of y, as "pass" and "fail" are of a mark."""
+    order = np.argsort(y[:_GLANCE], kind="stable")
+    order = order[column.present[:_GLANCE][order]]
+    values, ordered = column.values[order], y[order]
+    borders = np.flatnonzero(np.diff(values))
+    if len(order) < 30 or not 0 < len(borders) == len(np.unique(values)) - 1 < len(order) / 5:
+        return False
+    # Real groups can lie apart too, but then they do not touch.
+    return bool(np.diff(ordered)[borders].max() < 0.1 * ordered.std())
+
+
+def clocks(columns: Sequence[C]) -> list[C]:
+    """The columns that could order the rows: the dates or, without any, the years."""
+    dates = [column for column in columns if column.kind == "date" and varies(column)]
+    years = [column for column in columns if is_year(column) and varies(column)]
+    copies = all(np.array_equal(year.values, years[-1].values) for year in years)
+    return dates or (years[-1:] if copies else years)
+
+
+def row_names(columns: Sequence[C]) -> C | None:
+    """The first column that tells nearly all rows apart: text, or else a date, year or ID."""
+    for column in columns:
+        if column.kind == "category" and len(column.levels) >= max(0.7 * len(column.values), 5):
+            return column
+    for column in columns:
+        named = column.kind == "date" or is_year(column) or _CODE_NAME.search(column.name)
+        if named and column.kind != "category":
+            head = column.values[:_GLANCE]
+            if len(np.unique(head)) == len(head):
+                return column
+    return None
+
+
+def batch_column(columns: Sequence[C], x: Floats) -> C | None:
+    """A column of many small groups, such as shops, within which the predictor hardly varies."""
+    for column in columns:
+        coded = column.kind == "category" or (_CODE_NAME.search(column.name) and _whole(column))
+        if not coded or 0 < len(column.levels) < FEWEST_CLUSTERS or not column.present.all():
+            continue
+        codes = group_codes(column)
+        rows = np.bincount(codes)
+        between = (np.bincount(codes, x - x.mean()) ** 2 / rows).sum()
+        if FEWEST_CLUSTERS <= len(rows) <= len(x) / 2 and between >= 0.9 * len(x) * x.var():
+            return column
+    return None
+
+
+def group_codes(column: Column) -> Ints:
+    if column.kind == "category":
+        return column.values.astype(np.intp)
+    return np.unique(column.values, return_inverse=True)[1]
+
+
+def copied_rows(columns: Sequence[Column], y: Floats) -> Ints | None:
+    """Codes for the distinct rows, if many rows are copies and chance cannot explain that."""
+    distinct = len(np.unique(y))
+    if not FEWEST_CLUSTERS <= distinct <= _MOST_DISTINCT * len(y):
+        return None
+    codes = np.zeros(len(y), dtype=np.intp)
+    for column in columns:
+        own = np.unique(column.values, return_inverse=True)[1]
+        rows, codes = np.unique(codes * (own.max() + 1) + own, return_inverse=True)
+        # Where different rows often share a response, equal rows are to be expected.
+        if len(rows) > _MOST_DISTINCT * min(len(y), distinct / _MOST_DISTINCT**2):
+            return None
+    return codes
+
+
+def restates(column: Column, other: Column) -> bool:
+    """Whether one column is the other in new units, or its log, root or inverse."""
+    if column.kind != "number" or other.kind != "number":
+        return False
+    a, b = column.values[:200], other.values[:200]
+    both = ~np.isnan(a + b)
+    a, b = a[both], b[both]
+    steps = np.diff(b[np.argsort(a)])
+    if len(np.unique(a)) < 10 or not ((steps >= 0).all() or (steps <= 0).all()):
+        return False
+    with np.errstate(all="ignore"):
+        forms = [(f(one), two) for one, two in ((a, b), (b, a)) for f in _RESTATEMENTS]
+        return any(abs(correlation(one, two)) > 1 - 1e-7 for one, two in forms)
+
+
+def series_column(columns: Sequence[C], period: Ints, periods: int) -> C | None:
+    """In a panel, the column with one row for each of its values in each period."""
+    if periods == len(period):
+        return None
+    busiest = np.bincount(period).max()
+    for column in columns:
+        named = column.kind == "category" or _CODE_NAME.search(column.name)
+        if 0 < len(column.levels) < busiest or not column.present.all():
+            continue
+        # A plain number must show itself to be a code by filling most of the grid of periods.
+        if column.kind != "category" and not (
+            _whole(column)
+            and (named or few_distinct(column.values, int(1.3 * busiest)) is not None)
+        ):
+            continue
+        distinct, codes = np.unique(column.values, return_inverse=True)
+        if 2 * len(distinct) <= len(codes) and np.diff(np.sort(codes * periods + period)).all():
+            return column
+    return None

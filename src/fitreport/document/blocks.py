@@ -1,0 +1,121 @@
+"""A report as blocks of plain text and charts. Templates lay these out and decide nothing."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fitreport.document.charts.chart import Chart
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    kind = "heading"
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    style: Literal["plain", "lead", "equation", "code"] = "plain"  # a lead stays with what follows
+    kind = "text"
+
+
+@dataclass(frozen=True)
+class Callout:
+    text: str
+    kind = "callout"
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    style: str = ""  # "number", "chosen", or a check's status
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: tuple[Cell, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    note: str = ""
+    long: bool = False  # may break across pages
+    kind = "table"
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    name: str  # of its file
+    title: str  # the finding
+    caption: str  # how to read it
+    chart: Chart
+    kind = "figure"
+
+
+@dataclass(frozen=True, eq=False)
+class FigurePair:
+    figures: tuple[Figure, Figure]
+    kind = "figure_pair"
+
+
+@dataclass(frozen=True)
+class Methods:
+    """Folded away in the HTML until wanted."""
+
+    title: str
+    paragraphs: tuple[str, ...]
+    kind = "methods"
+
+
+Block = Heading | Text | Callout | Table | Figure | FigurePair | Methods
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    anchor: str
+    title: str
+    blocks: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class CardRow:
+    title: str
+    status: str
+    verdict: str  # the status as a word for readers
+    finding: str
+    action: str
+
+
+@dataclass(frozen=True, eq=False)
+class Cover:
+    """Page one."""
+
+    headline: str
+    answer: str
+    cautions: tuple[str, ...]
+    notes: str
+    changes: str
+    figure: Figure
+    card: tuple[CardRow, ...]
+    long_headline: bool
+    text_size: float  # in points; below 10 when that is what it takes to fit on one page
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    title: str
+    author: str
+    date: str
+    created: str  # ISO 8601
+    source: str  # the data's name and size
+    paper: str
+    cover: Cover
+    sections: tuple[Section, ...]
+
+    @property
+    def figures(self) -> list[Figure]:
+        found = [self.cover.figure]
+        for block in (block for section in self.sections for block in section.blocks):
+            if isinstance(block, Figure):
+                found.append(block)
+            elif isinstance(block, FigurePair):
+                found += block.figures
+        return found

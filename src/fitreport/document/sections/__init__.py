@@ -1,0 +1,78 @@
+"""An analysis as a document. A new section is one file here and one line in SECTIONS."""
+
+import datetime
+import os
+
+from fitreport.analysis import Analysis
+from fitreport.document.blocks import Document, Section
+from fitreport.document.sections.alternatives import alternatives
+from fitreport.document.sections.cover import cover
+from fitreport.document.sections.data import data
+from fitreport.document.sections.diagnostics import diagnostics
+from fitreport.document.sections.further import further
+from fitreport.document.sections.groups import groups
+from fitreport.document.sections.model import model
+from fitreport.document.sections.predictions import predictions
+from fitreport.document.sections.relationships import relationships
+from fitreport.document.sections.review import review
+from fitreport.errors import InputError
+from fitreport.text import phrases
+
+SECTIONS = (
+    ("Data", data),
+    ("Relationships", relationships),
+    ("The model", model),
+    ("Predictions", predictions),
+    ("Diagnostics", diagnostics),
+    ("Groups", groups),
+    ("Alternatives", alternatives),
+    ("Further responses", further),
+    ("Review", review),
+)
+
+
+def compose(analysis: Analysis) -> Document:
+    spec, dataset, moment = analysis.spec, analysis.findings.main.data, report_time()
+    names = phrases.listed([predictor.label for predictor in dataset.predictors], 3)
+    title = " ".join((spec.title or f"Regression of {dataset.response.label} on {names}").split())
+    sections = (
+        Section(heading.lower().replace(" ", "-"), heading, tuple(write(analysis)))
+        for heading, write in SECTIONS
+    )
+    return Document(
+        title=title,
+        author=spec.author or "",
+        date=f"{moment.day} {_MONTHS[moment.month - 1]} {moment.year}",
+        created=moment.isoformat(timespec="seconds"),
+        source=f"{phrases.shorten(dataset.table.name, 60)}, {phrases.count(dataset.n, 'row')}",
+        paper=spec.paper,
+        cover=cover(analysis, title),
+        sections=tuple(section for section in sections if section.blocks),
+    )
+
+
+# Spelt out, since strftime follows the locale and the report is in English.
+_MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
+
+
+def report_time() -> datetime.datetime:
+    """Now, or the moment that SOURCE_DATE_EPOCH fixes."""
+    if not (fixed := os.environ.get("SOURCE_DATE_EPOCH")):
+        return datetime.datetime.now().astimezone()
+    try:
+        return datetime.datetime.fromtimestamp(int(fixed), datetime.UTC)
+    except (ValueError, OverflowError, OSError):
+        raise InputError(f"SOURCE_DATE_EPOCH must be seconds since 1970, not '{fixed}'.") from None

@@ -1,0 +1,178 @@
+"""The tables of a regression summary."""
+
+import math
+
+from fitreport.document.blocks import Table
+from fitreport.document.sections.tables import shown_of, table
+from fitreport.numerics.arrays import ratio
+from fitreport.numerics.inference import Estimate
+from fitreport.study.regression import Coefficient, Regression
+from fitreport.text import numbers, phrases
+from fitreport.text.equation import term_labels
+
+MOST_TERMS = 36
+_MOST_LEVELS = 12
+
+
+def _cells(estimate: Estimate) -> tuple[str, str, str]:
+    """The estimate, its standard error and its interval."""
+    se = numbers.supported(estimate.se, estimate.se) if estimate.se else "0"
+    return (
+        numbers.supported(estimate.value, estimate.se),
+        se,
+        numbers.span(estimate.low, estimate.high, estimate.se),
+    )
+
+
+def _shown(main: Regression) -> list[tuple[str, Coefficient]]:
+    """The terms that the tables have room for; one column's many levels give way to the rest."""
+    design, labels = main.model.design, term_labels(main)
+    room = MOST_TERMS if len(labels) <= MOST_TERMS else _MOST_LEVELS
+    columns = [0] * design.intercept + [
+        c for span in design.spans for c in range(span.start, span.stop)[:room]
+    ]
+    return [(phrases.shorten(labels[c], 70), main.coefficients[c]) for c in columns[:MOST_TERMS]]
+
+
+def _odds_ratio(estimate: Estimate) -> str:
+    if not abs(estimate.value) < 30:
+        return numbers.UNDEFINED
+    value, low, high = (
+        math.exp(max(min(v, 700), -700)) for v in (estimate.value, estimate.low, estimate.high)
+    )
+    if math.isnan(estimate.se):
+        return numbers.number(value)
+    if estimate.se > 0.5:
+        return f"{numbers.number(value, 2)} ({numbers.number(low, 2)} to {numbers.number(high, 2)})"
+    return (
+        f"{numbers.supported(value, value * estimate.se)} "
+        f"({numbers.span(low, high, value * estimate.se)})"
+    )
+
+
+def robust_table(main: Regression) -> Table:
+    data, design = main.data, main.model.design
+    several, level = len(data.predictors) > 1, numbers.level(main.confidence)
+    rows = []
+    for index, (label, coefficient) in enumerate(_shown(main)):
+        row = [label, *_cells(coefficient.robust), numbers.p_value(coefficient.robust.p)]
+        if main.logistic:
+            row.append("" if design.intercept and index == 0 else _odds_ratio(coefficient.robust))
+        rows.append(row + [numbers.number(coefficient.vif, 2)] * several)
+    header = ["Term", "Estimate", "Std. error", f"{level} interval", "p"]
+    header += ["Odds ratio per unit"] * main.logistic + ["VIF"] * several
+    references = [
+        f"{predictor.label} = {phrases.shorten(predictor.levels[predictor.sort_order[0]])}"
+        for predictor, span in zip(data.predictors, design.spans, strict=True)
+        if predictor.categorical and span.stop - span.start < len(predictor.levels)
+    ]
+    notes = [
+        f"Levels are compared with {phrases.listed(references)}." if references else "",
+        "Dates count in days from 1970-01-01."
+        if any(x.kind == "date" for x in data.predictors)
+        else "",
+        f"The p for {data.focus.label} allows for its being the best of {data.searched} columns; "
+        "its interval does not."
+        if data.searched > 1 and design.spans[0].stop - design.spans[0].start == 1
+        else "",
+        "A dash marks what these data cannot give."
+        if any(math.isnan(c.robust.se) for c in main.coefficients)
+        else "",
+        shown_of(len(rows), len(main.coefficients), "terms", "; the JSON file has them all"),
+    ]
+    errors = f"robust ({main.inference.kind})" if main.model.fit.diverging is None else "Firth's"
+    title = f"Coefficients{' on the log odds' * main.logistic}, with {errors} intervals"
+    return table(title, header, rows, note=" ".join(filter(None, notes)))
+
+
+def classical_table(main: Regression) -> Table:
+    rows = []
+    for label, coefficient in _shown(main):
+        usual = coefficient.classical
+        statistic = (
+            numbers.rounded(float(ratio(usual.value, usual.se)), 2)
+            if usual.se
+            else numbers.UNDEFINED
+        )
+        rows.append((label, *_cells(usual), statistic, numbers.p_value(usual.p)))
+    first = main.coefficients[main.model.design.spans[0].start]
+    times = float(ratio(first.robust.se, first.classical.se))
+    note = "These assume independent rows" + " and even scatter" * (not main.logistic) + "."
+    if 1.2 < times < math.inf:
+        note += (
+            f" The robust error for {main.data.focus.label} is {numbers.number(times, 2)} times "
+            "as large, so they overstate the precision."
+        )
+    header = (
+        "Term",
+        "Estimate",
+        "Std. error",
+        f"{numbers.level(main.confidence)} interval",
+        "z" if main.logistic else "t",
+        "p",
+    )
+    return table("The classical table, for comparison", header, rows, note=note)
+
+
+def sums_of_squares(main: Regression) -> Table:
+    g = main.goodness
+    sums = (g.ss_model, g.ss_residual, g.ss_total)
+    dfs = (g.df_model, g.df_residual, g.df_model + g.df_residual)
+    rows = [
+        (name, numbers.number(value, 5), f"{df:,}", numbers.percent(value / g.ss_total))
+        for name, value, df in zip(("Model", "Residual", "Total"), sums, dfs, strict=True)
+    ]
+    note = (
+        ""
+        if main.model.design.intercept
+        else "Without an intercept these are measured from zero, which flatters R²."
+    )
+    return table(
+        "Sums of squares",
+        ("Source", "Sum of squares", "Degrees of freedom", "Share"),
+        rows,
+        note=note,
+    )
+
+
+def fit_statistics(main: Regression) -> Table:
+    g, m = main.goodness, main.goodness.moments
+    likelihood = [
+        ("Log-likelihood", numbers.rounded(g.log_likelihood, 2)),
+        ("AIC", numbers.rounded(g.aic, 1)),
+        ("BIC", numbers.rounded(g.bic, 1)),
+    ]
+    shared = [
+        ("Rows", f"{main.data.n:,}"),
+        ("Condition number", numbers.number(g.condition_number)),
+    ]
+    if main.logistic:
+        pairs = [
+            ("McFadden's R²", numbers.rounded(g.pseudo_r2, 3)),
+            ("Area under ROC curve", numbers.rounded(g.auc, 3)),
+            ("Likelihood ratio p", numbers.p_value(g.p)),
+            *likelihood,
+            ("Rows with the outcome", f"{int(main.data.y.sum()):,}"),
+            *shared,
+        ]
+    else:
+        pairs = [
+            ("R²", numbers.rounded(g.r2, 3)),
+            ("Adjusted R²", numbers.rounded(g.adj_r2, 3)),
+            ("Residual std. dev.", numbers.number(g.sigma, 4)),
+            ("F", numbers.number(g.f, 4)),
+            ("p of F", numbers.number(g.p) if g.p > 1e-300 else numbers.p_value(g.p)),
+            ("Durbin-Watson", numbers.rounded(g.durbin_watson, 3)),
+            *likelihood,
+            *shared,
+            ("", ""),
+            ("Omnibus", numbers.rounded(m.omnibus, 3)),
+            ("p of omnibus", numbers.p_value(m.omnibus_p)),
+            ("Jarque-Bera", numbers.rounded(m.jarque_bera, 3)),
+            ("p of Jarque-Bera", numbers.p_value(m.jarque_bera_p)),
+            ("Skew", numbers.rounded(m.skew, 3)),
+            ("Kurtosis", numbers.rounded(m.kurtosis, 3)),
+        ]
+    depth = len(pairs) // 3
+    rows = [[text for pair in pairs[row::depth] for text in pair] for row in range(depth)]
+    return table("Figures of the whole fit", ("Figure", "Value") * 3, rows, (0, 2, 4), align=False)

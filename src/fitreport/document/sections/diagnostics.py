@@ -1,0 +1,110 @@
+"""The residual plots, and the evidence behind each check."""
+
+from collections.abc import Iterator
+
+from fitreport.analysis import Analysis
+from fitreport.document.blocks import Block, Cell, Figure, Text
+from fitreport.document.charts import diagnostics as charts
+from fitreport.document.charts import fit, marks
+from fitreport.document.sections.cover import VERDICTS
+from fitreport.document.sections.tables import table
+from fitreport.text import numbers, phrases
+
+_PATTERNS = {"linearity": "curvature", "equal_variance": "uneven scatter"}
+_ROWS = {"normality": "long tails", "outliers": "stray values", "influence": "dominant rows"}
+
+
+def diagnostics(analysis: Analysis) -> Iterator[Block]:
+    main = analysis.findings.main
+    yield from residual_figures(analysis, "diagnostics")
+    rows = [
+        (
+            check.title,
+            Cell(VERDICTS[v.status], v.status),
+            v.evidence or v.finding,
+        )
+        for check, v in analysis.card
+    ]
+    note = "A check warns only when its test is clear and the flaw is large enough to matter."
+    yield table(
+        "The evidence behind the report card",
+        ("Check", "Verdict", "Evidence"),
+        rows,
+        (0, 1, 2),
+        note,
+    )
+    serial, time, trend = main.diagnosis.serial, main.data.time, main.diagnosis.trend
+    if serial is not None and time is not None and main.data.series is None:
+        title = "The residuals show no clear memory from one period to the next"
+        if main.diagnosis.dependence is not None:
+            title = "The residuals run above or below zero for stretches"
+        elif main.diagnosis.bent:
+            title = "Apart from the shape that the model misses, the residuals show no clear memory"
+        yield Figure(
+            "residuals_in_time",
+            title,
+            f"In order of {time.label}; where many rows share a place on the axis, their mean."
+            if main.data.order and min(main.data.order.periods, marks.MOST_DOTS) < main.data.n
+            else f"In order of {time.label}.",
+            charts.residuals_in_time(main),
+        )
+    if trend is not None and trend.verdict != "spurious":
+        title = (
+            "The changes go together too"
+            if trend.verdict == "confirmed"
+            else "The changes neither confirm nor rule out a link"
+        )
+        slope = (
+            f"{numbers.supported(trend.slope.value, trend.slope.se)} "
+            f"({phrases.interval(trend.slope, main.confidence)})"
+        )
+        yield Figure(
+            "changes",
+            title,
+            f"The slope on the changes is {slope}.",
+            fit.trend_chart(main, trend, 140),
+        )
+
+
+def residual_figures(analysis: Analysis, name: str, brief: bool = False) -> Iterator[Block]:
+    main = analysis.findings.main
+    if main.model.fit.exact:
+        yield Text("The fit is exact, so there are no residuals to plot.")
+        return
+    first, *second = charts.residual_plots(main, brief)
+    shading = "" if main.logistic else marks.Sample(main.data.n).shading_note
+    band = "In a good fit the residuals form a level band of even width."
+    band += " Blue lines join the means of bins." * (main.data.n >= 40)
+    if main.logistic:
+        band = (
+            "In a good fit the observed rates follow the diagonal, and the binned residuals stay "
+            "near zero."
+        )
+    if not second:
+        yield Figure(
+            name,
+            _seen(analysis, _PATTERNS | _ROWS),
+            f"{band} Numbers are line numbers.{shading}",
+            first,
+        )
+        return
+    yield Figure(name, _seen(analysis, _PATTERNS), band + shading, first)
+    caption = (
+        "Normal errors follow the Q-Q line; Cook's distance is how far a row moves the fit. "
+        "Numbers are line numbers."
+    )
+    yield Figure(f"{name}_rows", _seen(analysis, _ROWS), caption + shading, second[0])
+
+
+def _seen(analysis: Analysis, flaws: dict[str, str]) -> str:
+    """What the checks made of the flaws that a figure can show."""
+    statuses = {check.name: verdict.status for check, verdict in analysis.card}
+    if found := [flaw for name, flaw in flaws.items() if statuses[name] == "warn"]:
+        return f"The residuals show {phrases.listed(found)}"
+    if (groups := analysis.findings.main.diagnosis.explained_by) and "linearity" in flaws:
+        return f"The pooled residuals carry the pattern of the {groups} groups"
+    if absent := [flaw for name, flaw in flaws.items() if statuses[name] == "pass"]:
+        return (
+            f"The checks find no {phrases.listed(absent, word='or')} that would change the answer"
+        )
+    return "The checks cannot judge these residuals"

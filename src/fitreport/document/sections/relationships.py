@@ -1,0 +1,186 @@
+"""How the columns move together, before any model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fitreport.analysis import Analysis
+from fitreport.columns import roles
+from fitreport.columns.variable import Variable
+from fitreport.document.blocks import Block, Figure, FigurePair, Table, Text
+from fitreport.document.charts import marks, theme
+from fitreport.document.charts import relationships as charts
+from fitreport.document.sections.tables import shown_of, table
+from fitreport.numerics.association import Association
+from fitreport.numerics.moments import Moments
+from fitreport.study.findings import Findings
+from fitreport.text import numbers, phrases
+
+_MOST_IN_MATRIX = 7
+_MOST_IN_HALF_WIDTH = 4
+_MOST_PAIRED = 6
+_MOST_COLOURS = 7
+
+
+def relationships(analysis: Analysis) -> Iterator[Block]:
+    findings = analysis.findings
+    relations = findings.relations
+    columns = relations.columns[:_MOST_IN_MATRIX] if relations else ()
+    narrow = 2 <= len(columns) <= _MOST_IN_HALF_WIDTH
+    joint = _joint(findings, charts.HALF if narrow else theme.WIDTH)
+    if relations is None or relations.matrices is None or len(columns) < 2:
+        yield Text("Fewer than two columns are measurements, so there are no correlations to show.")
+        yield joint
+    else:
+        total = len(relations.columns) + relations.left_out
+        note = shown_of(
+            len(columns),
+            total,
+            "numeric columns",
+            ": the model's own, then those most correlated with the response",
+        )
+        heat = _heat_map(columns, relations.matrices, joint.chart.width)
+        yield from [FigurePair((heat, joint))] if narrow else [heat, joint]
+        yield _covariances(columns, relations.matrices, note)
+    yield from _grouped(findings)
+    yield from _pairs(analysis)
+
+
+def _heat_map(columns: tuple[Variable, ...], matrices: Association, width: float) -> Figure:
+    count = len(columns)
+    correlation = matrices.correlation[:count, :count]
+    strength = np.nan_to_num(np.abs(np.triu(correlation, 1))) - np.tri(count)
+    first, second = divmod(int(strength.argmax()), count)
+    r = numbers.rounded(correlation[first, second], 2)
+    return Figure(
+        "correlation",
+        f"The strongest correlation here is {r}, between {columns[first].label} and "
+        f"{columns[second].label}",
+        "Blue pairs rise together and orange pairs move apart; 1 or −1 is a perfect line.",
+        charts.heat_map([column.label for column in columns], correlation, width),
+    )
+
+
+def _covariances(columns: tuple[Variable, ...], matrices: Association, note: str) -> Table:
+    rows = [
+        (
+            phrases.shorten(column.label, 36),
+            *(numbers.number(value, 4 if len(columns) < 6 else 3) for value in row[: len(columns)]),
+        )
+        for column, row in zip(columns, matrices.covariance, strict=False)
+    ]
+    header = (
+        "Column",
+        *(phrases.shorten(column.label, 96 // max(len(columns) + 1, 4)) for column in columns),
+    )
+    uneven = np.ptp(matrices.pairs[: len(columns), : len(columns)]) > 0
+    reading = "Variances are on the diagonal." + " Each pair uses the rows that have both." * bool(
+        uneven
+    )
+    return table("Covariances", header, rows, note=f"{reading} {note}".strip())
+
+
+def _joint(findings: Findings, width: float) -> Figure:
+    data = findings.main.data
+    skews = {
+        c.label: Moments.of(c.values).skew
+        for c in (data.focus, data.response)
+        if c.kind == "number"
+    }
+    high = [label for label, skew in skews.items() if skew > 1]
+    low = [label for label, skew in skews.items() if skew < -1]
+    tails = [
+        f"{phrases.listed(labels)} {'has' if len(labels) == 1 else 'have'} a long tail of {side} "
+        "values"
+        for labels, side in ((high, "high"), (low, "low"))
+        if labels
+    ]
+    title = (
+        "; ".join(tails)
+        or f"{phrases.listed(list(skews))} {'is' if len(skews) == 1 else 'are'} not strongly skewed"
+    )
+    if not skews:
+        title = f"How the rows divide over {data.focus.label} and {data.response.label}"
+    caption = (
+        f"The bars show how each column is spread by itself.{marks.Sample(data.n).shading_note}"
+    )
+    return Figure("joint", title, caption, charts.joint_plot(data.focus, data.response, width))
+
+
+def _grouped(findings: Findings) -> Iterator[Figure]:
+    data = findings.main.data
+    ranked = sorted(
+        findings.tested_groupings, key=lambda g: (not g.asked, not g.asked and not g.notable)
+    )
+    columns = {
+        c.name: c for grouping in ranked for c in grouping.by if 2 <= len(c.levels) <= _MOST_COLOURS
+    }
+    by = list(columns.values())[:2]
+    if not by or data.focus.categorical:
+        return
+    present = by[0].present
+    sizes = np.bincount(by[0].values[present])
+    means = np.bincount(by[0].values[present], data.y[present]) / np.maximum(sizes, 1)
+    ends = [int(means.argmax()), int(means.argmin())]
+    if data.event is None:
+        high, low = (
+            phrases.with_unit(text, data.response.unit) for text in numbers.alike(means[ends])
+        )
+        subject = f"{data.response.label} averages"
+    else:
+        high, low = map(numbers.percent, means[ends])
+        subject = f"The share of rows with {phrases.event(data)} is"
+    top, bottom = (phrases.shorten(by[0].levels[code]) for code in ends)
+    marked = f" and shape shows {by[1].label}" if len(by) > 1 else ""
+    title = f"{subject} {high} where {by[0].label} is {top}, and {low} where it is {bottom}"
+    if np.ptp(means) < 0.1 * data.y.std():
+        title = f"{subject} about the same in each {by[0].label} group"
+    yield Figure(
+        "grouped_scatter",
+        title,
+        f"Colour shows {by[0].label}{marked}.{marks.Sample(data.n).note}",
+        charts.grouped_scatter(data.focus, data.response, by),
+    )
+
+
+def _pairs(analysis: Analysis) -> Iterator[Figure]:
+    findings = analysis.findings
+    data = findings.main.data
+    by_name = {column.name: column for column in data.columns}
+    further = [by_name[also.findings.main.data.response.name] for also in analysis.also[:2]]
+    responses = [
+        data.response,
+        *(column for column in further if column.name != data.response.name),
+    ]
+    gains = {found.column.name: found.gain for found in findings.omitted}
+    own = [predictor.name for predictor in data.predictors]
+    taken = {response.name for response in responses}
+    others = [
+        column
+        for column in data.columns
+        if column.name not in taken
+        and not column.doubt
+        and (len(column.levels) <= 12 or column.name in own)
+        and roles.varies(column)
+        and (column.name in own or column.kind != "number" or roles.is_measurement(column))
+    ]
+    others.sort(
+        key=lambda c: (own.index(c.name) if c.name in own else len(own), -gains.get(c.name, -1))
+    )
+    shown = others[:_MOST_PAIRED]
+    if len(shown) * len(responses) < 2:
+        return
+    best = next((found.column for found in findings.omitted if found.matters), None)
+    if best is not None and best.name in {column.name for column in shown}:
+        title = (
+            f"Beyond the model's own columns, {best.label} says most about {data.response.label}"
+        )
+    elif findings.omitted and best is None:
+        title = "Simply adding one more of these columns would not clearly improve the model"
+    else:
+        title = f"{data.response.label} against the other columns"
+    caption = "Columns with few values are spread sideways. " * any(
+        marks.discrete_values(c) is not None for c in shown
+    )
+    caption += shown_of(len(shown), len(others), "columns") + marks.Sample(data.n).note
+    yield Figure("pairs", title, caption.strip(), charts.pair_plot(responses, shown))

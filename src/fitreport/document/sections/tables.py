@@ -1,0 +1,51 @@
+"""Tables from rows of text, with numbers aligned on the decimal point."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from fitreport.document.blocks import Cell, Table
+
+_NUMBER = re.compile(r"[<−]?\d[\d,]*(?:\.(\d+))?%?")
+_DIGIT_SPACE, _POINT_SPACE = "\u2007", "\u2008"
+_MOST_PADDING = 7
+_LONG = 9
+
+
+def table(
+    title: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[str | Cell]],
+    words: Collection[int] = (0,),
+    note: str = "",
+    align: bool = True,
+) -> Table:
+    """`words` are the columns that hold text; the others hold numbers."""
+    columns = []
+    for index, cells in enumerate(zip(*rows, strict=True)):
+        if index in words:
+            columns.append([cell if isinstance(cell, Cell) else Cell(cell) for cell in cells])
+        else:
+            texts = [str(cell) for cell in cells]
+            columns.append([Cell(text, "number") for text in (_aligned(texts) if align else texts)])
+    head = tuple(
+        Cell(text, "" if index in words else "number") for index, text in enumerate(header)
+    )
+    body = tuple(zip(*columns, strict=True))
+    size = sum(1 + max(len(cell.text) for cell in row) // 90 for row in body)
+    return Table(title, head, body, note, size > _LONG)
+
+
+def _aligned(texts: list[str]) -> list[str]:
+    """Padded on the right with spaces as wide as the digits that are not there."""
+    matches = [_NUMBER.fullmatch(text) for text in texts]
+    decimals = [len(match[1] or "") if match else 0 for match in matches]
+    most = min(max(decimals), _MOST_PADDING)
+    return [
+        text + _POINT_SPACE * (own == 0 < most) + _DIGIT_SPACE * (most - own) if match else text
+        for text, match, own in zip(texts, matches, decimals, strict=True)
+    ]
+
+
+def shown_of(shown: int, total: int, what: str, rest: str = "") -> str:
+    """A note for a table or figure that had to leave something out."""
+    return f"Showing {shown:,} of {total:,} {what}{rest}." if shown < total else ""

@@ -1,0 +1,109 @@
+"""Rows that are ordered in time: how alike neighbours are, and what that does to a variance."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fitreport.numerics.arrays import Floats, Ints, correlation, sums_by
+from fitreport.numerics.distributions import normal_tail
+
+FEWEST_CLUSTERS = 10
+_LONG_PANEL = 30
+_BLOCKS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """Each row's place in time. A panel also says which series (a shop, say) the row is from."""
+
+    period: Ints
+    periods: int
+    series: Ints | None = None
+
+    @classmethod
+    def of(cls, times: Floats, series: Ints | None = None) -> "Order":
+        if (np.diff(times) > 0).all():
+            return cls(np.arange(len(times)), len(times), series)
+        distinct, period = np.unique(times, return_inverse=True)
+        return cls(period, len(distinct), series)
+
+    def subset(self, rows: Ints) -> "Order":
+        series = None if self.series is None else self.series[rows]
+        return Order.of(self.period[rows].astype(float), series)
+
+    @property
+    def clusters(self) -> int:
+        """The number of series, if there are enough to treat each as one observation."""
+        count = 0 if self.series is None else int(self.series.max()) + 1
+        return count if count >= FEWEST_CLUSTERS else 0
+
+    @cached_property
+    def _in_series(self) -> tuple[Ints, Ints]:
+        assert self.series is not None
+        rows = np.lexsort((self.period, self.series))
+        follows = self.series[rows[1:]] == self.series[rows[:-1]]
+        return rows[:-1][follows], rows[1:][follows]
+
+    def means(self, values: Floats) -> Floats:
+        return sums_by(self.period, values, self.periods) / np.bincount(self.period)
+
+    def neighbours(self, values: Floats) -> tuple[Floats, Floats]:
+        """Values and those one step later: within each series, or else averaged by period."""
+        if self.series is not None:
+            earlier, later = self._in_series
+            return values[earlier], values[later]
+        means = self.means(values)
+        return means[:-1], means[1:]
+
+    def blocks(self, most: int = _BLOCKS) -> tuple[Ints, int]:
+        """Codes that keep dependent rows together: stretches of time, or whole series."""
+        if self.series is not None and self.clusters:
+            return self.series % most, min(most, self.clusters)
+        count = min(most, self.periods)
+        return self.period * count // self.periods, count
+
+
+@dataclass(frozen=True)
+class SerialCorrelation:
+    r: float
+    p: float  # one-sided: only positive correlation makes the usual intervals too narrow
+    pairs: int
+
+
+def serial_correlation(residuals: Floats, order: Order, terms: int) -> SerialCorrelation:
+    earlier, later = order.neighbours(residuals)
+    r = correlation(earlier, later)
+    if math.isnan(r):
+        return SerialCorrelation(0.0, 1.0, len(earlier))
+    # Fitting pulls the residuals' correlation below zero, by up to 1/n for each term.
+    bias = min(terms + 1, 6) / 2 / len(earlier)
+    return SerialCorrelation(r, normal_tail((r + bias) * math.sqrt(len(earlier))), len(earlier))
+
+
+def independent_pieces(scores: Floats, order: Order, r: float) -> tuple[Floats, float]:
+    """Nearly independent rows whose cross-product is the long-run variance of the scores' sum.
+
+    A series gives its slowest cosine waves, and a panel one row for each series, unless shocks that
+    the series share matter more. Returns the rows and their degrees of freedom.
+    """
+    if order.series is None or not (count := order.clusters):
+        return _slow_waves(scores, order, r)
+    by_series = sums_by(order.series, scores, count) * math.sqrt(count / (count - 1)), count - 1.0
+    if order.periods < _LONG_PANEL:
+        return by_series
+    by_time = _slow_waves(scores, replace(order, series=None), r)
+    return max(by_series, by_time, key=lambda pieces: float((pieces[0] ** 2).sum()))
+
+
+def _slow_waves(scores: Floats, order: Order, r: float) -> tuple[Floats, float]:
+    """The equal-weighted cosine estimator, with fewer waves the more persistent the residuals."""
+    from scipy.fft import dct, next_fast_len
+
+    waves = min(0.4 * order.periods ** (2 / 3), 0.25 * order.periods * (1 - max(r, 0)))
+    waves = max(3, round(waves))
+    # Long series are summed into stretches first: far shorter than a wave, and quick to transform.
+    stretch, count = order.blocks(min(order.periods, next_fast_len(50 * waves)))
+    cosines = dct(sums_by(stretch, scores, count), axis=0, norm="ortho")[1 : waves + 1]
+    return cosines * math.sqrt(count / max(len(cosines) - 1, 1)), len(cosines)

@@ -1,0 +1,34 @@
+"""The best split of ordered rows into two levels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitreport.numerics.arrays import Floats
+
+_FEWEST_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Step:
+    at: float  # the first value of x on the new level
+    before: float
+    after: float
+    ss_residual: float
+
+    def heights(self, x: Floats) -> Floats:
+        return np.where(x >= self.at, self.after, self.before)
+
+
+def best_step(x: Floats, y: Floats) -> Step | None:
+    order = np.argsort(x, kind="stable")
+    x, centred = x[order], y[order] - y.mean()
+    left, n = np.arange(1, len(x)), len(x)
+    sums = np.cumsum(centred)[:-1]
+    allowed = (np.diff(x) > 0) & (np.minimum(left, n - left) >= _FEWEST_ROWS)
+    if not allowed.any():
+        return None
+    gains = np.where(allowed, sums * sums * n / (left * (n - left.astype(float))), -1)
+    best = int(gains.argmax())
+    before, after = y.mean() + sums[best] / left[best], y.mean() - sums[best] / (n - left[best])
+    return Step(float(x[best + 1]), before, after, float(centred @ centred - gains[best]))

@@ -1,0 +1,240 @@
+"""One panel: its grid, its layers and the labels around it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitreport.document.charts import theme
+from fitreport.document.charts.chart import (
+    Axis,
+    Band,
+    Boxes,
+    Cells,
+    Layer,
+    Line,
+    Note,
+    Panel,
+    Points,
+)
+from fitreport.numerics.arrays import Floats
+from fitreport.output.drawing.canvas import Box, Canvas, fitted, text_width, wrapped
+
+LEADING = 9.5
+_GAP = 4.0
+_FAR = 1e5  # Agg draws nothing at all of a path that strays much further off the sheet
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A panel with the room that it may take; its labels wrap or shorten to fit."""
+
+    panel: Panel
+    width: float
+    height: float
+
+    @property
+    def y_labels(self) -> list[str]:
+        return [fitted(text, 0.42 * self.width, theme.SMALL) for _, text in self.panel.y.ticks]
+
+    @property
+    def y_title(self) -> list[str]:
+        return wrapped(self.panel.y.title, self.height - 14, theme.TEXT)
+
+    @property
+    def x_title(self) -> list[str]:
+        return wrapped(self.panel.x.title, self.width - 20, theme.TEXT)
+
+    def x_labels(self, width: float) -> list[list[str]]:
+        axis = self.panel.x
+        if not axis.categorical:
+            return [[text] if text else [] for _, text in axis.ticks]
+        room = width / len(axis.ticks) - 2
+        return [wrapped(text, room, theme.SMALL) if room > 9 else [] for _, text in axis.ticks]
+
+    @property
+    def labelled(self) -> list[Line]:
+        return [layer for layer in self.panel.layers if isinstance(layer, Line) and layer.label]
+
+    @property
+    def left(self) -> float:
+        widest = max((text_width(text, theme.SMALL) for text in self.y_labels), default=0)
+        return widest + _GAP * bool(widest) + (LEADING * len(self.y_title) + 3) * bool(self.y_title)
+
+    @property
+    def right(self) -> float:
+        widest = max(
+            (text_width(line.label, theme.TEXT, True) for line in self.labelled), default=0
+        )
+        return widest + _GAP * bool(widest)
+
+    @property
+    def bottom(self) -> float:
+        lines = max(map(len, self.x_labels(self.width - self.left - 12)), default=0)
+        return (LEADING * lines + 3) * bool(lines) + (LEADING * len(self.x_title) + 1) * bool(
+            self.x_title
+        )
+
+    @property
+    def top(self) -> float:
+        return 13.0 * bool(self.panel.title)
+
+
+def _place(values: Floats, axis: Axis, start: float, end: float) -> Floats:
+    return np.clip(
+        start + (values - axis.low) * ((end - start) / (axis.high - axis.low)), -_FAR, _FAR
+    )
+
+
+class PanelPainter:
+    def __init__(self, canvas: Canvas, frame: Frame, box: Box) -> None:
+        self.canvas, self.frame, self.box, self.panel = canvas, frame, box, frame.panel
+        self._written: list[Box] = []
+
+    def _x(self, values: Floats | list[float]) -> Floats:
+        return _place(np.asarray(values, float), self.panel.x, self.box.left, self.box.right)
+
+    def _y(self, values: Floats | list[float]) -> Floats:
+        return _place(np.asarray(values, float), self.panel.y, self.box.bottom, self.box.top)
+
+    def _xy(self, x: Floats, y: Floats) -> Floats:
+        return np.column_stack([self._x(x), self._y(y)])
+
+    def paint(self) -> None:
+        canvas, box = self.canvas, self.box
+        if self.panel.framed:
+            for y in self._y([at for at, _ in self.panel.y.ticks]):
+                canvas.line(np.array([[box.left, y], [box.right, y]]), theme.GRID, 0.5)
+            canvas.line(
+                np.array([[box.left, box.bottom], [box.right, box.bottom]]), theme.FAINT, 0.6
+            )
+        for layer in self.panel.layers:
+            overhangs = isinstance(layer, Note) or (isinstance(layer, Points) and layer.hollow)
+            canvas.clip = None if overhangs else box
+            self._layer(layer)
+        canvas.clip = None
+        self._x_axis()
+        self._y_axis()
+        self._line_labels()
+        title = fitted(self.panel.title, box.right - box.left + 6, theme.TEXT, True)
+        canvas.text(box.left, box.top + 7.5, title, colour=theme.INK, bold=True)
+
+    def _layer(self, layer: Layer) -> None:
+        canvas = self.canvas
+        match layer:
+            case Points():
+                xy = self._xy(layer.x, layer.y)
+                canvas.markers(
+                    xy, layer.marker, layer.size, layer.colour, layer.alpha, layer.hollow
+                )
+            case Line():
+                canvas.line(
+                    self._xy(layer.x, layer.y), layer.colour, layer.width, layer.dash, layer.alpha
+                )
+            case Band():
+                known = np.isfinite(layer.low + layer.high)
+                if known.sum() > 1:
+                    x = layer.x[known]
+                    outline = self._xy(
+                        np.r_[x, x[::-1]], np.r_[layer.low[known], layer.high[known][::-1]]
+                    )
+                    canvas.fill(outline[None], layer.colour, layer.alpha)
+            case Boxes():
+                x, y = self._x(layer.edges[:, [0, 1, 1, 0]]), self._y(layer.edges[:, [2, 2, 3, 3]])
+                canvas.fill(np.stack([x, y], axis=2), layer.colour, layer.alpha)
+            case Cells():
+                # On a log scale, and never so pale that a single row is lost.
+                depth = np.log(np.maximum(layer.counts, 1)) / max(np.log(layer.counts.max()), 1.5)
+                alphas = np.where(layer.counts > 0, 0.2 + 0.5 * np.round(depth * 9) / 9, 0)
+                canvas.shade(self.box, alphas, theme.DOT)
+            case Note():
+                self._note(layer)
+
+    def _note(self, note: Note) -> None:
+        x, y, box = float(self._x([note.x])[0]), float(self._y([note.y])[0]), self.box
+        if note.centred:
+            self.canvas.text(x, y, note.text, 0.5, theme.TEXT, note.colour)
+            return
+        width = text_width(note.text, theme.SMALL, True)
+        for left in (x + 6, x - 6 - width):
+            spot = Box(left, y - 4, left + width, y + 4)
+            inside = (
+                box.left <= spot.left and spot.right <= box.right and box.bottom <= y <= box.top
+            )
+            if inside and not any(spot.overlaps(other) for other in self._written):
+                self._written.append(spot)
+                self.canvas.text(left, y, note.text, 0, theme.SMALL, note.colour, bold=True)
+                return
+
+    def _x_axis(self) -> None:
+        canvas, box, axis = self.canvas, self.box, self.panel.x
+        places = self._x([at for at, _ in axis.ticks])
+        labels = self.frame.x_labels(box.right - box.left)
+        widths = [
+            max((text_width(line, theme.SMALL) for line in lines), default=0) for lines in labels
+        ]
+        every = 1
+        if not axis.categorical and len(places) > 1:
+            every = int((max(widths) + 5) // np.diff(places).min()) + 1
+        for index, (x, lines, width) in enumerate(zip(places, labels, widths, strict=True)):
+            if self.panel.framed and not axis.categorical:
+                canvas.line(np.array([[x, box.bottom], [x, box.bottom - 2]]), theme.FAINT, 0.6)
+            if index % every == 0:
+                middle = min(max(x, width / 2 + 1), canvas.width - width / 2 - 1)
+                for row, line in enumerate(lines):
+                    canvas.text(middle, box.bottom - 7.5 - LEADING * row, line, 0.5, theme.SMALL)
+        title = self.frame.x_title
+        for row, line in enumerate(title):
+            y = box.bottom - self.frame.bottom + LEADING * (len(title) - row - 0.5)
+            half = text_width(line, theme.TEXT) / 2
+            canvas.text(
+                min((box.left + box.right) / 2, canvas.width - half - 1),
+                y,
+                line,
+                0.5,
+                colour=theme.INK,
+            )
+
+    def _y_axis(self) -> None:
+        canvas, box = self.canvas, self.box
+        places = self._y([at for at, _ in self.panel.y.ticks])
+        every = int(8 // np.abs(np.diff(places)).min()) + 1 if len(places) > 1 else 1
+        for y, text in list(zip(places, self.frame.y_labels, strict=True))[::every]:
+            canvas.text(box.left - _GAP, y, text, 1, theme.SMALL)
+        for row, line in enumerate(self.frame.y_title):
+            x = box.left - self.frame.left + LEADING * (row + 0.45)
+            y = min(
+                (box.bottom + box.top) / 2,
+                box.top + self.frame.top + 2 - text_width(line, theme.TEXT) / 2,
+            )
+            canvas.text(x, y, line, 0.5, colour=theme.INK, upright=True)
+
+    def _line_labels(self) -> None:
+        """Level with each line's end, pushed apart where they would collide."""
+        box = self.box
+        ends = sorted(
+            (
+                (
+                    float(
+                        np.clip(
+                            self._y(line.y[np.isfinite(line.y)][-1:])[0],
+                            box.bottom + 3,
+                            box.top - 3,
+                        )
+                    ),
+                    index,
+                    line,
+                )
+                for index, line in enumerate(self.frame.labelled)
+                if np.isfinite(line.y).any()
+            ),
+        )
+        heights = [y for y, _, _ in ends]
+        for index in range(1, len(heights)):
+            heights[index] = max(heights[index], heights[index - 1] + LEADING)
+        ceiling = box.top - 3
+        for y, (_, _, line) in zip(heights[::-1], ends[::-1], strict=True):
+            ceiling = min(y, ceiling)
+            self.canvas.text(
+                box.right + _GAP - 1, ceiling, line.label, colour=line.colour, bold=True
+            )
+            ceiling -= LEADING

@@ -1,0 +1,1 @@
+"""A source to a typed table. `load` runs formats/, locate/ and values/ in turn."""

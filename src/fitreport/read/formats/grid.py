@@ -1,0 +1,62 @@
+"""A file's cells as a spreadsheet would show them, before the table in them is found."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fitreport.errors import InputError
+from fitreport.limits import MAX_CELL_BYTES, MAX_CELLS, MAX_COLUMNS
+from fitreport.read.cells import Cells
+
+DELIMITER_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Row i is on line i + 1."""
+
+    place: str  # for messages: "'tips.csv'" or "The sheet 'Data'"
+    columns: list[Cells]
+    widths: NDArray[np.int32]  # how many cells each line has, empty ones included
+    delimiter: str = ""  # none for a workbook
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def filled(self) -> NDArray[np.int16]:
+        """How many cells of each row are not empty."""
+        counts = np.zeros(len(self.widths), np.int16)
+        for column in self.columns:
+            counts += column.filled
+        return counts
+
+    def row(self, row: int) -> list[str]:
+        return [column[int(row)] for column in self.columns]
+
+
+def check_shape(place: str, rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{place} has {columns:,} columns, more than the limit of {MAX_COLUMNS:,}. "
+            "Save only the columns that are needed."
+        )
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{place} has {rows:,} rows of {columns:,} columns, more than the limit of "
+            f"{MAX_CELLS:,} cells. Save only the rows and columns that are needed."
+        )
+
+
+def check_cell_lengths(place: str, cells: Cells, first_line: int = 1) -> None:
+    if len(cells.data) > MAX_CELL_BYTES:
+        too_long = np.diff(cells.offsets) > MAX_CELL_BYTES
+        if too_long.any():
+            raise cell_too_long(f"{place}, on line {too_long.argmax() + first_line},")
+
+
+def cell_too_long(place: str) -> InputError:
+    return InputError(
+        f"{place} has a cell longer than the limit of {MAX_CELL_BYTES:,} bytes. Close any quote "
+        "that is left open, or shorten the cell."
+    )

@@ -1,0 +1,99 @@
+"""Reading a column of text as categories."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from fitreport.numerics.arrays import Mask
+from fitreport.read.cells import Cells, Rows, to_numpy
+from fitreport.read.table import Column
+from fitreport.read.values.calendar_words import MONTHS, WEEKDAYS
+from fitreport.read.values.missing import MISSING_IN_TEXT, means_missing
+
+_TRUTHS = {
+    **dict.fromkeys(("false", "falsch", "faux", "falso"), "False"),
+    **dict.fromkeys(("true", "wahr", "vrai", "verdadero"), "True"),
+}
+_LEADING_NUMBER = re.compile(r"([<>≤≥]?)=?\s*[$€£]?(-?\d+(?:,\d{3})*(?:[.,]\d+)?)")
+_MOST_ORDERED_LEVELS = 10_000  # more cannot be shown or fitted, so their order is of no use
+_MISSING = re.compile(MISSING_IN_TEXT)
+
+
+def read_levels(name: str, cells: Cells, order: Sequence[str] = ()) -> tuple[Column, list[str]]:
+    """The column and remarks on it. `order` is that of an ordered categorical."""
+    spellings, codes = cells.distinct()
+    keys, key_of_spelling = _folded(spellings).distinct()
+    remarks = []
+    if len(keys) < len(spellings):
+        remarks.append("Labels that differ only in case or spacing were merged in {columns}.")
+        # Each level is shown in its commonest spelling.
+        commonest = np.lexsort((-np.bincount(codes), key_of_spelling))
+        firsts = np.unique(key_of_spelling[commonest], return_index=True)[1]
+        spellings = spellings.rearranged(commonest[firsts])
+    if spellings.data.max(initial=0) > 127:
+        spellings = Cells(pc.utf8_normalize(spellings.text, "NFC"))  # macOS stores accents apart
+    kept = to_numpy(pc.sort_indices(spellings.text), np.int64)
+    kept = kept[~_is_missing(spellings)[kept]]
+    levels = spellings.rearranged(kept).tolist()
+    if len(levels) <= _MOST_ORDERED_LEVELS:
+        kept, levels = _arranged(kept, levels, order)
+    if "NA" in levels:
+        remarks.append("NA counts as a label in {columns}; --missing NA makes it missing.")
+    level_of_key = np.full(len(keys), -1, np.int32)
+    level_of_key[kept] = np.arange(len(kept))
+    values: NDArray[np.int32] = level_of_key[key_of_spelling][codes]
+    return Column(name, "category", values, tuple(levels)), remarks
+
+
+def _folded(spellings: Cells) -> Cells:
+    """Without differences of case, spacing, composed accents or a closing full stop."""
+    text, data = spellings.text, spellings.data.tobytes()
+    if not data.isascii():
+        text = pc.utf8_normalize(text, "NFKC")
+    if b"  " in data or b"\n" in data or b"\t" in data or not data.isascii():
+        text = pc.replace_substring_regex(text, r"\s+", " ")
+    if b"." in data:
+        text = pc.replace_substring_regex(text, r"(\pL{2})\.$", r"\1")
+    return Cells(text).lowered()
+
+
+def _is_missing(spellings: Cells) -> Mask:
+    if len(spellings) > _MOST_ORDERED_LEVELS:
+        return spellings.matching(MISSING_IN_TEXT)
+    texts = spellings.tolist()
+    is_sign = {"-"} if "+" in texts else set()
+    return np.array([text not in is_sign and bool(_MISSING.match(text)) for text in texts], bool)
+
+
+def _arranged(kept: Rows, levels: list[str], order: Sequence[str]) -> tuple[Rows, list[str]]:
+    """The levels in their natural order, if they have one."""
+    real = [at for at, level in enumerate(levels) if not means_missing(level)]
+    words = [levels[at].lower().rstrip(".") for at in real]
+    truths = [_TRUTHS.get(word, "") for word in words]
+    if words and all(truths) and len(set(truths)) == len(truths):
+        places = sorted(range(len(real)), key=truths.__getitem__)
+        return kept[[real[at] for at in places]], sorted(truths)
+    rank = {level.strip(): float(at) for at, level in enumerate(order)}
+    if not rank:
+        rank = dict(zip((levels[at] for at in real), _natural_ranks(words), strict=False))
+    places = sorted(range(len(levels)), key=lambda at: rank.get(levels[at], np.inf))
+    return kept[places], [levels[at] for at in places]
+
+
+def _natural_ranks(words: list[str]) -> list[float]:
+    for names in (WEEKDAYS, MONTHS):
+        if all(word in names for word in words):
+            return [names[word] for word in words]
+    ranks = []
+    for word in words:
+        match = _LEADING_NUMBER.match(word)
+        if not match:
+            return []
+        number = float(re.sub(r",(?=\d{3})", "", match[2]).replace(",", "."))
+        # "<5" goes before "5-9", and ">10" after "10".
+        side = {"<": -np.inf, "≤": -np.inf, "": number}.get(match[1], np.inf)
+        ranks.append(float(np.nextafter(number, side)))
+    return ranks

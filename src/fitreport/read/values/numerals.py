@@ -1,0 +1,204 @@
+"""Reading a column of text as numbers."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from fitreport.numerics.arrays import Floats, Mask
+from fitreport.read.cells import Cells, Rows, to_numpy
+from fitreport.read.values.missing import means_missing
+from fitreport.read.values.number_shapes import NumberShape, number_shape
+from fitreport.read.values.reading import Draft, Reading
+from fitreport.read.values.shapes import Shaped, by_shape, whole_numbers
+from fitreport.read.wording import listed, quoted
+
+_EXACT_DIGITS = 15
+_MULTIPLES = {"k", "K", "m", "M", "mn", "b", "B", "bn", "T", "Mio", "Mio.", "Mrd", "Mrd.", "Tsd."}
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+@dataclass(frozen=True, eq=False)
+class _Group:
+    """The numbers of one shape."""
+
+    form: NumberShape
+    rows: Rows
+    unit: str
+    example: str
+
+
+@dataclass(eq=False)
+class _Parsed:
+    values: Floats
+    stray: Mask
+    groups: list[_Group] = field(default_factory=list)
+    proofs: Counter[str] = field(default_factory=Counter)  # decimal mark -> cells that prove it
+    open_rows: dict[str, list[Rows]] = field(default_factory=dict)  # of 1.234 and 1,234, by mark
+
+
+def plain_numbers(cells: Cells, proves: str) -> Draft | None:
+    """The quick way, for a column in which every filled cell is a number as programs write it."""
+    filled = cells.filled
+    complete = filled.all()
+    try:
+        text = cells.text if complete else cells.take(np.flatnonzero(filled)).text
+        numbers = to_numpy(text.cast(pa.float64()), np.float64)
+    except pa.ArrowInvalid:
+        return None
+    values = np.full(len(cells), np.nan)
+    values[slice(None) if complete else filled] = numbers
+    reading = Reading("number", values, np.zeros(len(cells), bool))
+    return Draft("number", lambda _: reading, proves)
+
+
+def draft_numbers(cells: Cells, delimiter: str, decimal: str | None) -> Draft:
+    parsed = _parse(cells)
+    proves = max(parsed.proofs, key=parsed.proofs.__getitem__, default="")
+    # Points are decimal and commas are not, except in files from where commas cannot separate.
+    is_usual = delimiter == "," or (delimiter != ";" and "," not in parsed.open_rows)
+    finish = partial(_finish, parsed, decimal)
+    suggests = _likely_mark(parsed, delimiter)
+    if parsed.proofs[proves] <= parsed.stray.sum():
+        # A few cells such as "1,2" among text say nothing about the other columns.
+        proves, suggests = "", proves or suggests
+    return Draft("number", finish, proves, suggests, "." if is_usual else "")
+
+
+def _parse(cells: Cells) -> _Parsed:
+    parsed = _Parsed(np.full(len(cells), np.nan), np.zeros(len(cells), bool))
+    if cells.stored is not None:
+        parsed.values[:] = cells.stored
+        cells = cells.emptied(~np.isnan(cells.stored))
+    for shaped in by_shape(cells):
+        form = number_shape(shaped.shape)
+        if form:
+            _add(parsed, shaped, form)
+        elif not means_missing(shaped.shape):
+            parsed.stray[shaped.rows] = True
+    return parsed
+
+
+def _add(parsed: _Parsed, shaped: Shaped, form: NumberShape) -> None:
+    characters, rows = shaped.characters(), shaped.rows
+    parsed.values[rows] = _values(characters, form)
+    example = characters[0].tobytes().decode()
+    parsed.groups.append(_Group(form, rows, example[slice(*form.unit)], example))
+    if form.decimal_mark:
+        parsed.proofs[form.decimal_mark] += len(rows)
+    if form.open_mark:
+        below_one = characters[:, form.digits[0]] == ord("0")  # 0.123 groups no thousands
+        parsed.proofs += Counter({form.open_mark: int(below_one.sum())})
+        if not below_one.all():
+            parsed.open_rows.setdefault(form.open_mark, []).append(rows[~below_one])
+
+
+def _values(characters: NDArray[np.uint8], form: NumberShape) -> Floats:
+    if len(form.digits) <= _EXACT_DIGITS and not form.exponent:
+        # Both sides are exact, so the quotient is the nearest float to what was written.
+        values = whole_numbers(characters, form.digits) / 10.0**form.decimals
+    else:
+        point = len(form.digits) - form.decimals
+        exponent = b"e-0" if form.negative_exponent else b"e+0"
+        parts = [
+            characters[:, list(form.digits[:point])],
+            np.full((len(characters), 1), ord("."), np.uint8),
+            characters[:, list(form.digits[point:])],
+            np.tile(np.frombuffer(exponent, np.uint8), (len(characters), 1)),
+            characters[:, list(form.exponent)],
+        ]
+        plain = np.hstack(parts)
+        offsets = np.arange(len(plain) + 1, dtype=np.int32) * plain.shape[1]
+        text = Cells.of_buffers(offsets, plain.tobytes()).text
+        values = to_numpy(text.cast(pa.float64()), np.float64)
+    return -values if form.negative else values
+
+
+def _likely_mark(parsed: _Parsed, delimiter: str) -> str:
+    """The decimal mark of a column of 1.234 or 1,234, where that is safe to say."""
+    if len(parsed.open_rows) != 1:
+        return ""
+    ((mark, rows),) = parsed.open_rows.items()
+    if delimiter == "," and mark == ".":
+        return ""  # the usual reading, unless other columns speak against it
+    # 950 beside 1.250: a writer of three decimals would have put 950.000, or else 1.25.
+    marked = np.abs(parsed.values[np.concatenate(rows)])
+    ends_in_zero = (np.round(marked * 1000) % 10 == 0).any()
+    bare = [parsed.values[group.rows] for group in parsed.groups if len(group.form.digits) == 3]
+    if ends_in_zero and marked.min() < 10 and any((np.abs(part) > 100).any() for part in bare):
+        return _OTHER_MARK[mark]
+    in_dollars = any(group.unit in ("$", "£", "¥") for group in parsed.groups)
+    return "." if mark == "," and in_dollars else ""
+
+
+def _finish(parsed: _Parsed, given: str | None, decimal_mark: str) -> Reading:
+    values, remarks, doubt = parsed.values, [], ""
+    own = max(parsed.proofs, key=parsed.proofs.__getitem__, default="")
+    if given and len(parsed.proofs) == 1 and own != given and not parsed.open_rows:
+        decimal_mark = own  # 12.5 can only be read one way, whatever other columns need
+    for mark, parts in parsed.open_rows.items():
+        rows = np.concatenate(parts)
+        if not decimal_mark or (len(parsed.proofs) > 1 and not given):
+            example = next(group.example for group in parsed.groups if group.form.open_mark)
+            doubt = (
+                f"has numbers such as {quoted(example)}, in which the mark could be a decimal "
+                "one or separate thousands. Name the file's decimal mark with --decimal . or "
+                "--decimal ,"
+            )
+        elif mark != decimal_mark and mark == own:
+            doubt = (
+                f"has '{own}' as its decimal mark in some cells, but --decimal says "
+                f"'{decimal_mark}'. Leave out --decimal, or correct the cells."
+            )
+        elif mark != decimal_mark:
+            values[rows] = np.round(values[rows] * 1000)
+            remarks.append(f"In {{columns}}, a number such as 1{mark}234 was read as 1234.")
+    if decimal_mark == "," and (own == "," or "," in parsed.open_rows):
+        remarks.append("The comma is the decimal mark in {columns}.")
+    unit, mixed = _settle_units(parsed, remarks)
+    return Reading("number", values, parsed.stray, unit, tuple(remarks), doubt or mixed)
+
+
+def _settle_units(parsed: _Parsed, remarks: list[str]) -> tuple[str, str]:
+    """The column's unit and any doubt about it. A few cells in another unit become strays."""
+    total = int((~np.isnan(parsed.values)).sum())
+    units: Counter[str] = Counter()
+    for group in parsed.groups:
+        units[group.unit] += len(group.rows)
+    bare = total - sum(count for unit, count in units.items() if unit)
+    flags = {group.unit for group in parsed.groups if group.form.may_be_flag}
+    # On every value, a letter is a unit, as in "12 s", unless it varies like "p" and "ep".
+    if bare < total / 10 and not (len(flags) > 1 and flags & {"e", "p"}):
+        flags = set()
+    if flags or any(group.form.flagged for group in parsed.groups):
+        remarks.append("Flags after the values, such as * or p, were ignored in {columns}.")
+    named = [(unit, count) for unit, count in units.most_common() if unit and unit not in flags]
+    if not named:
+        return "", ""
+    unit, count = named[0]
+    groups = [group for group in parsed.groups if group.unit == unit]
+    odd = [name for name, _ in named[1:]]
+    if bare and _changes_scale(parsed, groups):
+        unit, odd = ("", [unit, *odd]) if bare >= count else (unit, [*odd, ""])
+    elif bare > count and groups[0].form.worded:
+        unit, odd = "", [unit, *odd]
+    strays = [group.rows for group in parsed.groups if group.unit in odd]
+    for rows in strays:
+        parsed.values[rows], parsed.stray[rows] = np.nan, True
+    if sum(map(len, strays)) <= max(2, total / 10):
+        return unit, ""
+    return unit, (
+        f"mixes units: {listed([name or 'none' for name in (unit, *odd)])}. Convert its cells "
+        "to one unit, or treat them as labels with --categorical."
+    )
+
+
+def _changes_scale(parsed: _Parsed, groups: list[_Group]) -> bool:
+    """Whether bare numbers are on another scale than those with the unit: 900 and 1.2k."""
+    if groups[0].unit != "%":
+        return groups[0].unit in _MULTIPLES
+    others = np.abs(np.delete(parsed.values, np.concatenate([group.rows for group in groups])))
+    return bool(0 < np.fmax.reduce(others) <= 1)  # 0.12 beside 12%

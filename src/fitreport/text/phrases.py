@@ -1,0 +1,107 @@
+"""Lists, counts, amounts with their units, and rows by name."""
+
+import re
+from collections.abc import Sequence
+
+from fitreport.columns import roles
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import Ints
+from fitreport.numerics.inference import Estimate
+from fitreport.read.table import Column
+from fitreport.read.wording import joined
+from fitreport.spec import shell_word
+from fitreport.text import numbers
+
+_PREFIXED = ("$", "€", "£", "¥", "₹")
+_LONGEST_LEVEL = 40
+
+
+def count(how_many: int, noun: str, plural: str = "") -> str:
+    return f"{how_many:,} {noun if how_many == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 5, total: int = 0, word: str = "and") -> str:
+    """`total` says how many there are in all, when `items` holds only the first few."""
+    total = total or len(items)
+    return joined(items if total <= most else items[: most - 1], total, word)
+
+
+def shorten(text: str, most: int = _LONGEST_LEVEL) -> str:
+    """On one line, cut in the middle: names that share a long start often differ at the end."""
+    text = " ".join(text.split())
+    tail = most // 3
+    return (
+        text if len(text) <= most else f"{text[: most - tail - 1].rstrip()}…{text[-tail:].lstrip()}"
+    )
+
+
+def sentence(text: str) -> str:
+    """For text that starts with one of our words; a name from the data keeps its case."""
+    return text[:1].upper() + text[1:]
+
+
+def with_unit(text: str, unit: str, difference: bool = False) -> str:
+    if not unit or text == numbers.UNDEFINED:
+        return text
+    if unit in _PREFIXED:
+        return f"−{unit}{text[1:]}" if text.startswith("−") else unit + text
+    if unit == "%":
+        return f"{text} percentage point{'s' * (text != '1')}" if difference else f"{text}%"
+    plural = re.fullmatch(r"[a-z]{2,}[^siuae]s", unit)
+    return f"{text} {unit[:-1] if plural and text == '1' else unit}"
+
+
+def axis_title(column: Variable) -> str:
+    return f"{column.label} ({column.unit})" if column.unit else column.label
+
+
+def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) -> str:
+    """One value of the column: a level, a date, a year, or a number with its unit."""
+    if column.kind == "category":
+        return shorten(column.levels[int(value)]) if value >= 0 else "missing"
+    if column.kind == "date":
+        return numbers.date(value)
+    if 1_000 <= value < 3_000 and roles.is_year(column):
+        return f"{round(value, 2):g}"
+    return with_unit(numbers.exact(value, digits), column.unit if unit else "")
+
+
+def interval(estimate: Estimate, confidence: float, unit: str = "") -> str:
+    """For brackets after an estimate: "95% interval 0.081 to 0.129"."""
+    ends = numbers.span(estimate.low, estimate.high, estimate.se)
+    if ends == numbers.UNDEFINED:
+        return "no interval can be given"
+    if unit in _PREFIXED:
+        ends = " to ".join(with_unit(end, unit) for end in ends.split(" to "))
+    return f"{numbers.level(confidence)} interval {ends}"
+
+
+def event(data: Dataset) -> str:
+    """What a logistic model gives the chance of: "survived = yes", or a condition's own name."""
+    label = data.response.label
+    return label if data.event == "True" else f"{label} = {shorten(data.event or '')}"
+
+
+def outcome(data: Dataset) -> str:
+    return data.response.label if data.event is None else f"the chance of {event(data)}"
+
+
+def lines(data: Dataset, rows: Ints, most: int = 4) -> str:
+    """Rows by line number and, where a column names them, by name: "line 7 (minister)"."""
+    names = data.row_names if len(rows) <= most else None
+    parts = []
+    for row in rows[:most]:
+        named = names is not None and names.present[row]
+        name = f" ({shorten(value_of(names, names.values[row]), 30)})" if names and named else ""
+        parts.append(f"{data.lines[row]}{name}")
+    return f"line{'s' * (len(rows) > 1)} {listed(parts, most, len(rows))}"
+
+
+def typed_value(column: Column, value: float) -> str:
+    return f'"{numbers.date(value)}"' if column.kind == "date" else f"{value:.15g}"
+
+
+def option(flag: str, value: str) -> str:
+    """An option that can be pasted into a shell."""
+    return f"{flag} {shell_word(value)}"
