@@ -4,7 +4,7 @@ import math
 import os
 import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from fitreport.errors import InputError, did_you_mean
@@ -57,6 +57,9 @@ class Spec:
     time: str | None = _option("Model", "text", "COL", "The column that orders the rows.")
     confidence: float = _option("Model", "number", "LEVEL", "The level of every interval.", 0.95)
 
+    exclude: tuple[str, ...] = _option(
+        "Reading", "texts", "COL", "Keep a column out of the report; * matches any text."
+    )
     categorical: tuple[str, ...] = _option("Reading", "texts", "COL", "Treat a column as groups.")
     missing: tuple[str, ...] = _option("Reading", "texts", "VALUE", "A value that means missing.")
     sheet: str | None = _option("Reading", "text", "NAME", "The sheet of a workbook.")
@@ -103,27 +106,28 @@ class Spec:
         """Each --line as (slope, intercept)."""
         return tuple(_slope_and_intercept(text) for text in self.line)
 
-    def _choices(self) -> dict[str, Any]:
-        """What shapes the report and is not a default, without folders or addresses."""
+    def _choices(self, excluded: tuple[str, ...]) -> dict[str, Any]:
+        """What shapes the report and is not a default, without what is private."""
+        shown = replace(self, exclude=excluded)
         return {
-            key: getattr(self, key)
+            key: getattr(shown, key)
             for key, option in OPTIONS.items()
             if option.group != "Output"
             and option.kind != "path"
-            and getattr(self, key) != getattr(Spec, key)
+            and getattr(shown, key) != getattr(Spec, key)
         }
 
-    def command(self, data: str) -> str:
-        """The command that repeats this analysis."""
+    def command(self, data: str, excluded: tuple[str, ...]) -> str:
+        """The command that repeats this analysis. Pass Table.excluded, which names no column."""
         words = ["fitreport", data]
-        for key, value in self._choices().items():
+        for key, value in self._choices(excluded).items():
             for item in value if isinstance(value, tuple) else (value,):
                 words += [flag(key)] if item is True else [flag(key), str(item)]
         return " ".join(map(shell_word, words))
 
-    def call(self) -> str:
+    def call(self, excluded: tuple[str, ...]) -> str:
         """The Python call that repeats this analysis on a DataFrame."""
-        choices = self._choices().items()
+        choices = self._choices(excluded).items()
         keywords = [
             f"{key}={list(value) if isinstance(value, tuple) else value!r}"
             for key, value in choices

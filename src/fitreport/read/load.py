@@ -10,6 +10,7 @@ import pyarrow as pa
 from fitreport.errors import InputError
 from fitreport.numerics.arrays import Mask
 from fitreport.read.categories import without_unused_levels
+from fitreport.read.exclusion import excluded_names, excluded_places
 from fitreport.read.formats.grid import Grid
 from fitreport.read.formats.source import Format, read_source
 from fitreport.read.locate.layout import Layout, find_table
@@ -69,14 +70,23 @@ def _grid(place: str, format: Format, data: bytes, spec: Spec) -> Grid:
 
 def _typed(name: str, sha256: str, layout: Layout, spec: Spec) -> Table:
     lines, left_out = layout.lines, list(layout.left_out)
-    columns, typing_notes = type_columns(layout.columns, lines, spec, layout.delimiter)
-    totals, total_notes = find_totals(columns, lines)
+    heads = [source.column for source in layout.columns]
+    excluded = excluded_names(heads, spec)
+    columns, typing_notes = type_columns(layout.columns, lines, spec, layout.delimiter, excluded)
+    # The label that gives a total away is often in a column of names, which may be excluded.
+    totals, unsummed = find_totals(columns, lines)
+    columns = [column for column in columns if column.name not in excluded]
     if totals.any():
         left_out.append(LeftOut("a total or average row", lines[totals]))
         dropped = set(lines[totals].tolist())
         columns = [_rows_of(column, ~totals, dropped) for column in columns]
         lines = lines[~totals]
-    notes = [*layout.notes, *typing_notes, *total_notes]
+    notes = [*layout.notes, *typing_notes]
+    if unsummed := [name for name in unsummed if name not in excluded]:
+        notes.append(
+            f"Rows labelled as totals in {listed(unsummed)} were kept, since they are not sums of "
+            "the others. --where can leave them out."
+        )
     if spec.missing:
         notes.append(f"Cells with {listed(spec.missing, 'or')} were read as missing.")
     if twins := list(dict.fromkeys(c.shared_name for c in columns if c.shared_name)):
@@ -84,7 +94,8 @@ def _typed(name: str, sha256: str, layout: Layout, spec: Spec) -> Table:
         notes.append(f"Columns that share a name, such as '{twins[0]}', are called {renamed}.")
     if doubtful := [column.name for column in columns if column.doubt]:
         notes.append(f"Not used, since they can be read in more than one way: {listed(doubtful)}.")
-    return Table(name, sha256, tuple(columns), lines, tuple(left_out), tuple(notes))
+    places = excluded_places(heads, excluded)
+    return Table(name, sha256, tuple(columns), lines, tuple(left_out), tuple(notes), places)
 
 
 def _rows_of(column: Column, kept: Mask, dropped_lines: set[int]) -> Column:

@@ -56,4 +56,5 @@ class Table:
     columns: tuple[Column, ...]
     lines: NDArray[np.int64]  # each row's line number as a spreadsheet shows it, ascending
     left_out: tuple[LeftOut, ...] = ()
-    notes: tuple[str, ...] = ()  # sentences on how the file was read
+    notes: tuple[str, ...] = ()  # sentences on how the file was read, which quote no cell
+    excluded: tuple[str, ...] = ()  # the places of the columns that --exclude took out: "#3-7"

@@ -21,7 +21,8 @@ def review(analysis: Analysis) -> Iterator[Block]:
         f"Made with fitreport {__version__} from data whose SHA-256 is {source.sha256}.", "lead"
     )
     data = "-" if source.name == "stdin" else source.name
-    yield Text(analysis.spec.call() if data == "table" else analysis.spec.command(data), "code")
+    spec, excluded = analysis.spec, source.excluded
+    yield Text(spec.call(excluded) if data == "table" else spec.command(data, excluded), "code")
     yield Methods("Methods", tuple(_methods(main)))
 
 

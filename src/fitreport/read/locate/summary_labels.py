@@ -37,7 +37,6 @@ class Label:
     """Rows that carry one label, or labels of one pattern, in one column."""
 
     column: Column
-    text: str
     kind: str  # "sum", "mean", "other", or "loose" for one with more words: "North total"
     rows: Rows
 
@@ -48,18 +47,16 @@ def summary_labels(column: Column, lines: NDArray[np.int64]) -> Iterator[Label]:
         for code, kind in _summary_words(column.levels):
             loose[code] = kind == "loose"
             if kind != "loose":
-                yield Label(
-                    column, column.levels[code], kind, np.flatnonzero(column.values == code)
-                )
+                yield Label(column, kind, np.flatnonzero(column.values == code))
         if loose.any():
-            yield Label(column, "", "loose", np.flatnonzero(loose[column.values]))
+            yield Label(column, "loose", np.flatnonzero(loose[column.values]))
     elif column.stray:
         lines_of = defaultdict(list)
         for line, text in column.stray.items():
             lines_of[text].append(line)
         texts = list(lines_of)
         for at, kind in _summary_words(texts):
-            yield Label(column, texts[at], kind, np.searchsorted(lines, lines_of[texts[at]]))
+            yield Label(column, kind, np.searchsorted(lines, lines_of[texts[at]]))
 
 
 def _summary_words(texts: Sequence[str]) -> Iterator[tuple[int, str]]:

@@ -13,7 +13,6 @@ from fitreport.numerics.arrays import Floats, Mask
 from fitreport.read.cells import Rows
 from fitreport.read.locate.summary_labels import Label, summary_labels
 from fitreport.read.table import Column
-from fitreport.read.wording import quoted
 
 _PROBED_COLUMNS = 40
 _RATINGS = {"good", "poor", "bad", "excellent", "high", "low"}
@@ -22,11 +21,11 @@ _RARE = 3  # rows
 
 
 def find_totals(columns: Sequence[Column], lines: NDArray[np.int64]) -> tuple[Mask, list[str]]:
-    """Which rows are totals or averages, and notes on labels that were kept in doubt."""
+    """Which rows are totals or averages, and the columns whose "totals" were kept in doubt."""
     numbers = [column.values for column in columns if column.kind == "number"][:_PROBED_COLUMNS]
     labels = [label for column in columns for label in summary_labels(column, lines)]
     totals = np.zeros(len(lines), bool)
-    notes: list[str] = []
+    unsummed: list[str] = []
     if labels:
         suspects = np.zeros(len(lines), bool)
         for label in labels:
@@ -35,13 +34,10 @@ def find_totals(columns: Sequence[Column], lines: NDArray[np.int64]) -> tuple[Ma
         for label in sorted(labels, key=lambda label: label.kind == "other"):
             found = _are_totals(label, sums, columns, totals)
             totals[label.rows[found]] = True
-            if label.kind == "sum" and not found.any() and not notes:
-                notes.append(
-                    f"Rows with {quoted(label.text)} in {quoted(label.column.name)} were kept, "
-                    "since they are not sums of the others. --where can leave them out."
-                )
+            if label.kind == "sum" and not found.any() and label.column.name not in unsummed:
+                unsummed.append(label.column.name)
     totals |= _unlabelled(columns, numbers, totals)
-    return (np.zeros_like(totals), []) if totals.all() else (totals, notes)
+    return (np.zeros_like(totals), []) if totals.all() else (totals, unsummed)
 
 
 class _Sums:

@@ -40,10 +40,14 @@ class Untyped:
 
 
 def type_columns(
-    sources: Sequence[Untyped], lines: NDArray[np.int64], spec: Spec, delimiter: str = ""
+    sources: Sequence[Untyped],
+    lines: NDArray[np.int64],
+    spec: Spec,
+    delimiter: str,
+    excluded: set[str],
 ) -> tuple[list[Column], list[str]]:
-    """The typed columns, and notes on how they were read."""
-    asked = _asked_categorical(sources, spec)
+    """The typed columns, and notes on how those that are not excluded were read."""
+    asked = _asked_categorical([s.column for s in sources if s.column.name not in excluded], spec)
     sources = [_without_missing(source, spec.missing) for source in sources]
     drafts = each_column(lambda source: _draft(source, spec, delimiter), sources, len(lines))
     given = {"number": spec.decimal, "date": spec.date_order}
@@ -60,13 +64,12 @@ def type_columns(
     remarks: dict[str, list[str]] = {}
     for column, said in each_column(finished, range(len(sources)), len(lines)):
         columns.append(column)
-        for remark in said:
+        for remark in () if column.name in excluded else said:
             remarks.setdefault(remark, []).append(column.name)
     return columns, [text.replace("{columns}", listed(names)) for text, names in remarks.items()]
 
 
-def _asked_categorical(sources: Sequence[Untyped], spec: Spec) -> set[str]:
-    columns = [source.column for source in sources]
+def _asked_categorical(columns: Sequence[Column], spec: Spec) -> set[str]:
     names = set()
     for name in spec.categorical:
         column = match_column(columns, name)

@@ -15,7 +15,6 @@ from fitreport.read.values.date_shapes import DateShape, date_shape
 from fitreport.read.values.missing import means_missing
 from fitreport.read.values.reading import Draft, Reading
 from fitreport.read.values.shapes import Shaped, by_shape, whole_numbers
-from fitreport.read.wording import quoted
 
 Integers = NDArray[np.int32]
 
@@ -37,7 +36,6 @@ class _Parts:
     short_year: Mask
     stray: Mask
     zone: Floats | None = None  # days ahead of UTC, NaN where not stated
-    example: str = ""
     all_dotted: bool = True
 
 
@@ -114,7 +112,6 @@ def _add(parts: _Parts, shaped: Shaped, form: DateShape) -> None:
     parts.day[rows] = read.get("day", read.get("first", 1))
     if "first" in read:
         parts.open[rows] = True
-        parts.example = parts.example or shaped.cells[rows[0]]
         parts.all_dotted &= form.dotted
     if "week" in read:
         # ISO weeks start on a Monday, and the first one holds 4 January.
@@ -186,20 +183,17 @@ def _could_start_with_year(parts: _Parts, days: Floats) -> bool:
 def _finish(parts: _Parts, given: bool, mixed: bool, order: str) -> Reading:
     days = _days(parts, order)
     remarks, doubt = [], ""
-    example = quoted(parts.example)
     option = "--date-order dmy for the day first, or --date-order mdy for the month first."
     if parts.open.any():
         if mixed and not given:
             doubt = f"has dates with the day first and dates with the month first. Use {option}"
         elif not order:
-            doubt = (
-                f"has dates such as {example}, where day and month could be swapped. Use {option}"
-            )
+            doubt = f"has dates in which day and month could be swapped. Use {option}"
         elif np.isnan(days[parts.open]).mean() > 0.3 and not mixed:
             doubt = f"has many dates that do not exist when read as {_ORDERS[order]}. Use {option}"
         elif not given and _could_start_with_year(parts, days):
             doubt = (
-                f"has dates such as {example}, which could start with the year. If they do, save "
+                f"has dates like 24-01-31, which could start with the year. If they do, save "
                 f"the years with four digits. Otherwise use {option}"
             )
         else:

@@ -14,7 +14,7 @@ from fitreport.read.values.missing import means_missing
 from fitreport.read.values.number_shapes import NumberShape, number_shape
 from fitreport.read.values.reading import Draft, Reading
 from fitreport.read.values.shapes import Shaped, by_shape, whole_numbers
-from fitreport.read.wording import listed, quoted
+from fitreport.read.wording import listed
 
 _EXACT_DIGITS = 15
 _MULTIPLES = {"k", "K", "m", "M", "mn", "b", "B", "bn", "T", "Mio", "Mio.", "Mrd", "Mrd.", "Tsd."}
@@ -28,7 +28,6 @@ class _Group:
     form: NumberShape
     rows: Rows
     unit: str
-    example: str
 
 
 @dataclass(eq=False)
@@ -85,8 +84,8 @@ def _parse(cells: Cells) -> _Parsed:
 def _add(parsed: _Parsed, shaped: Shaped, form: NumberShape) -> None:
     characters, rows = shaped.characters(), shaped.rows
     parsed.values[rows] = _values(characters, form)
-    example = characters[0].tobytes().decode()
-    parsed.groups.append(_Group(form, rows, example[slice(*form.unit)], example))
+    unit = characters[0].tobytes().decode()[slice(*form.unit)]
+    parsed.groups.append(_Group(form, rows, unit))
     if form.decimal_mark:
         parsed.proofs[form.decimal_mark] += len(rows)
     if form.open_mark:
@@ -142,9 +141,8 @@ def _finish(parsed: _Parsed, given: str | None, decimal_mark: str) -> Reading:
     for mark, parts in parsed.open_rows.items():
         rows = np.concatenate(parts)
         if not decimal_mark or (len(parsed.proofs) > 1 and not given):
-            example = next(group.example for group in parsed.groups if group.form.open_mark)
             doubt = (
-                f"has numbers such as {quoted(example)}, in which the mark could be a decimal "
+                f"has numbers written like 1{mark}234, in which the mark could be a decimal "
                 "one or separate thousands. Name the file's decimal mark with --decimal . or "
                 "--decimal ,"
             )
