@@ -86,7 +86,7 @@ def awkward_table():
     table["secret_total"] = ["Zqmen", "Zqwomen", "Total Zqall", "Total"] * 10
     table["secret_date"] = ["07/08/1931", "08/07/1931"] * 20
     table["secret_stray"] = [*(f"{7700 + i}*" for i in range(39)), "Zqpending"]
-    table["secret_unit"] = ["$3", "$5", "$6", "€4"] * 10
+    table["secret_unit"] = [f"{'$$$€'[i % 4]}{i}" for i in range(40)]
     return table
 
 
