@@ -1,11 +1,14 @@
 """An SMTP server on loopback that keeps what it gets, and can be told to misbehave."""
 
+import asyncio
+import base64
 import contextlib
 import email
 import email.policy
 import os
 import socket
 import ssl
+import threading
 
 import pytest
 import trustme
@@ -15,6 +18,8 @@ from aiosmtpd.smtp import AuthResult
 from fitreport.output.mail import smtp
 
 DROP = "drop the connection"
+KEEP_AND_DROP = "keep the message, and drop the connection"
+KEEP_IN_SILENCE = "keep the message, and never answer"
 USER, PASSWORD = "robot@example.com", "correct horse"
 
 
@@ -24,7 +29,13 @@ class Inbox:
     def __init__(self):
         self.received = []  # (recipients, message)
         self.rcpt_scripts = {}
+        self.mail_script = []
         self.data_script = []
+        self.most_recipients = 1_000
+        self.crowded_at_rcpt = ""  # else the whole message is refused, as by Amazon SES
+        self.tokens = set()
+        self.offers = []
+        self.kept_one = threading.Event()
         self.quit_reply = "221 Bye"
         self.password = PASSWORD
         self.logins = []
@@ -46,26 +57,43 @@ class Inbox:
         tactless = f"535 {given.password.decode()} is wrong"
         return AuthResult(success=False, handled=False, message=tactless)
 
+    async def auth_XOAUTH2(self, server, arguments):
+        self.offers.append(offer := base64.b64decode(arguments[1]).decode())
+        if offer in {f"user={USER}\1auth=Bearer {token}\1\1" for token in self.tokens}:
+            return AuthResult(success=True)
+        assert await server.challenge_auth('{"status":"401"}') == b""
+        tactless = f"535 5.7.3 {arguments[1]} holds {offer.split()[-1][:-2]}"
+        return AuthResult(success=False, handled=False, message=tactless)
+
     async def handle_MAIL(self, server, session, envelope, address, options):
         self.sessions += 1
+        if self.mail_script:
+            return self.mail_script.pop(0)
         envelope.mail_from = address
         return "250 OK"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if script := self.rcpt_scripts.get(address):
             return script.pop(0)
+        if self.crowded_at_rcpt and len(envelope.rcpt_tos) == self.most_recipients:
+            return self.crowded_at_rcpt
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
-        if self.data_script:
-            if (reply := self.data_script.pop(0)) == DROP:
-                server.transport.abort()
-            return reply
-        message = email.message_from_bytes(envelope.content, policy=email.policy.default)
-        self.received.append((envelope.rcpt_tos, message))
-        self.encrypted.append(server.transport.get_extra_info("ssl_object") is not None)
-        return "250 OK"
+        if len(envelope.rcpt_tos) > self.most_recipients:
+            return f"554 Transaction failed: Recipient count exceeds {self.most_recipients}."
+        reply = self.data_script.pop(0) if self.data_script else "250 OK"
+        if reply in ("250 OK", KEEP_AND_DROP, KEEP_IN_SILENCE):
+            message = email.message_from_bytes(envelope.content, policy=email.policy.default)
+            self.received.append((envelope.rcpt_tos, message))
+            self.encrypted.append(server.transport.get_extra_info("ssl_object") is not None)
+            self.kept_one.set()
+        if reply in (DROP, KEEP_AND_DROP):
+            server.transport.abort()
+        if reply == KEEP_IN_SILENCE:
+            await asyncio.Future()
+        return reply
 
     async def handle_QUIT(self, server, session, envelope):
         return self.quit_reply
@@ -108,6 +136,7 @@ def serve(configure, monkeypatch, tmp_path_factory):
             inbox,
             "127.0.0.1",
             port,
+            ready_timeout=600,
             authenticator=inbox.authenticate,
             auth_require_tls=security == "starttls",
             **options,

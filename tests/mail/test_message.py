@@ -114,7 +114,20 @@ def test_the_command_names_who_was_refused_and_writes_what_it_sent(
     shown = capsys.readouterr()
     assert f"Mailed {A}" in shown.out
     assert f"not sent to {B}" in shown.err
-    assert parsed((tmp_path / "m.eml").read_bytes()).items() == inbox.received[0][1].items()
+    written, sent = parsed((tmp_path / "m.eml").read_bytes()), inbox.received[0][1]
+    assert (written["To"], written["Subject"]) == (sent["To"], sent["Subject"])
+    assert [part.get_payload(decode=True) for part in written.walk()] == [
+        part.get_payload(decode=True) for part in sent.walk()
+    ]
+    assert sent["X-Unsent"] is None
+
+
+@pytest.mark.parametrize("sender", [None, B])
+def test_an_eml_is_a_draft_from_whoever_opens_it(command, configure, tmp_path, sender):
+    configure(**{"from": sender or ""})
+    assert command("--eml", "m.eml") == 0
+    draft = parsed((tmp_path / "m.eml").read_bytes())
+    assert (draft["X-Unsent"], draft["From"], draft["Auto-Submitted"]) == ("1", sender, None)
 
 
 def test_without_a_host_the_report_is_written_and_nothing_is_sent(command, tmp_path, capsys):
@@ -158,7 +171,7 @@ def test_saving_never_overwrites_the_data(report, tmp_path, monkeypatch, options
     monkeypatch.chdir(tmp_path)
     shutil.copy(SAMPLE, "tips.json")
     made = fitreport.report("tips.json", y="tip", x="total_bill", format="json", **options)
-    monkeypatch.setattr(made, "message", report.message)
+    made._letter = report._letter
     with pytest.raises(fitreport.InputError, match="overwrite the data"):
         made.save(".")
     assert (tmp_path / "tips.json").read_bytes() == SAMPLE.read_bytes()

@@ -15,7 +15,7 @@ from fitreport.build.state import Record, letter_path
 from fitreport.errors import InputError
 from fitreport.limits import MAX_GROUP_LEVELS
 from fitreport.output.mail.addresses import Address
-from fitreport.output.mail.message import addressed
+from fitreport.output.mail.message import draft
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
@@ -94,8 +94,8 @@ class MakeReport:
             letter = write_letter(report, earlier if unmailed else "")
             if plan.email:
                 contents[letter_path(self.home, plan.name)] = letter
-            if plan.eml and self.sender:
-                contents[plan.eml] = addressed(letter, self.sender, plan.email)
+            if plan.eml:
+                contents[plan.eml] = draft(letter, self.sender, plan.email)
 
         news = material or (
             plan.email_when == "always" and previous and previous.snapshot.digest != results.digest

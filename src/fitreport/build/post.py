@@ -12,9 +12,9 @@ from fitreport.build.state import Record, letter_path, mark
 from fitreport.errors import InputError
 from fitreport.output.files import file_sha256
 from fitreport.output.mail.addresses import Address
-from fitreport.output.mail.message import addressed, plain_letter
+from fitreport.output.mail.message import plain_letter
 from fitreport.output.mail.settings import Server
-from fitreport.output.mail.smtp import Mailer, Undelivered
+from fitreport.output.mail.smtp import Mailer, Undelivered, handed_over
 
 Problem = tuple[str, str]  # the name of a report, and what is wrong with it
 
@@ -37,7 +37,7 @@ class Post:
         if record.files.get(relative(path, folder.home)) != file_sha256(path):
             return  # only a report that has just failed can lack its letter
         outcome.missed = self._send(plan.name, path.read_bytes(), to)
-        reached = [mark(a.mailbox) for a in to if a.mailbox not in outcome.missed]
+        reached = [mark(mailbox) for mailbox in handed_over(to, outcome.missed)]
         outcome.record = folder.state.reports[plan.name] = replace(
             record,
             mailed=[*record.mailed, *reached],
@@ -62,7 +62,7 @@ class Post:
         for news, to in audiences.items():
             missed = self._send("a notice of problems", _notice(build, news), to)
             everyone &= not missed
-            reached = [address.mailbox for address in to if address.mailbox not in missed]
+            reached = handed_over(to, missed)
             notified += [mark(mailbox, *problem) for mailbox in reached for problem in news]
         notified.sort()
         return everyone
@@ -72,7 +72,7 @@ class Post:
         try:
             # Read late: a wrong setting holds up the mail, but not the reports.
             self._mailer = self._mailer or Mailer(Server.from_environment())
-            missed = self._mailer.send(addressed(letter, self._mailer.server.sender, to), mailboxes)
+            missed = self._mailer.send(letter, to)
         except InputError as error:
             missed = dict.fromkeys(mailboxes, str(error))
         if reached := [mailbox for mailbox in mailboxes if mailbox not in missed]:

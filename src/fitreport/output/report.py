@@ -108,7 +108,7 @@ class Report:
             eml = Path(spec.eml)
             eml = files.path_once_written(eml) if eml.is_symlink() else eml
             files.Inputs(contents).protect_from([eml])
-            contents[eml] = self.message().as_bytes()
+            contents[eml] = self._draft()
         # The table does not know its path, and may have come through standard input.
         data_sha256 = self.analysis.findings.main.data.table.sha256
         for path in contents:
@@ -144,13 +144,19 @@ class Report:
         from fitreport.output.mail.settings import Server
         from fitreport.output.mail.smtp import Mailer, Undelivered
 
-        mailboxes = [address.mailbox for address in self._recipients(to)]
-        if not mailboxes:
+        addresses = self._recipients(to)
+        if not addresses:
             raise InputError("There is nobody to send to. Use send('team@example.com').")
         mailer = Mailer(Server.from_environment())
-        if missed := mailer.send(self.message(to).as_bytes(), mailboxes):
+        if missed := mailer.send(self._letter, addresses):
             raise Undelivered(missed)
-        return mailboxes
+        return [address.mailbox for address in addresses]
+
+    def _draft(self) -> bytes:
+        from fitreport.output.mail.message import draft
+        from fitreport.output.mail.settings import sender
+
+        return draft(self._letter, sender(), self._recipients(None))
 
     def _recipients(self, to: str | Sequence[str] | None) -> tuple[Address, ...]:
         return recipients((self.analysis.spec if to is None else Spec.of({"email": to})).email)

@@ -39,6 +39,9 @@ class Address:
         )
 
 
+NOBODY = Address("fitreport@localhost")  # the sender where none is set
+
+
 def recipients(texts: Iterable[str], setting: str = "--email") -> tuple[Address, ...]:
     """Each address once, in the order given."""
     found: dict[str, Address] = {}

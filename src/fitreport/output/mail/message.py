@@ -3,12 +3,13 @@
 import datetime
 import email.policy
 import hashlib
+import re
 from collections.abc import Sequence
 from email.header import Header
 from email.message import EmailMessage
-from email.utils import format_datetime, formataddr
+from email.utils import format_datetime, formataddr, localtime
 
-from fitreport.output.mail.addresses import Address
+from fitreport.output.mail.addresses import NOBODY, Address
 
 # Headers stay as they are folded here: folding encoded words again can gain or lose spaces.
 POLICY = email.policy.SMTP.clone(cte_type="7bit", refold_source="none")
@@ -24,14 +25,30 @@ def plain_letter(subject: str, text: str, date: datetime.datetime) -> EmailMessa
     return letter
 
 
-def addressed(letter: bytes, sender: Address, to: Sequence[Address]) -> bytes:
-    """The message to send. Its ID follows from its content, so a repeat can be recognised."""
-    headers = f"From: {_shown(sender)}\r\n"
+def addressed(letter: bytes, sender: Address | None, to: Sequence[Address]) -> bytes:
+    """The message to send now, though its letter may have waited for days."""
+    date = f"Date: {format_datetime(localtime())}\r\n".encode()
+    return _addresses(letter, sender or NOBODY, to) + date + _without(b"Date", letter)
+
+
+def draft(letter: bytes, sender: Address | None, to: Sequence[Address]) -> bytes:
+    """The message for a person to send. Without a sender, their mail client fills in its own."""
+    return b"X-Unsent: 1\r\n" + _addresses(letter, sender, to) + _without(b"Auto-Submitted", letter)
+
+
+def _addresses(letter: bytes, sender: Address | None, to: Sequence[Address]) -> bytes:
+    """With an ID that follows from the content, so that a repeat can be recognised."""
+    headers = f"From: {_shown(sender)}\r\n" if sender else ""
     if to:
         headers += "To: " + ",\r\n ".join(map(_shown, to)) + "\r\n"
     unique = hashlib.sha256(headers.encode() + letter).hexdigest()[:32]
-    headers += f"Message-ID: <{unique}@{sender.mailbox.rpartition('@')[2]}>\r\n"
-    return headers.encode() + letter
+    domain = (sender or NOBODY).mailbox.rpartition("@")[2]
+    return f"{headers}Message-ID: <{unique}@{domain}>\r\n".encode()
+
+
+def _without(header: bytes, letter: bytes) -> bytes:
+    """Every letter has this header, on one line, so the first match is not in the body."""
+    return re.sub(rb"(?m)^%b: .*\n" % header, b"", letter, count=1)
 
 
 def one_line(text: str, most: int) -> str:

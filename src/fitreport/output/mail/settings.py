@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from fitreport.errors import InputError
 from fitreport.limits import MAX_MESSAGE_MEGABYTES
-from fitreport.output.mail.addresses import Address
+from fitreport.output.mail.addresses import NOBODY, Address
 
 PREFIX = "FITREPORT_SMTP_"
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
@@ -20,6 +20,7 @@ class Server:
     security: str
     user: str
     password: str = field(repr=False)
+    token_command: str = field(repr=False)
     sender: Address
     timeout: float
     retries: int
@@ -29,6 +30,7 @@ class Server:
     def from_environment(cls) -> "Server":
         host, user = _setting("HOST"), _setting("USER")
         password = os.environ.get(f"{PREFIX}PASSWORD", "")
+        token_command, from_ = _setting("TOKEN_COMMAND"), sender() or NOBODY
         security = _setting("SECURITY").lower() or "starttls"
         if security not in _PORTS:
             raise InputError(f"{PREFIX}SECURITY takes starttls, tls or none, not '{security}'.")
@@ -38,12 +40,21 @@ class Server:
                 f"{PREFIX}HOST takes only a host's name, as in smtp.example.com. The port and the "
                 f"login go in {PREFIX}PORT, _USER and _PASSWORD."
             )
-        if host and bool(user) != bool(password):
-            raise InputError(f"To log in, set both {PREFIX}USER and {PREFIX}PASSWORD.")
-        if host and password and security == "none" and not _is_this_machine(host):
+        if host and bool(user) != bool(password or token_command):
             raise InputError(
-                f"With {PREFIX}SECURITY=none the password would cross the network unencrypted. "
+                f"To log in, set both {PREFIX}USER and {PREFIX}PASSWORD or _TOKEN_COMMAND."
+            )
+        if token_command and not user.isascii():
+            raise InputError(f"With a token, {PREFIX}USER takes the mailbox's address in ASCII.")
+        if host and user and security == "none" and not _is_this_machine(host):
+            raise InputError(
+                f"With {PREFIX}SECURITY=none the login would cross the network unencrypted. "
                 "Use starttls or tls, or send without a login."
+            )
+        if host and user and from_.mailbox == NOBODY.mailbox:
+            raise InputError(
+                f"Set {PREFIX}FROM to an address that this login may send from. Mail from "
+                f"{NOBODY.mailbox} would be refused or taken for spam."
             )
         return cls(
             host,
@@ -51,20 +62,21 @@ class Server:
             security,
             user,
             password,
-            sender(),
+            token_command,
+            from_,
             timeout=_number("TIMEOUT", 30, 0.1, 3_600),
             retries=int(_number("RETRIES", 3, 0, 10)),
             most_bytes=int(_number("MAX_MB", MAX_MESSAGE_MEGABYTES, 0.001, 1_000) * 10**6),
         )
 
 
-def sender() -> Address:
+def sender() -> Address | None:
     if given := _setting("FROM"):
         return Address.of(given, f"{PREFIX}FROM")
     try:
         return Address.of(_setting("USER"))
     except InputError:
-        return Address("fitreport@localhost")
+        return None
 
 
 def _setting(name: str) -> str:
