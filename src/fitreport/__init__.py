@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fitreport.clock import fixed_time
 from fitreport.errors import InputError
 from fitreport.version import __version__
 
@@ -27,6 +28,8 @@ def __getattr__(name: str) -> Any:
     """Load on first use, which keeps --help and the PDF process quick to start."""
     if name not in _HOMES:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    if name in ("Analysis", "Report"):  # these load scipy
+        fixed_time()
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 

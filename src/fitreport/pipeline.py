@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
+from fitreport.clock import fixed_time
 from fitreport.output.printer import Printer
 from fitreport.spec import Spec
 
@@ -26,6 +27,7 @@ def _quietly(step: str) -> None:
 
 
 def analyse(source: Source, spec: Spec, progress: Progress = _quietly) -> "Analysis":
+    fixed_time()
     progress("Reading the table")
     from fitreport.read.load import load
 
@@ -37,6 +39,7 @@ def analyse(source: Source, spec: Spec, progress: Progress = _quietly) -> "Analy
 
 
 def make_report(source: Source, spec: Spec, progress: Progress = _quietly) -> "Report":
+    fixed_time()  # before the PDF process inherits the environment
     with Printer() if "pdf" in spec.format else contextlib.nullcontext() as printer:
         analysis = analyse(source, spec, progress)
         from fitreport.output.report import Report

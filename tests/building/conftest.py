@@ -3,7 +3,8 @@ import contextlib
 import pytest
 from mail.server import configure, serve  # noqa: F401
 
-from building.project import Project
+from building.project import Clock, Project
+from fitreport.build import freshness
 from fitreport.build.workers import LocalRunner
 
 
@@ -15,5 +16,7 @@ def runner():
 
 
 @pytest.fixture
-def project(tmp_path, runner):
-    return Project(tmp_path, runner)
+def project(tmp_path, runner, monkeypatch):
+    clock = Clock()
+    monkeypatch.setattr(freshness, "time", clock)
+    return Project(tmp_path, runner, clock)

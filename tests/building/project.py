@@ -12,6 +12,24 @@ from fitreport.build.config import read_config
 from fitreport.build.run import build
 
 DEFAULTS = {"output": "out", "data": "d.csv", "y": "y", "x": "x", "format": "json"}
+HOUR, DAY = 3_600, 86_400
+
+
+class Clock:
+    """Stands in for `time`. A sleep passes at once, and takes a step of `meanwhile`."""
+
+    def __init__(self):
+        self.now = 1_700_000_000.0
+        self.meanwhile = iter(())
+
+    def time(self):
+        return self.now
+
+    monotonic = time
+
+    def sleep(self, seconds):
+        self.now += seconds
+        next(self.meanwhile, None)
 
 
 class Log:
@@ -22,8 +40,8 @@ class Log:
 
 
 class Project:
-    def __init__(self, folder, runner):
-        self.folder, self.runner = folder, runner
+    def __init__(self, folder, runner, clock):
+        self.folder, self.runner, self.clock = folder, runner, clock
         self.toml, self.out = folder / "reports.toml", folder / "out"
         self.state = self.out / ".fitreport" / "state.json"
         self.write_data()
@@ -37,6 +55,10 @@ class Project:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (self.folder / name).open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows([list(table), *zip(*table.values(), strict=True)])
+        self.date(name, HOUR)
+
+    def date(self, name, age):
+        os.utime(self.folder / name, (self.clock.now - age,) * 2)
 
     def configure(self, *reports, **defaults):
         tables = [("[defaults]", DEFAULTS | defaults), *(("[[report]]", keys) for keys in reports)]

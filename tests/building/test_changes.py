@@ -1,15 +1,12 @@
 """What a report says about its previous build."""
 
 import io
-import os
-import time
 
 import pypdf
 import pytest
 
-from fitreport.build import freshness
-
-DAY = 86_400
+from building.project import DAY
+from fitreport.build import run
 
 
 @pytest.mark.parametrize(
@@ -54,12 +51,13 @@ def test_rounding_noise_in_an_exact_fit_is_no_change(project):
     assert project.results()["changes"]["material"] is False
 
 
-def test_page_one_holds_the_changes_even_when_everything_changes(project):
+def test_page_one_holds_the_changes_even_when_everything_changes(project, monkeypatch):
     names = [f"a rather long name for column number {n}" for n in range(40)]
     project.write_data(**{name: ["a"] for name in names[:20]})
     project.build()
     project.write_data(rows=40, slope=-4, curve=2, **{name: ["a"] for name in names[20:]})
-    project.configure({"format": "html,pdf,json", "paper": "letter", "max_age": "0.001s"})
+    project.configure({"format": "html,pdf,json", "paper": "letter", "max_age": "2d"})
+    monkeypatch.setattr(run, "is_stale", lambda plan, data_changed: True)  # though it is new
     project.build()
     notes = project.results()["changes"]["notes"]
     assert len(notes) >= 5
@@ -70,13 +68,11 @@ def test_page_one_holds_the_changes_even_when_everything_changes(project):
     assert "Amount of data" in text  # the report card's last row
 
 
-def test_data_goes_stale_by_content_and_recovers(project, monkeypatch):
+def test_data_goes_stale_by_content_and_recovers(project):
     project.configure({"max_age": "2d"})
     project.build()
-    later = time.time() + 3 * DAY
-    monkeypatch.setattr(freshness.time, "time", lambda: later)
+    project.clock.now += 3 * DAY
     project.write_data()
-    os.utime(project.folder / "d.csv", (later, later))
     assert project.build() == ["d"]
     assert project.results()["changes"]["material"] is True
     assert "stale" in project.results()["changes"]["notes"][0]
@@ -88,7 +84,7 @@ def test_data_goes_stale_by_content_and_recovers(project, monkeypatch):
 
 
 def test_an_old_file_is_stale_at_first_sight(project):
-    os.utime(project.folder / "d.csv", (time.time() - 3 * DAY,) * 2)
+    project.date("d.csv", 3 * DAY)
     project.configure({"max_age": "2d"})
     project.build()
     assert "stale" in project.results()["changes"]["notes"][0]

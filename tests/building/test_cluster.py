@@ -9,6 +9,7 @@ from mail.server import free_port
 
 from fitreport.build.cluster import ClusterRunner
 from fitreport.cli import main
+from fitreport.clock import report_time
 
 distributed = pytest.importorskip("distributed")
 
@@ -22,15 +23,20 @@ def address():
 
 
 def test_a_cluster_gives_the_same_files(project, address, monkeypatch, capsys):
+    monkeypatch.delenv("SOURCE_DATE_EPOCH", raising=False)
     project.configure({}, {"data": "none.csv"})
     project.build()
     local = (project.out / "d.json").read_bytes()
     project.state.unlink()
-    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
     assert main(["build", str(project.toml), "--scheduler", address]) == 2
     assert "1 built, 0 unchanged, 1 failed" in capsys.readouterr().out
     assert (project.out / "d.json").read_bytes() == local
-    assert "2023-11-14" in project.index
+
+
+def test_a_cluster_takes_the_date_from_the_build(address, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    with contextlib.closing(ClusterRunner(address)) as runner:
+        assert dict(runner.run([report_time]))[0].timestamp() == 1_700_000_000
 
 
 def test_a_crash_on_the_cluster_costs_only_its_own_job(address):

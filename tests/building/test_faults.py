@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -150,6 +151,34 @@ def test_someone_elses_index_is_left_alone(project):
     with pytest.raises(InputError, match="not written by fitreport"):
         project.build()
     assert project.index == "My site"
+
+
+@pytest.mark.parametrize("name", ["d.json", "index.html"])
+def test_a_users_page_is_left_alone_even_where_ours_was(project, name):
+    project.configure({}, {"name": "other"})
+    project.build()
+    (project.out / name).write_text("Mine")
+    project.write_data(rows=70)
+    assert "other" in project.build()
+    assert (project.status, (project.out / name).read_text()) == (2, "Mine")
+
+
+def test_its_own_pages_are_known_without_the_state_or_the_generator_tag(project):
+    project.configure({"format": "html,pdf,json"}, templates=project.short_layout())
+    (project.folder / "looks" / "index.html").write_text("{{ rows | length }}")
+    project.build()
+    shutil.rmtree(project.state.parent)
+    assert (project.build(), project.status) == (["d"], 0)
+    assert "Replaced the earlier d.html, d.pdf, d.json" in project.log
+
+
+def test_an_invalid_fixed_time_stops_the_build_and_is_told(project, serve, monkeypatch):
+    inbox = serve()
+    project.configure({}, notify="ops@example.com")
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "today")
+    with pytest.raises(InputError, match="SOURCE_DATE_EPOCH"):
+        project.build()
+    assert "SOURCE_DATE_EPOCH" in inbox.last_text
 
 
 def test_a_broken_index_template_is_reported_and_the_index_still_written(project):

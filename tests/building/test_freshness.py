@@ -61,7 +61,7 @@ def test_the_version_counts(project, monkeypatch):
 
 def test_files_that_were_lost_or_altered_are_made_again(project):
     project.build()
-    (project.out / "d.json").write_text("{")
+    (project.out / "d.json").write_bytes((project.out / "d.json").read_bytes()[:100])
     assert project.build() == ["d"]
     (project.out / "d.json").unlink()
     assert project.build() == ["d"]
@@ -73,7 +73,7 @@ def test_files_that_were_lost_or_altered_are_made_again(project):
 def test_moving_the_project_costs_nothing(project, tmp_path_factory):
     project.build()
     moved = shutil.copytree(project.folder, tmp_path_factory.mktemp("new") / "place")
-    assert Project(moved, project.runner).build() == []
+    assert Project(moved, project.runner, project.clock).build() == []
 
 
 @pytest.mark.parametrize(

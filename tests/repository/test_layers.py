@@ -8,7 +8,7 @@ from support import ROOT
 PACKAGE = ROOT / "src" / "fitreport"
 LAYERS = (
     "version errors limits resources threads",
-    "spec",
+    "clock spec",
     "numerics",
     "read",
     "columns",

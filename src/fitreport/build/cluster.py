@@ -15,6 +15,7 @@ from typing import Any
 
 from fitreport.build.outcome import Failure
 from fitreport.build.workers import Result, Workers
+from fitreport.clock import FIXED_TIME
 from fitreport.errors import Exit, InputError
 from fitreport.limits import MAX_REPORT_SECONDS
 from fitreport.version import __version__
@@ -40,7 +41,7 @@ class ClusterRunner:
     def run(self, jobs: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result | Failure]]:
         if not jobs:
             return
-        environment = {"SOURCE_DATE_EPOCH": os.environ.get("SOURCE_DATE_EPOCH", "")}
+        environment = {FIXED_TIME: os.environ.get(FIXED_TIME, "")}  # not a Dask worker's own
         try:
             executor = self._connected().get_executor(pure=False)
             places = {

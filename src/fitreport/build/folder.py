@@ -8,15 +8,14 @@ from pathlib import Path
 
 import filelock
 
+from fitreport.build.freshness import relative
 from fitreport.build.outcome import Watcher
 from fitreport.build.plan import INDEX, Plan
 from fitreport.build.state import FOLDER, WRITER, Record, State, letter_path, read_state, state_path
 from fitreport.errors import InputError
 from fitreport.limits import MAX_LOCK_SECONDS
-from fitreport.output import files
+from fitreport.output import files, provenance
 from fitreport.spec import FORMATS
-
-_OUR_INDEX = b'<meta name="generator" content="fitreport'
 
 
 class Folder:
@@ -29,20 +28,40 @@ class Folder:
             files.write_files({state_path(self.home): content}, WRITER)
             self._saved = content
 
-    def publish(self, plan: Plan, record: Record, contents: Mapping[Path, bytes]) -> None:
-        """The state goes last, so a build that is killed part of the way does this one again."""
+    def publish(self, plan: Plan, record: Record, contents: Mapping[Path, bytes]) -> list[Path]:
+        """Return the earlier reports that it replaced, other than those which the state lists.
+
+        The state goes last, so a build that is killed part of the way does this one again.
+        """
+        known = self.state.reports[plan.name].files if plan.name in self.state.reports else {}
+        letter = letter_path(self.home, plan.name)
+        replaced = provenance.protect_others(
+            (
+                path
+                for path in contents
+                if path != letter
+                and known.get(relative(path, self.home)) != files.file_sha256(path)
+            ),
+            lambda path: (
+                bool(plan.spec.templates) and provenance.shows_our_figure(path, plan.figure_folder)
+            ),
+        )
         state = replace(self.state, reports={**self.state.reports, plan.name: record})
         content = state.to_bytes()
         files.write_files({**contents, state_path(self.home): content}, WRITER)
         self.state, self._saved = state, content
         if plan.spec.format != ("json",):
             files.remove_stale_figures(plan.figure_folder, set(contents))
+        return [path for path in replaced if path.suffix != ".png"]
 
     def remove_drafts(self, plans: Sequence[Plan]) -> None:
         folders = {self.home, self.home / FOLDER, *(plan.eml.parent for plan in plans if plan.eml)}
         for output in {plan.output for plan in plans}:
             with contextlib.suppress(OSError):
                 folders |= {output, *output.glob(files.figure_folder(output, "*").name)}
+        for record in self.state.reports.values():  # a draft lies beside the file that a link names
+            links = filter(os.path.islink, (self.home / path for path in record.files))
+            folders |= {files.path_once_written(link).parent for link in links}
         for folder in folders:
             files.remove_drafts(folder, WRITER)
 
@@ -69,7 +88,8 @@ def held(home: Path, watcher: Watcher) -> Iterator[Folder]:
     """The lock is the operating system's, so it ends with the process that holds it."""
     lock = filelock.FileLock(home / FOLDER / "lock")
     try:
-        _protect_foreign_index(home)
+        if not (home / FOLDER).is_dir():  # leave nothing in a folder that is someone's site
+            provenance.protect_others([home / INDEX])
         (home / FOLDER).mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire(timeout=0)
@@ -90,12 +110,3 @@ def held(home: Path, watcher: Watcher) -> Iterator[Folder]:
         yield Folder(home, state or State())
     finally:
         lock.release()
-
-
-def _protect_foreign_index(home: Path) -> None:
-    index = home / INDEX
-    if index.is_file() and not (home / FOLDER).is_dir() and _OUR_INDEX not in index.read_bytes():
-        raise InputError(
-            f"'{index}' was not written by fitreport, and a build would replace it. Move it, or "
-            "choose another 'output'."
-        )

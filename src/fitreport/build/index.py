@@ -13,6 +13,7 @@ from fitreport.build.plan import INDEX, Config
 from fitreport.build.state import WRITER, Record, digest
 from fitreport.errors import InputError
 from fitreport.output.files import file_sha256, write_files
+from fitreport.output.provenance import protect_others, tagged
 
 # In the order of the page.
 _LABELS = {
@@ -45,6 +46,7 @@ def write_index(config: Config, folder: Folder, outcomes: Sequence[Outcome], loo
     path, inputs = config.home / INDEX, digest([looks, [asdict(row) for row in rows]])
     if folder.state.index == [inputs, file_sha256(path)]:
         return
+    protect_others([path], lambda _: file_sha256(path) in folder.state.index)
     try:
         page = _page(rows, config.templates)
     except InputError:
@@ -66,7 +68,7 @@ def _page(rows: list[Row], templates: str | None) -> bytes:
         tally={label: count for label, count in tally.items() if count},
         fonts=font_faces(),
     )
-    return page.encode()
+    return tagged(page).encode()
 
 
 def _rows(config: Config, folder: Folder, outcomes: Sequence[Outcome]) -> list[Row]:

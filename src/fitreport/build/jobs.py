@@ -12,6 +12,7 @@ from fitreport.build.freshness import relative
 from fitreport.build.plan import Plan
 from fitreport.build.post import owed
 from fitreport.build.state import Record, letter_path
+from fitreport.clock import report_time
 from fitreport.errors import InputError
 from fitreport.limits import MAX_GROUP_LEVELS
 from fitreport.output.mail.addresses import Address
@@ -68,7 +69,6 @@ class MakeReport:
     def __call__(self) -> Product:
         from fitreport.analysis import Analysis
         from fitreport.build.changes import compare, snapshot, with_staleness
-        from fitreport.document.sections import report_time
         from fitreport.output.report import Report
 
         plan, previous = self.plan, self.previous

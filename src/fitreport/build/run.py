@@ -15,6 +15,7 @@ from fitreport.build.plan import Config, Plan
 from fitreport.build.post import Post, Problem
 from fitreport.build.state import digest
 from fitreport.build.workers import Runner
+from fitreport.clock import fixed_time
 from fitreport.errors import Exit, InputError
 from fitreport.output.mail.addresses import Address
 from fitreport.output.mail.settings import sender
@@ -30,6 +31,7 @@ def build(config: Config, runner: Runner, watcher: Watcher, force: bool = False)
     post = Post(watcher)
     with contextlib.ExitStack() as stack:
         try:
+            fixed_time()
             folder = stack.enter_context(held(config.home, watcher))
         except InputError as error:
             problems = _to_all_watchers(config, [("all reports", f"failed. {error}")])
@@ -150,7 +152,8 @@ class _Build:
             self._end(plan, product)
             return
         with self._for(plan):
-            self.folder.publish(plan, product.record, product.contents)
+            if replaced := self.folder.publish(plan, product.record, product.contents):
+                self.watcher.tell(f"Replaced the earlier {', '.join(p.name for p in replaced)}")
             self._end(plan, built=True)
 
     def _end(self, plan: Plan, failure: Failure | None = None, built: bool = False) -> None:

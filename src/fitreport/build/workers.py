@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any, Protocol, TypeVar
 
 from fitreport.build.outcome import Failure
+from fitreport.clock import fixed_time
 from fitreport.errors import Exit
 from fitreport.limits import MAX_REPORT_SECONDS
 
@@ -143,6 +144,7 @@ def _serve() -> None:
 
 def _result(job: Callable[[], Any]) -> Any:
     try:
+        fixed_time()
         return job()
     except Exception as error:
         return Failure.of(error)

@@ -77,6 +77,8 @@ def _run(data: str, spec: Spec) -> Exit:
             say(f"{check.name}: {verdict.message}", "Warning, ")
     for path in dict.fromkeys(path.parent if path.suffix == ".png" else path for path in paths):
         say(f"Wrote {path}")
+    if replaced := [path.name for path in report.replaced if path.suffix != ".png"]:
+        say(f"Replaced the earlier {', '.join(replaced)}")
     if spec.email and not _mailed(report):
         return Exit.UNDELIVERED
     return Exit.WARNED if spec.fail_on_warning and analysis.warnings else Exit.DONE

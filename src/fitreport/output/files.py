@@ -1,40 +1,46 @@
 """Writing files so that each is always a whole old one or a whole new one."""
 
 import contextlib
+import errno
 import hashlib
 import os
 import re
 import secrets
+import shutil
+import stat
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from fitreport.errors import InputError
+from fitreport.output.provenance import is_ours
 
 _DRAFT_SUFFIX = ".fitreport-draft"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def write_files(contents: Mapping[Path, bytes], writer: str = "report") -> None:
     """Write every file as a draft, and put them in place, in order, once all are safely on disk.
 
-    The drafts carry the `writer`'s name, so that it can clear its own and leave another's alone.
+    A link is written through. The drafts carry the `writer`'s name, so that it can clear its own
+    and leave another's alone.
     """
     drafts: dict[Path, Path] = {}
     path = Path()
     try:
         for path, content in contents.items():
-            if path.exists() and not path.is_file():
-                kind = "folder" if path.is_dir() else "device or pipe"
-                raise InputError(
-                    f"Cannot write '{path}': a {kind} has that name. Choose another name."
-                )
-            path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path] = path.with_name(f".{secrets.token_hex(8)}.{writer}{_DRAFT_SUFFIX}")
+            folder = path_once_written(path).parent
+            earlier = _earlier_file(path)
+            for needed in (path.parent, folder):
+                needed.mkdir(parents=True, exist_ok=True)
+            drafts[path] = folder / f".{secrets.token_hex(8)}.{writer}{_DRAFT_SUFFIX}"
             with drafts[path].open("xb") as file:
+                if earlier is not None:
+                    _copy_permissions(path_once_written(path), earlier, drafts[path])
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
         for path, draft in drafts.items():
-            draft.replace(path)
+            _put_in_place(draft, path)
     except OSError as error:
         raise cannot_write(path, error) from None
     finally:
@@ -43,10 +49,43 @@ def write_files(contents: Mapping[Path, bytes], writer: str = "report") -> None:
                 draft.unlink(missing_ok=True)
 
 
+def _earlier_file(path: Path) -> os.stat_result | None:
+    try:
+        # /dev/stdout leads to a pipe that has no path of its own.
+        status = (path if path.exists() else path_once_written(path)).stat()
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        kind = "folder" if stat.S_ISDIR(status.st_mode) else "device or pipe"
+        raise InputError(f"Cannot write '{path}': a {kind} has that name. Choose another name.")
+    return status
+
+
+def _copy_permissions(path: Path, status: os.stat_result, draft: Path) -> None:
+    """As far as this user may: only root can give a file away, and some disks have no owners."""
+    if hasattr(os, "chown"):
+        for owner in (-1, status.st_uid):
+            with contextlib.suppress(OSError):
+                os.chown(draft, owner, status.st_gid)
+    with contextlib.suppress(OSError):
+        shutil.copystat(path, draft)  # with Linux's access lists; writing then renews the date
+
+
+def _put_in_place(draft: Path, path: Path) -> None:
+    try:
+        draft.replace(path_once_written(path))
+    except PermissionError as error:  # the folder took the draft, so the file itself is held
+        raise InputError(
+            f"Cannot write '{path}': {error.strerror}. If it is open in another program, such as "
+            "a PDF viewer, close it and try again."
+        ) from None
+
+
 def cannot_write(path: Path, error: OSError) -> InputError:
+    remedy = "Make room" if error.errno in _NO_ROOM else "Check that its folder can be written to"
     return InputError(
-        f"Cannot write '{path}': {error.strerror or error}. Check that its folder can be written "
-        "to and has room, or choose another output folder."
+        f"Cannot write '{path}': {error.strerror or error}. {remedy}, or choose another output "
+        "folder."
     )
 
 
@@ -114,16 +153,9 @@ def figure_folder(folder: Path, name: str) -> Path:
     return folder / f"{name}_figures"
 
 
-def figure_mark(file_name: str) -> str:
-    """What a figure carries inside it, to tell it from a user's own file or renamed copy."""
-    return f"fitreport figure {file_name};"
-
-
 def remove_stale_figures(folder: Path, current: set[Path]) -> None:
     """Figures that an earlier run wrote, and that this report no longer has."""
     for path in set(folder.glob("*.png")) - current:
-        with contextlib.suppress(OSError):
-            with path.open("rb") as file:
-                ours = figure_mark(path.name).encode(errors="replace") in file.read(2_000)
-            if ours:
+        if is_ours(path):
+            with contextlib.suppress(OSError):
                 path.unlink()

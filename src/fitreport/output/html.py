@@ -16,6 +16,7 @@ from fitreport.document.charts import theme
 from fitreport.errors import InputError
 from fitreport.limits import MAX_LOGO_BYTES
 from fitreport.output.embedding import data_url, font_faces
+from fitreport.output.provenance import tagged
 from fitreport.resources import TEMPLATES
 from fitreport.spec import Spec
 from fitreport.version import __version__
@@ -70,7 +71,7 @@ def render_template(name: str, folder: str | None, **context: object) -> str:
 
 def render_html(document: Document, spec: Spec, images: Mapping[str, str], for_pdf: bool) -> str:
     """`images` gives each figure's src."""
-    return render_template(
+    page = render_template(
         "report.html",
         spec.templates,
         report=document,
@@ -80,6 +81,7 @@ def render_html(document: Document, spec: Spec, images: Mapping[str, str], for_p
         fonts="" if for_pdf else font_faces(),
         version=__version__,
     )
+    return tagged(page)
 
 
 def accent_colour(spec: Spec) -> str:

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from fitreport.analysis import Analysis
 from fitreport.errors import InputError, NoPdf
-from fitreport.output import files
+from fitreport.output import files, provenance
 from fitreport.output.mail.addresses import Address, recipients
+from fitreport.resources import TEMPLATES
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Report:
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
+        self.replaced: list[Path] = []  # the earlier files that the latest save wrote over
         self._pdf: bytes | NoPdf | None = None
 
     @property
@@ -53,7 +55,7 @@ class Report:
 
         accent = accent_colour(self.analysis.spec)
         return {
-            figure.name: draw(figure.chart, accent, files.figure_mark(f"{figure.name}.png"))
+            figure.name: draw(figure.chart, accent, provenance.figure_mark(f"{figure.name}.png"))
             for figure in self.document.figures
         }
 
@@ -104,18 +106,17 @@ class Report:
             failure = error
             contents = self.contents(folder, [kind for kind in spec.format if kind != "pdf"])
         if spec.eml is not None and failure is None:
-            # Through a link, so that /dev/stdout is never replaced by a file.
             eml = Path(spec.eml)
-            eml = files.path_once_written(eml) if eml.is_symlink() else eml
             files.Inputs(contents).protect_from([eml])
             contents[eml] = self._draft()
-        # The table does not know its path, and may have come through standard input.
-        data_sha256 = self.analysis.findings.main.data.table.sha256
-        for path in contents:
-            if files.file_sha256(files.path_once_written(path)) == data_sha256:
-                raise files.would_overwrite(path)
-        files.write_files(contents)
         figure_folder = files.figure_folder(folder, self.name)
+        self._protect_inputs(list(contents))
+        earlier = provenance.protect_others(
+            contents,
+            lambda path: bool(spec.templates) and provenance.shows_our_figure(path, figure_folder),
+        )
+        files.write_files(contents)
+        self.replaced = earlier
         if spec.format != ("json",):
             files.remove_stale_figures(figure_folder, set(contents))
         if failure is not None:
@@ -124,6 +125,18 @@ class Report:
                 f"{failure}" + f" Written without it: {', '.join(written)}." * bool(written)
             )
         return sorted(contents, key=lambda path: path.parent == figure_folder)
+
+    def _protect_inputs(self, paths: list[Path]) -> None:
+        spec = self.analysis.spec
+        needed = [Path(spec.logo)] if spec.logo else []
+        if spec.templates is not None:  # a report of such a name would be the next one's template
+            needed += [Path(spec.templates, template.name) for template in TEMPLATES.iterdir()]
+        files.Inputs(needed).protect_from(paths)
+        # The table does not know its path, and may have come through standard input.
+        data_sha256 = self.analysis.findings.main.data.table.sha256
+        for path in paths:
+            if files.file_sha256(files.path_once_written(path)) == data_sha256:
+                raise files.would_overwrite(path)
 
     def message(self, to: str | Sequence[str] | None = None) -> "EmailMessage":
         """The email, addressed to `to` or else to the `email` option. Nothing is sent."""

@@ -1,9 +1,7 @@
 """An analysis as a document. A new section is one file here and one line in SECTIONS."""
 
-import datetime
-import os
-
 from fitreport.analysis import Analysis
+from fitreport.clock import report_time
 from fitreport.document.blocks import Document, Section
 from fitreport.document.sections.alternatives import alternatives
 from fitreport.document.sections.cover import cover
@@ -15,7 +13,6 @@ from fitreport.document.sections.model import model
 from fitreport.document.sections.predictions import predictions
 from fitreport.document.sections.relationships import relationships
 from fitreport.document.sections.review import review
-from fitreport.errors import InputError
 from fitreport.text import phrases
 
 SECTIONS = (
@@ -66,13 +63,3 @@ _MONTHS = [
     "November",
     "December",
 ]
-
-
-def report_time() -> datetime.datetime:
-    """Now, or the moment that SOURCE_DATE_EPOCH fixes."""
-    if not (fixed := os.environ.get("SOURCE_DATE_EPOCH")):
-        return datetime.datetime.now().astimezone()
-    try:
-        return datetime.datetime.fromtimestamp(int(fixed), datetime.UTC)
-    except (ValueError, OverflowError, OSError):
-        raise InputError(f"SOURCE_DATE_EPOCH must be seconds since 1970, not '{fixed}'.") from None

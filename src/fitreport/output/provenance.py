@@ -1,0 +1,101 @@
+"""Telling the files that fitreport wrote from everyone else's, by what is inside them."""
+
+import base64
+import contextlib
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from fitreport.errors import InputError
+from fitreport.version import __version__
+
+# A template's copy of a report's tag has {{ version }} where this has digits.
+_TAG = r'<meta name="generator" content="fitreport( \d[^"]*)?">'
+_PLACES_FOR_TAG = (r"(?i)<head(\s[^>]*)?>\n?", r"(?i)\A(\s*<!doctype[^>]*>\n?)?")
+_JSON = re.compile(rb'\{\r?\n "schema": \d+,\r?\n "summary": \[')
+_OBJECT_STREAM = re.compile(rb"/Type /ObjStm[^>]*>>\s*stream\r?\n")
+_FIGURE_HEAD = 2_000  # bytes of a PNG that come before its pixels, at most
+
+
+def protect_others(
+    paths: Iterable[Path], vouched_for: Callable[[Path], bool] = lambda _: False
+) -> list[Path]:
+    """The paths that hold an earlier file of ours. One that holds anyone else's is an error."""
+    earlier = [path for path in paths if _has_content(path)]
+    if others := [path for path in earlier if not (is_ours(path) or vouched_for(path))]:
+        one = len(others) == 1
+        named = ", ".join(f"'{path}'" for path in others)
+        raise InputError(
+            f"{named} {'was' if one else 'were'} not written by fitreport, so nothing was "
+            f"replaced. Move {'it' if one else 'them'}, or choose another name or output folder."
+        )
+    return earlier
+
+
+def tagged(page: str) -> str:
+    """With our generator tag, whatever the template. WeasyPrint makes the first one /Creator."""
+    page = re.sub(rf"{_TAG}\n?", "", page, count=1)
+    place = next(found.end() for where in _PLACES_FOR_TAG if (found := re.search(where, page)))
+    tag = f'<meta name="generator" content="fitreport {__version__}">\n'
+    return page[:place] + tag + page[place:]
+
+
+def figure_mark(file_name: str) -> str:
+    """What a figure carries inside it, to tell it from a user's own file or renamed copy."""
+    return f"fitreport figure {file_name};"
+
+
+def is_ours(path: Path) -> bool:
+    content = _content(path)
+    if content.startswith(b"\x89PNG"):
+        return figure_mark(path.name).encode(errors="replace") in content[:_FIGURE_HEAD]
+    if content.startswith(b"%PDF"):
+        return b"/Creator (fitreport " in _pdf_objects(content)
+    return bool(_JSON.match(content)) or _is_our_page(content) or _is_our_message(content)
+
+
+def shows_our_figure(path: Path, figure_folder: Path) -> bool:
+    """The only sign on a page or PDF that release 0.1.0 made from a template without our tag."""
+    content = _content(path)
+    figures = [_content(figure) for figure in figure_folder.glob("*.png") if is_ours(figure)]
+    if _pdf_objects(content):
+        return any(png.partition(b"IDAT")[2][:1_000] in content for png in figures)
+    return any(base64.b64encode(png) in content for png in figures)
+
+
+def _is_our_page(content: bytes) -> bool:
+    head = content.partition(b"</head>")[0]
+    found = re.search(_TAG.encode(), head)
+    # The index of release 0.1.0 has no version in its tag, so a copy of its template has none.
+    return found is not None and bool(found[1] or not re.search(rb"\{[{%]", head))
+
+
+def _is_our_message(content: bytes) -> bool:
+    headers = re.split(rb"\r?\n\r?\n", content, maxsplit=1)[0]
+    return b'boundary="=_fitreport_0_"' in headers and not re.search(rb"(?m)^Received:", headers)
+
+
+def _pdf_objects(content: bytes) -> bytes:
+    """Those of a PDF as WeasyPrint left it. A reader's comments are saved after a first end."""
+    found = _OBJECT_STREAM.search(content)
+    if found and content.count(b"startxref") == 1:
+        with contextlib.suppress(zlib.error):
+            objects = zlib.decompressobj().decompress(content[found.end() :], 100_000_000)
+            return objects if b"/Producer (WeasyPrint " in objects else b""
+    return b""
+
+
+def _has_content(path: Path) -> bool:
+    real = Path(os.path.realpath(path))  # new/../a.pdf is a.pdf, once writing has made new/
+    with contextlib.suppress(OSError):
+        return real.is_file() and real.stat().st_size > 0
+    return False
+
+
+def _content(path: Path) -> bytes:
+    with contextlib.suppress(OSError):
+        if _has_content(path):
+            return Path(os.path.realpath(path)).read_bytes()
+    return b""
