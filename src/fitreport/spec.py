@@ -55,6 +55,7 @@ class Spec:
         "Model", "texts", "SLOPE,INTERCEPT", "A rule of thumb to compare with the fitted line."
     )
     time: str | None = _option("Model", "text", "COL", "The column that orders the rows.")
+    id: str | None = _option("Model", "text", "COL", "The column that names the rows.")
     confidence: float = _option("Model", "number", "LEVEL", "The level of every interval.", 0.95)
 
     exclude: tuple[str, ...] = _option(

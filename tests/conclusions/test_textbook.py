@@ -98,5 +98,10 @@ def test_setosa_is_separated_by_petal_length():
     ],
 )
 def test_other_classics(file, y, x, phrase):
-    found = results(SHARED / "reference" / "open" / f"{file}.csv", y=y, x=x)
+    found = results(
+        SHARED / "reference" / "open" / f"{file}.csv",
+        y=y,
+        x=x,
+        id="occupation" if file == "duncan" else None,
+    )
     assert phrase in " ".join([said(found), *(c["message"] for c in found["checks"].values())])

@@ -19,7 +19,7 @@ def test_a_typo_is_one_warning_whose_advice_removes_it(column, check):
     table, _ = line_table()
     table["name"] = [f"shop {index}" for index in range(200)]
     table.loc[17, column] *= 10
-    found = results(table)
+    found = results(table, id="name")
     assert warned(found) == {check}
     assert found["checks"][check]["rows"] == [19]
     assert "line 19 (shop 17)" in said(found)

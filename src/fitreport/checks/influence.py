@@ -47,7 +47,7 @@ def judge(regression: Regression) -> Verdict:
     column = _furthest_out(regression, rows)
     named = phrases.sentence(phrases.lines(data, rows))
     if len(rows) == 1:
-        value = phrases.value_of(column, column.values[rows[0]], 8)
+        value = phrases.value_of(column, column.values[rows[0]], 8) if column.named else "unusual"
         finding = f"{named}, where {column.label} is {value}, pulls the fit towards itself."
     else:
         finding = f"{named} have unusual values of {column.label} and pull the fit towards them."

@@ -26,7 +26,7 @@ def judge(regression: Regression) -> Verdict:
         other = "other " * bool(len(odd.influential))
         return Verdict("pass", f"No {other}stray value changes the answer.", "", evidence)
     named = phrases.sentence(phrases.lines(data, rows))
-    if len(rows) == 1:
+    if len(rows) == 1 and data.response.named:
         clean = odd.clean
         at = clean.design.matrix([values[rows] for values in regression.model.values])
         expected = numbers.supported(float((at @ clean.fit.beta)[0]), 3 * clean.fit.sigma)
@@ -37,7 +37,8 @@ def judge(regression: Regression) -> Verdict:
         )
     else:
         finding = (
-            f"{named} are outliers: {data.response.label} is far from what the other rows suggest."
+            f"{named} {'is an outlier' if len(rows) == 1 else 'are outliers'}: "
+            f"{data.response.label} is far from what the other rows suggest."
         )
     return Verdict(
         "warn", finding, advice(data, rows, data.response), evidence, line_numbers(regression, rows)

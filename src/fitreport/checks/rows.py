@@ -19,7 +19,7 @@ def advice(data: Dataset, rows: Ints, column: Variable) -> str:
         )
     them, are = ("it", "it is a mistake") if len(rows) == 1 else ("them", "they are mistakes")
     text = f"Check {them} against the source; if {are}, correct {them}"
-    if column.kind != "number":
+    if column.kind != "number" or not column.named:
         return f"{text}."
     own, others = column.values[rows], np.delete(column.values, rows)
     name = typed_name(column)

@@ -30,7 +30,9 @@ class Dataset:
     left_out: tuple[LeftOut, ...]
     response: Variable
     predictors: tuple[Variable, ...]
-    columns: tuple[Variable, ...]  # all of the table's
+    columns: tuple[Variable, ...]  # those that may be shown, with unnamed ones' rare levels pooled
+    unpooled: tuple[Variable, ...]  # all of the table's: for finding structure, never for showing
+    row_names: Variable | None
     groupings: tuple[tuple[Variable, ...], ...]
     time: Variable | None
     chose_response: Choice | None  # None if the user named it
@@ -65,12 +67,15 @@ class Dataset:
 
     @cached_property
     def unused(self) -> tuple[Variable, ...]:
-        """Columns that the model does not use and that are not computed from its response."""
+        return self._outside(self.columns)
+
+    def _outside(self, columns: tuple[Variable, ...]) -> tuple[Variable, ...]:
+        """Those that the model does not use and that are not computed from its response."""
         outcome = {self.response.name, *self.response.sources}
         used = outcome.union(self.powers, *({x.name, *x.sources} for x in self.predictors))
         return tuple(
             column
-            for column in self.columns
+            for column in columns
             if column.name not in used
             and not column.sources & outcome
             and not column.doubt
@@ -110,11 +115,11 @@ class Dataset:
             if code
         )
 
-    @cached_property
-    def row_names(self) -> Variable | None:
-        return roles.row_names([c for c in self.columns if not c.doubt]) or (
-            self.series if self.time else None
-        )
+    @property
+    def withheld(self) -> tuple[Variable, ...]:
+        """The columns that appear by name alone."""
+        shown = {column.name for column in self.columns}
+        return tuple(column for column in self.unpooled if column.name not in shown)
 
     @cached_property
     def _periods(self) -> Order | None:
@@ -128,15 +133,15 @@ class Dataset:
     def series(self) -> Variable | None:
         """The column whose rows belong together: a panel's series or, without time, batches."""
         if (order := self._periods) is not None:
-            return roles.series_column(self.columns, order.period, order.periods)
+            return roles.series_column(self.unpooled, order.period, order.periods)
         if self.copies is not None or (self.focus.categorical and len(self.focus.levels) > 2):
             return None
-        return roles.batch_column(self.unused, self.focus.values.astype(float))
+        return roles.batch_column(self._outside(self.unpooled), self.focus.values.astype(float))
 
     @cached_property
     def copies(self) -> Ints | None:
         """Codes for the distinct rows, if many rows are exact copies of others."""
-        return roles.copied_rows((*self.predictors, self.response, *self.columns), self.y)
+        return roles.copied_rows((*self.predictors, self.response, *self.unpooled), self.y)
 
     @cached_property
     def order(self) -> Order | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.columns import roles
+from fitreport.columns import privacy, roles
 from fitreport.columns.choose import choose_predictor, choose_response
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.expressions import evaluate
@@ -29,7 +29,7 @@ def prepare(table: Table, spec: Spec) -> tuple[Dataset, ...]:
     named = (*spec.x, *([spec.y] if spec.y is not None else []), *spec.also)
     table, names = _with_derived(table, named)
     table = subset(table, spec.where)
-    usable = [column for column in table.columns if not column.doubt and not column.sources]
+    usable = _choosable(table, spec) if spec.y is None or not spec.x else []
 
     def column(text: str) -> Column:
         return find_column(table, names.get(text, text))
@@ -46,10 +46,23 @@ def prepare(table: Table, spec: Spec) -> tuple[Dataset, ...]:
     powers = _powers(predictors) if spec.degree == 1 else ()
     del predictors[1 : 1 + len(powers)]
     groupings = [_grouping(table, text) for text in dict.fromkeys(spec.by)]
-    main = _dataset(table, spec, response, predictors, groupings)
-    further = (_dataset(table, spec, column(text), predictors, []) for text in spec.also)
+    asked = [*map(column, (*named, *filter(None, [spec.time]))), *sum(groupings, ())]
+    shown = {name for one in asked for name in (one.name, *one.sources)}
+    main = _dataset(table, spec, response, predictors, groupings, shown)
+    further = (_dataset(table, spec, column(text), predictors, [], shown) for text in spec.also)
     datasets = (replace(main, chose_response=choice, searched=searched), *further)
     return tuple(replace(dataset, powers=powers) for dataset in datasets)
+
+
+def _choosable(table: Table, spec: Spec) -> list[Column]:
+    row_names = spec.id and find_column(table, spec.id).name
+    return [
+        privacy.pooled(column)
+        for column in table.columns
+        if not (
+            column.doubt or column.sources or column.name == row_names or privacy.is_private(column)
+        )
+    ]
 
 
 def _powers(predictors: list[Column]) -> tuple[str, ...]:
@@ -110,6 +123,7 @@ def _dataset(
     response: Column,
     predictors: list[Column],
     groupings: list[tuple[Column, ...]],
+    named: set[str],
 ) -> Dataset:
     if any(predictor.name == response.name for predictor in predictors):
         raise InputError(
@@ -117,7 +131,7 @@ def _dataset(
         )
     time = None if spec.time is None else find_column(table, spec.time)
     needed = [response, *predictors, *(group for by in groupings for group in by)]
-    rows, incomplete = complete_rows(table, needed + ([time] if time else []))
+    rows, incomplete = complete_rows(table, needed + ([time] if time else []), named)
     lines = table.lines if rows is None else table.lines[rows]
     if len(lines) < _FEWEST_ROWS:
         why = "".join(f" In {len(part.lines):,}, {part.reason}." for part in incomplete)
@@ -126,10 +140,20 @@ def _dataset(
             f"least {_FEWEST_ROWS}.{why} Add rows, or choose other columns."
         )
     labels = _labels(table, spec)
-    variables = {column.name: Variable.of(column, rows, labels) for column in table.columns}
+    unpooled = {c.name: Variable.of(c, rows, labels, c.name in named) for c in table.columns}
+    row_names = None if spec.id is None else unpooled[find_column(table, spec.id).name]
+    modelled = {column.name for column in needed}
+    variables = {
+        name: column if column.named else privacy.pooled(column)
+        for name, column in unpooled.items()
+        if column.named
+        or name in modelled
+        or not (column is row_names or privacy.is_private(column))
+    }
     for column in (response, *predictors):
         _require_variation(variables[column.name])
     xs = tuple(variables[predictor.name] for predictor in predictors)
+    _require_powers_in_range(xs[0], spec.degree)
     return Dataset(
         table=table,
         lines=lines,
@@ -137,7 +161,9 @@ def _dataset(
         response=_outcome(variables[response.name]),
         predictors=xs,
         columns=tuple(variables.values()),
-        groupings=tuple(tuple(Variable.of(c, rows, labels) for c in by) for by in groupings),
+        unpooled=tuple(unpooled.values()),
+        row_names=row_names,
+        groupings=tuple(tuple(Variable.of(c, rows, labels, True) for c in by) for by in groupings),
         time=_clock(variables[time.name]) if time else _only_clock(list(variables.values()), xs),
         chose_response=None,
         powers=(),
@@ -165,6 +191,17 @@ def _require_variation(column: Column) -> None:
                 f"'{column.name}' reaches {largest:.3g}, and fitting needs sizes between "
                 f"{1 / LARGEST_VALUE:g} and {LARGEST_VALUE:g}. Rescale it, or use --missing."
             )
+
+
+def _require_powers_in_range(column: Variable, degree: int) -> None:
+    if degree == 1 or column.categorical:
+        return
+    sizes = np.log10([np.abs(column.values).max(), np.ptp(column.values)])
+    if degree * np.abs(sizes).max() > 2 * np.log10(LARGEST_VALUE):
+        raise InputError(
+            f"The values of '{column.name}' are too large or too small to raise to the power "
+            f"{degree}. Rescale it, or lower --degree."
+        )
 
 
 def _outcome(response: Variable) -> Variable:

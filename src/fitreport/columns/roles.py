@@ -19,6 +19,11 @@ _MOST_DISTINCT = 0.8
 _RESTATEMENTS = (np.positive, np.log, np.sqrt, np.reciprocal)
 _GLANCE = 2_000  # rows that are enough to see what a column is like
 _CODE_NAME = re.compile(r"(?i:(^|[\W_])(id|pid|uuid|zip|zipcode|postcode|phone)$)|[a-z]I[Dd]$")
+_SERIAL_NAME = re.compile(
+    r"(^| )(no|nr|num|number|code|ref|reference|ssn|nino|pin|iban|account|card|passport|licen[cs]e|"
+    r"mobile|tel|telephone|fax|password|passcode|badge)$|^(id|ssn) "
+)
+_LONG_SERIAL = 1e8
 _COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|index|row|rownames|order|key|#)\.?$")
 _YEAR_NAME = re.compile(
     r"(?i)(^|[\W_])(year|yr|fy|jahr|jaar|année|annee|año|anno|ano|år)($|[\W_])|^(time|date)$"
@@ -41,7 +46,27 @@ def _whole(column: Column) -> bool:
 
 def _counts_up(column: Column) -> bool:
     values = column.values
-    return bool(values[-1] - values[0] == len(values) - 1 and (np.diff(values) == 1).all())
+    return bool(values[-1] == values[0] + len(values) - 1 and (values[1:] == values[:-1] + 1).all())
+
+
+def words_of(name: str) -> str:
+    """ "customer id" from "CustomerID" or "customer_id"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+
+
+def _is_serial(column: Column) -> bool:
+    """Whole numbers of one length, as issued numbers are: very long, or long and named like one."""
+    low, high = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
+    if _SERIAL_NAME.search(words_of(column.name)):
+        return bool(high >= 1_000 and low >= 0) and _whole(column)
+    if not (high >= _LONG_SERIAL and low > high / 1_000 and not column.unit and _whole(column)):
+        return False
+    # Amounts crowd at their low end, or are rounded. Issued numbers do neither.
+    head = column.values[:_GLANCE][column.present[:_GLANCE]]
+    lengths = np.floor(np.log10(head))
+    return bool(
+        len(head) and np.mean(lengths == lengths.max()) > 0.8 and np.mean(head % 100 == 0) < 0.5
+    )
 
 
 def is_identifier(column: Column) -> bool:
@@ -50,10 +75,14 @@ def is_identifier(column: Column) -> bool:
         return False
     if _CODE_NAME.search(column.name):
         return _whole(column)
+    if _is_serial(column):
+        return True
     if len(column.values) > 4 and column.values[0] in (0, 1) and _counts_up(column):
         return True
     return bool(
-        _COUNTER_NAME.search(column.name) and _whole(column) and (np.diff(column.values) > 0).all()
+        _COUNTER_NAME.search(column.name)
+        and _whole(column)
+        and (column.values[1:] > column.values[:-1]).all()
     )
 
 
@@ -68,7 +97,8 @@ def is_measurement(column: Column) -> bool:
     if column.kind != "number":
         return False
     low, high = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
-    return bool(-LARGEST_VALUE < low < high < LARGEST_VALUE) and not is_identifier(column)
+    sized = 1 / LARGEST_VALUE < max(-low, high) < LARGEST_VALUE
+    return bool(low < high and sized) and not is_identifier(column)
 
 
 def could_be_groups(column: Column) -> bool:
@@ -79,7 +109,7 @@ def could_be_groups(column: Column) -> bool:
         column.kind == "number"
         and few_distinct(column.values, _MOST_NUMERIC_CODES) is not None
         and _whole(column)
-        and varies(column)
+        and is_measurement(column)
     )
 
 
@@ -101,20 +131,6 @@ def clocks(columns: Sequence[C]) -> list[C]:
     years = [column for column in columns if is_year(column) and varies(column)]
     copies = all(np.array_equal(year.values, years[-1].values) for year in years)
     return dates or (years[-1:] if copies else years)
-
-
-def row_names(columns: Sequence[C]) -> C | None:
-    """The first column that tells nearly all rows apart: text, or else a date, year or ID."""
-    for column in columns:
-        if column.kind == "category" and len(column.levels) >= max(0.7 * len(column.values), 5):
-            return column
-    for column in columns:
-        named = column.kind == "date" or is_year(column) or _CODE_NAME.search(column.name)
-        if named and column.kind != "category":
-            head = column.values[:_GLANCE]
-            if len(np.unique(head)) == len(head):
-                return column
-    return None
 
 
 def batch_column(columns: Sequence[C], x: Floats) -> C | None:
@@ -157,12 +173,12 @@ def restates(column: Column, other: Column) -> bool:
     if column.kind != "number" or other.kind != "number":
         return False
     a, b = column.values[:200], other.values[:200]
-    both = ~np.isnan(a + b)
+    both = ~(np.isnan(a) | np.isnan(b))
     a, b = a[both], b[both]
-    steps = np.diff(b[np.argsort(a)])
-    if len(np.unique(a)) < 10 or not ((steps >= 0).all() or (steps <= 0).all()):
-        return False
     with np.errstate(all="ignore"):
+        steps = np.diff(b[np.argsort(a)])
+        if len(np.unique(a)) < 10 or not ((steps >= 0).all() or (steps <= 0).all()):
+            return False
         forms = [(f(one), two) for one, two in ((a, b), (b, a)) for f in _RESTATEMENTS]
         return any(abs(correlation(one, two)) > 1 - 1e-7 for one, two in forms)
 

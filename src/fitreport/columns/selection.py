@@ -34,7 +34,9 @@ def subset(table: Table, conditions: Sequence[str]) -> Table:
     return table
 
 
-def complete_rows(table: Table, needed: Sequence[Column]) -> tuple[Ints | None, list[LeftOut]]:
+def complete_rows(
+    table: Table, needed: Sequence[Column], named: set[str]
+) -> tuple[Ints | None, list[LeftOut]]:
     """The rows that have every needed column (None if all do), and the others by first reason."""
     kept = np.ones(len(table.lines), dtype=bool)
     left_out = []
@@ -59,7 +61,10 @@ def complete_rows(table: Table, needed: Sequence[Column]) -> tuple[Ints | None, 
             if stray.any():
                 example = " ".join(origin.stray[int(table.lines[stray][0])].split())[:30]
                 kind = "date" if origin.kind == "date" else "number"
-                drop(stray, f"{origin.name} is not a {kind} (“{example}”)")
+                drop(
+                    stray,
+                    f"{origin.name} is not a {kind}" + f" (“{example}”)" * (origin.name in named),
+                )
             drop(absent & ~origin.present, f"{origin.name} is missing")
         drop(absent, f"{column.name} cannot be computed")
     return (np.flatnonzero(kept) if left_out else None), left_out

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.numerics.arrays import Ints
+from fitreport.columns.privacy import FEWEST_TO_NAME
+from fitreport.numerics.arrays import Floats, Ints, few_distinct
 from fitreport.read.table import Column
 
 _LONGEST_LABEL = 80
@@ -16,9 +17,12 @@ _LONGEST_LABEL = 80
 class Variable(Column):
     label: str = ""
     missing: int = 0  # before incomplete rows were left out
+    named: bool = False  # the user asked about it, so a single row's value may be printed
 
     @classmethod
-    def of(cls, column: Column, rows: Ints | None, labels: Mapping[str, str]) -> "Variable":
+    def of(
+        cls, column: Column, rows: Ints | None, labels: Mapping[str, str], named: bool = False
+    ) -> "Variable":
         label = " ".join(labels.get(column.name, column.name).split())
         unit = column.unit
         if column.name in labels and (typed := re.search(r"\s[(\[]([^()\[\]]+)[)\]]$", label)):
@@ -29,11 +33,21 @@ class Variable(Column):
             label = label[: _LONGEST_LABEL - 1] + "…"
         missing = len(column.values) - int(np.count_nonzero(column.present))
         column = take(column, rows)
-        return cls(**{**vars(column), "unit": unit, "label": label, "missing": missing})
+        return cls(
+            **{**vars(column), "unit": unit, "label": label, "missing": missing, "named": named}
+        )
 
     @property
     def categorical(self) -> bool:
         return self.kind == "category"
+
+    def shown_values(self, most: int) -> Floats | None:
+        """Its distinct values, if there are at most `most` and each may be printed."""
+        distinct = few_distinct(self.values, most)
+        if distinct is None or self.named:
+            return distinct
+        rarest = min(np.count_nonzero(self.values == value) for value in distinct)
+        return distinct if rarest >= FEWEST_TO_NAME else None
 
     @property
     def sort_order(self) -> list[int]:

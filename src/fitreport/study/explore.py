@@ -7,6 +7,7 @@ import numpy as np
 
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
+from fitreport.columns.privacy import FEWEST_TO_NAME
 from fitreport.columns.variable import Variable
 from fitreport.numerics.arrays import sorted_quantiles
 from fitreport.numerics.association import Association, association
@@ -57,7 +58,11 @@ class NumericSummary:
         ordered = np.sort(column.values)[: np.count_nonzero(column.present)]
         if not len(ordered):
             return cls(*[math.nan] * 5)
-        with np.errstate(over="ignore"):
+        with np.errstate(all="ignore"):
             sd = float(ordered.std(ddof=1)) if len(ordered) > 1 else math.nan
-        low, median, high = map(float, sorted_quantiles(ordered, [0, 0.5, 1]))
-        return cls(float(ordered.mean()), sd, low, median, high)
+            low, median, high = map(float, sorted_quantiles(ordered, [0, 0.5, 1]))
+            mean = float(ordered.mean())
+        if column.named:
+            return cls(mean, sd, low, median, high)
+        enough = len(ordered) >= FEWEST_TO_NAME
+        return cls(mean, sd, math.nan, median, math.nan) if enough else cls(*[math.nan] * 5)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.columns import roles
+from fitreport.columns import privacy, roles
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.prepare import as_groups
 from fitreport.columns.variable import Variable
@@ -95,9 +95,7 @@ def fit_groups(
         return Skipped("The model already fits perfectly, so no groups were tried.")
     candidates = [*data.unused, *data.predictors[1:]]
     wanted = data.groupings or tuple(
-        (replace(column, **vars(as_groups(column))),)
-        for column in candidates
-        if roles.could_be_groups(column)
+        (_as_scanned(column),) for column in candidates if roles.could_be_groups(column)
     )
     fitter = _Fitter(model, asked, inflation, df, confidence)
     # On a very large table, memory matters more than a second core.
@@ -106,6 +104,11 @@ def fit_groups(
     if not asked:
         groupings = [grouping for grouping in groupings if not math.isnan(grouping.p_alone)]
     return tuple(_with_verdicts(groupings, pooled, asked, confidence))
+
+
+def _as_scanned(column: Variable) -> Variable:
+    groups = replace(column, **vars(as_groups(column)))
+    return groups if column.named else privacy.pooled(groups)
 
 
 def _with_verdicts(

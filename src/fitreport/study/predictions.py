@@ -11,7 +11,7 @@ from fitreport.columns.expressions import evaluate
 from fitreport.columns.variable import Variable
 from fitreport.errors import InputError, did_you_mean
 from fitreport.limits import MAX_PREDICTIONS
-from fitreport.numerics.arrays import Floats, few_distinct, row_squares
+from fitreport.numerics.arrays import Floats, row_squares
 from fitreport.read.names import find_column
 from fitreport.read.table import Column
 from fitreport.study.forecast import Forecaster
@@ -86,7 +86,7 @@ def round_values(column: Variable) -> Values:
         return np.sort(
             np.argsort(-np.bincount(column.values), kind="stable")[:_MOST_DEFAULT_LEVELS]
         )
-    if (distinct := few_distinct(column.values, 6)) is not None:
+    if (distinct := column.shown_values(6)) is not None:
         return distinct
     low, high = float(column.values.min()), float(column.values.max())
     if column.kind == "date":

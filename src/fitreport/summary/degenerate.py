@@ -32,7 +32,12 @@ def one_row(findings: Findings) -> list[str]:
     if not odd.decisive:
         return []
     line = phrases.lines(data, odd.influential)
-    if len(data.predictors) == 1 and len(odd.influential) == 1 and main.model.straight:
+    if (
+        len(data.predictors) == 1
+        and len(odd.influential) == 1
+        and main.model.straight
+        and data.focus.named
+    ):
         usual = phrases.value_of(data.focus, np.delete(data.focus.values, odd.influential)[0])
         why = f"in every other row {data.focus.label} is {usual}"
     else:
@@ -57,7 +62,9 @@ def separated(findings: Findings) -> list[str]:
         ((with_it.min(), without_it.max()), ("more", "less")),
         ((with_it.max(), without_it.min()), ("less", "more")),
     ):
-        if (ends[0] >= ends[1]) if sides[0] == "more" else (ends[0] <= ends[1]):
+        if data.focus.named and (
+            (ends[0] >= ends[1]) if sides[0] == "more" else (ends[0] <= ends[1])
+        ):
             own, other = (phrases.value_of(data.focus, end, 6) for end in ends)
             return [
                 f"{data.focus.label} separates the two outcomes of {data.response.label}",

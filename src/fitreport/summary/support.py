@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from fitreport.numerics.arrays import few_distinct
 from fitreport.numerics.inference import verdict_level
 from fitreport.study.groups import Grouping
 from fitreport.study.regression import Regression
@@ -65,7 +64,7 @@ def chances(main: Regression) -> list[str]:
         return []
     focus = main.data.focus
     low, high = curves.central_range(focus.values)
-    distinct = few_distinct(focus.values, 15)
+    distinct = focus.shown_values(15)
     ends = np.array([curves.round_place(focus, end, high - low, distinct) for end in (low, high)])
     first, last = map(numbers.percent, main.forecaster.along(ends).mean)
     start, end = (curves.place_name(focus, value, high - low) for value in ends)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
-from fitreport.numerics.arrays import Floats, few_distinct
+from fitreport.numerics.arrays import Floats
 from fitreport.read.names import typed_name
 from fitreport.study.shapes import takes_logs
 from fitreport.text import numbers, phrases
@@ -62,7 +62,7 @@ def course(data: Dataset, curve: Callable[[Floats], Floats], x_values: Floats) -
     y = curve(x)
     small = _SMALL_MOVE * float(np.ptp(y))
     turns = _turns(y, small)
-    distinct = few_distinct(x_values, 15)
+    distinct = data.focus.shown_values(15)
 
     def point(index: int, first: bool = False) -> str:
         at = round_place(data.focus, float(x[index]), float(np.ptp(x)), distinct)

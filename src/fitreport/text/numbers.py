@@ -15,19 +15,19 @@ def superscript(power: int) -> str:
 
 
 def _exponent(value: float) -> int:
-    return math.floor(math.log10(abs(value)))
+    return Decimal(repr(float(value))).adjusted()
 
 
 def rounded(value: float, decimals: int) -> str:
     """To this many decimals, or to tens, hundreds and so on if negative."""
     if not math.isfinite(value):
         return UNDEFINED if math.isnan(value) else "∞" if value > 0 else "−∞"
-    value = round(value, decimals)
+    value = round(float(value), decimals) if abs(value) < 1e308 else value  # or it may overflow
     if value == 0:
         return f"{0:.{decimals}f}" if 0 < decimals <= 6 else "0"
     power = _exponent(value)
     if power < -5 or (power >= 9 and decimals < -3) or power >= 15:
-        mantissa = f"{value / 10.0**power:.{min(max(power + decimals, 0), 15)}f}"
+        mantissa = f"{Decimal(value).scaleb(-power):.{min(max(power + decimals, 0), 15)}f}"
         text = f"{mantissa}×10{superscript(power)}"
     else:
         text = f"{value:,.{max(decimals, 0)}f}"
@@ -38,7 +38,7 @@ def decimals_for(size: float, digits: int = 2) -> int:
     """The decimals that show this many digits of `size`."""
     if not math.isfinite(size) or size == 0:
         return digits
-    return digits - 1 - _exponent(float(f"{size:.{digits - 1}e}"))
+    return digits - 1 - int(f"{size:.{digits - 1}e}".partition("e")[2])
 
 
 def number(value: float, digits: int = 3) -> str:

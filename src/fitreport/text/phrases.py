@@ -1,5 +1,6 @@
 """Lists, counts, amounts with their units, and rows by name."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -67,6 +68,16 @@ def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) 
     return with_unit(numbers.exact(value, digits), column.unit if unit else "")
 
 
+def extent(column: Variable) -> str:
+    """Its range, which is rounded outwards unless the user named the column."""
+    low, high = float(column.values.min()), float(column.values.max())
+    if column.named:
+        return f"from {value_of(column, low, 5)} to {value_of(column, high, 5)}"
+    step = 10.0 ** -numbers.decimals_for(high - low, 1)
+    low, high = math.floor(low / step) * step, math.ceil(high / step) * step
+    return f"from about {value_of(column, low)} to {value_of(column, high)}"
+
+
 def interval(estimate: Estimate, confidence: float, unit: str = "") -> str:
     """For brackets after an estimate: "95% interval 0.081 to 0.129"."""
     ends = numbers.span(estimate.low, estimate.high, estimate.se)
@@ -88,7 +99,7 @@ def outcome(data: Dataset) -> str:
 
 
 def lines(data: Dataset, rows: Ints, most: int = 4) -> str:
-    """Rows by line number and, where a column names them, by name: "line 7 (minister)"."""
+    """Rows by line number and, where --id names them, by name: "line 7 (minister)"."""
     names = data.row_names if len(rows) <= most else None
     parts = []
     for row in rows[:most]:

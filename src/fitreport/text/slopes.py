@@ -9,7 +9,6 @@ import numpy as np
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
-from fitreport.numerics.arrays import few_distinct
 from fitreport.numerics.inference import Estimate
 from fitreport.text import numbers, phrases
 
@@ -77,7 +76,7 @@ def step_of(column: Variable, logged: bool = False) -> Step:
         return Step(days, f"for each later {name}")
     if roles.is_year(column):
         return Step(1.0, "for each later year")
-    if (two := few_distinct(column.values, 2)) is not None:
+    if (two := column.shown_values(2)) is not None:
         first, second = (phrases.value_of(column, value) for value in two)
         return _two_values(column, width, first, second)
     sd = float(column.values.std())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fitreport.analysis import Analysis
+from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.document.blocks import Block, Table, Text
@@ -43,6 +44,11 @@ def data(analysis: Analysis) -> Iterator[Block]:
     if dataset.time is not None:
         panel = f", within each {dataset.series.label}" if dataset.series else ""
         sentences.append(f"The rows are ordered in time by {dataset.time.label}{panel}.")
+    if withheld := [column.label for column in dataset.withheld]:
+        sentences.append(
+            f"No values are shown for {phrases.listed(withheld, 12)}, which could point to "
+            "single rows or people."
+        )
     yield Text(" ".join(sentences))
     if dataset.left_out:
         yield _left_out(dataset)
@@ -66,6 +72,8 @@ def data(analysis: Analysis) -> Iterator[Block]:
                     "Missing values are counted before rows are left out; the rest describes the "
                     "rows used."
                 )
+            if not categorical and not all(column.named for column in shown):
+                notes.append("Extremes are given only for the columns that were asked about.")
             yield make(shown, " ".join(notes).strip())
 
 
@@ -90,14 +98,21 @@ def _numeric(columns: list[Variable], note: str) -> Table:
         s = NumericSummary.of(column)
         if column.kind == "date":
             low, median, high = map(numbers.date, (s.low, s.median, s.high))
-            cells = [numbers.UNDEFINED, numbers.UNDEFINED, low[:10], median[:10], high[:10]]
+            cells = [
+                numbers.UNDEFINED,
+                numbers.UNDEFINED,
+                low[:10],
+                median[: 10 if column.named else 7],
+                high[:10],
+            ]
         else:
             decimals = numbers.decimals_for(s.sd or s.mean, 3)
-            decimals = max(decimals, 0) if abs(s.mean) < 1e6 else decimals
+            decimals = max(decimals, 0) if abs(s.mean) < 1e6 and column.named else decimals
+            decimals = max(decimals, 0) if roles.is_year(column) else decimals
             cells = [numbers.rounded(value, decimals) for value in (s.mean, s.sd)]
             for value in (s.low, s.median, s.high):
                 whole = s.low.is_integer() and s.high.is_integer() and value.is_integer()
-                plain = phrases.value_of(column, value, 15, unit=False)
+                plain = phrases.value_of(column, value, 15, unit=False) if whole else ""
                 cells.append(
                     plain if whole and abs(value) < 1e9 else numbers.rounded(value, decimals)
                 )

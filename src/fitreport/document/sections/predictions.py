@@ -130,10 +130,7 @@ def _outside(main: Regression) -> str:
     focus = main.data.focus
     seen = "a value, or a combination of values, that no row comes near"
     if len(main.data.predictors) == 1:
-        low, high = (
-            phrases.value_of(focus, end, 6) for end in (focus.values.min(), focus.values.max())
-        )
-        seen = f"{focus.label} runs only from {low} to {high}"
+        seen = f"{focus.label} runs only {phrases.extent(focus)}"
     return (
         f"* Outside the observed range: {seen}. Nothing in the data shows that the pattern "
         "continues there, and the intervals do not allow for that."

@@ -66,10 +66,7 @@ def _limits(main: Regression) -> Iterator[str]:
         "one thing causes another."
     )
     if not focus.categorical:
-        low, high = (
-            phrases.value_of(focus, end, 5) for end in (focus.values.min(), focus.values.max())
-        )
-        yield f"They cover {focus.label} from {low} to {high}, and say nothing beyond that."
+        yield f"They cover {focus.label} {phrases.extent(focus)}, and say nothing beyond that."
     if main.diagnosis.dependence is None:
         yield (
             "The intervals take the rows to be independent, and are too narrow if rows come in "
