@@ -18,5 +18,6 @@ MAX_EXPRESSION_DEPTH = 100
 
 # docs/builds.md and docs/email.md list these.
 MAX_REPORT_SECONDS = 3_600  # for one report of a build
+MAX_SETTLING_SECONDS = 60  # of waiting for data that is still being written
 MAX_LOCK_SECONDS = 3_600  # of waiting for another build of the same folder
 MAX_MESSAGE_MEGABYTES = 20  # as sent; large mail services stop at 20 to 35

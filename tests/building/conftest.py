@@ -4,7 +4,7 @@ import pytest
 from mail.server import configure, serve  # noqa: F401
 
 from building.project import Clock, Project
-from fitreport.build import freshness
+from fitreport.build import freshness, settling
 from fitreport.build.workers import LocalRunner
 
 
@@ -18,5 +18,6 @@ def runner():
 @pytest.fixture
 def project(tmp_path, runner, monkeypatch):
     clock = Clock()
-    monkeypatch.setattr(freshness, "time", clock)
+    for module in (freshness, settling):
+        monkeypatch.setattr(module, "time", clock)
     return Project(tmp_path, runner, clock)

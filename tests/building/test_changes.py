@@ -43,6 +43,17 @@ def test_what_went_away_is_said_too(project):
     assert "lost the column old" in notes
 
 
+def test_small_losses_add_up_to_a_material_change(project):
+    found = []
+    for rows in (200, 164, 135, 111):
+        project.write_data(rows=rows)
+        project.build()
+        found.append(project.results()["changes"])
+    assert [changes["material"] for changes in found[1:]] == [False, True, False]
+    assert "fell from 200 to 135" in found[2]["notes"][0]
+    assert found[3]["notes"][0] == "Since the previous build, the rows used fell from 135 to 111."
+
+
 def test_rounding_noise_in_an_exact_fit_is_no_change(project):
     rows = [f"{i / 7},{3 * i / 7}\n" for i in range(30)]
     for order in (rows, rows[::-1]):

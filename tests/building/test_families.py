@@ -1,7 +1,13 @@
 """A report for each file of a glob, and for each level of a column."""
 
+import html
 import re
 from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+import pytest
 
 AWKWARD = ["O'Hare", 'The "Bay"', "../up", "a/b", "a:b", "x' or x > '0", "<i>'\"</i>", "50% #1"]
 
@@ -68,3 +74,63 @@ def test_a_lost_column_fails_the_family_and_keeps_its_reports_listed(project):
     assert project.build() == []
     assert "Did you mean 'regio'" in project.failures["d-{region}"]
     assert 'href="d-N.json"' in project.index
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["007", "7"],
+        ["1.10", "1.1"],
+        ["1E3", "1000", "12E345"],
+        ["1234567890123456789", "1234567890123456788"],
+        ["1", "2", "3", "4", "X"],
+    ],
+)
+def test_values_are_split_as_they_are_written(project, values):
+    project.write_data(client=values)
+    project.configure({"each": "client"})
+    assert project.build() == sorted(f"d-{value}" for value in values)
+    assert {project.results(f"d-{v}")["model"]["n"] for v in values} == {60 // len(values)}
+
+
+@pytest.mark.parametrize("kind", [pa.int64(), pa.decimal128(19, 0), pa.float64()], ids=str)
+def test_long_identifiers_in_parquet(project, kind):
+    first = 1234567890123456789
+    clients = pa.array([first, first + 1, None] * 20).cast(kind, safe=False)
+    table = pyarrow.csv.read_csv(project.folder / "d.csv").append_column("client", clients)
+    pyarrow.parquet.write_table(table, project.folder / "d.parquet")
+    project.configure({"data": "d.parquet", "each": "client"})
+    assert project.build() == ([] if kind == pa.float64() else [f"d-{first}", f"d-{first + 1}"])
+    assert ("last digits" in str(project.failures)) == (kind == pa.float64())
+
+
+@pytest.mark.parametrize(
+    "values", [["aB3x", "Ab3X"], ["New York", "New  York"], ["Acme Ltd", "Acme Ltd."]]
+)
+def test_values_that_may_be_one_stop_the_split_and_are_named(project, values):
+    project.write_data(client=[*values, "other"])
+    project.configure({"each": "client"})
+    assert (project.build(), project.status) == ([], 2)
+    assert all(repr(value) in project.failures["d-{client}"] for value in values)
+    assert not any(value in project.index for value in values)
+
+
+def test_a_report_knows_only_its_own_rows(project):
+    project.write_data(client=["A", "B"], state=["open", "open", "open", "void"])
+    with (project.folder / "d.csv").open("a") as file:
+        file.write("SECRET,1,B,open\n0.5,,A,open\n")
+    project.configure({"each": "client", "where": "state != 'void'", "format": "html,json"})
+    project.build()
+    a, b = (project.results(name)["data"] for name in ("d-A", "d-B"))
+    assert (a["rows_read"], [part["rows"] for part in a["left_out"]]) == (31, [[63]])
+    assert (b["rows_read"], [part["count"] for part in b["left_out"]]) == (31, [15, 1])
+    page = html.unescape((project.out / "d-A.html").read_text(encoding="utf-8"))
+    assert "SECRET" not in page
+    assert "client == 'A'" in page
+
+
+def test_a_column_that_an_expression_defines_can_split(project):
+    project.write_data(code=[1, 2, 3])
+    project.configure({"each": "odd", "also": ["odd = code % 2"]})
+    project.build()
+    assert set(project.failures) == {"d-0", "d-1"}  # split, though then it has nothing to fit

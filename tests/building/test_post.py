@@ -73,6 +73,18 @@ def test_only_material_changes_are_mailed_and_none_is_lost(project, mailing, ser
     assert "estimate for x moved" in inbox.last_text
 
 
+def test_a_change_is_measured_from_what_the_readers_last_got(project, mailing, serve):
+    inbox = serve()
+    mailing(email_when="changed")
+    mails = []
+    for rows in (200, 170, 210, 164, 135, 111):
+        project.write_data(rows=rows)
+        project.build()
+        mails.append(len(inbox.received))
+    assert mails == [1, 1, 1, 1, 2, 2]
+    assert "fell from 200 to 135" in inbox.last_text
+
+
 def test_a_level_is_not_mailed_again_because_another_changed(project, mailing, serve):
     inbox = serve()
     mailing(each="region")

@@ -1,12 +1,14 @@
-"""What changed since the previous build, in a few short sentences."""
+"""What changed since an earlier build, in a few short sentences."""
 
 import datetime
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from fitreport.analysis import Analysis, Changes
-from fitreport.build.state import Snapshot, digest
+from fitreport.build.state import Record, Snapshot, digest
 from fitreport.text import numbers, phrases
 
 _MATERIAL_SHARE_OF_ROWS = 0.2
@@ -14,6 +16,7 @@ _DIGITS = 9  # beyond these, results differ by machine and by the order of the r
 _MOST_NAMED = 3
 
 Change = tuple[str, bool]  # a clause, and whether it is material
+Naming = Callable[[str], str]  # what to call a term
 
 
 def snapshot(analysis: Analysis) -> Snapshot:
@@ -39,6 +42,8 @@ def snapshot(analysis: Analysis) -> Snapshot:
         estimates=estimates,
         warnings={c.name: c.title for c, verdict in analysis.card if verdict.status == "warn"},
         digest=digest(_rounded(figures)),
+        reversal=any(by["reversal"] for by in results["groups"]),
+        cautions=len(analysis.summary.cautions),
     )
 
 
@@ -60,9 +65,37 @@ def _rounded(value: Any) -> Any:
     return f"{value:.{_DIGITS}g}" if isinstance(value, float) else value
 
 
-def compare(old: Snapshot, new: Snapshot, same_recipe: bool) -> Changes:
+def changes_since(
+    previous: Record, new: Snapshot, same_recipe: bool, every_result: bool, naming: Naming = str
+) -> Changes:
+    """Small steps add up, so they are also measured from the baseline.
+
+    Unless readers see `every_result`, the baseline is what they last got, and only that counts.
+    """
+    step = _compare(previous.snapshot, new, same_recipe, "the previous build", naming)
+    if previous.baseline is None:
+        return step
+    since = f"the report of {previous.baseline_dated[:10]}"
+    drift = _compare(previous.baseline, new, same_recipe, since, naming)
+    return step if every_result and (step.material or not drift.material) else drift
+
+
+def baseline_after(previous: Record, new: Snapshot) -> tuple[Snapshot, str]:
+    """For a result that is not material. Its headline differs only if it has been reworded."""
+    baseline = replace(previous.baseline or previous.snapshot, headline=new.headline)
+    return baseline, previous.baseline_dated or previous.dated
+
+
+def without_level(term: str) -> str:
+    return re.sub(r"(?s)\[.*\]", "[…]", term)
+
+
+def _compare(
+    old: Snapshot, new: Snapshot, same_recipe: bool, since: str, naming: Naming
+) -> Changes:
     """Under another recipe, a headline may only have been reworded."""
-    found = [*_rows(old, new), *_estimates(old, new), *_checks(old, new), *_columns(old, new)]
+    estimates = _estimates(old, new, naming)
+    found = [*_rows(old, new), *estimates, *_checks(old, new), *_columns(old, new)]
     if same_recipe and old.headline != new.headline:
         found.append((f"the headline is no longer “{phrases.shorten(old.headline, 120)}”", True))
     material = any(matters for _, matters in found)
@@ -70,7 +103,7 @@ def compare(old: Snapshot, new: Snapshot, same_recipe: bool) -> Changes:
     if not material and old.digest != new.digest:
         clauses.append("no estimate moved by more than its uncertainty, and no check flipped")
     first, *rest = clauses or ["the results have not changed"]
-    notes = [f"Since the previous build, {first}", *map(phrases.sentence, rest)]
+    notes = [f"Since {since}, {first}", *map(phrases.sentence, rest)]
     return Changes(material, tuple(f"{note}." for note in notes))
 
 
@@ -92,12 +125,12 @@ def _rows(old: Snapshot, new: Snapshot) -> Iterator[Change]:
             yield f"the {what} {way} from {before:,} to {after:,}", large
 
 
-def _estimates(old: Snapshot, new: Snapshot) -> Iterator[Change]:
+def _estimates(old: Snapshot, new: Snapshot, naming: Naming) -> Iterator[Change]:
     if old.response != new.response:
         before, after = map(phrases.shorten, (old.response, new.response))
         yield f"the response changed from {before} to {after}", True
         return
-    yield from _came_and_went("the model", "term", list(old.estimates), list(new.estimates))
+    yield from _came_and_went("the model", "term", list(old.estimates), list(new.estimates), naming)
     moved = [
         term
         for term, (value, *_) in new.estimates.items()
@@ -110,10 +143,10 @@ def _estimates(old: Snapshot, new: Snapshot) -> Iterator[Change]:
     ends = (side.estimates[term][0] for side in (old, new))
     before, after = numbers.alike(math.nan if end is None else end for end in ends)
     clause = (
-        f"the estimate for {phrases.shorten(term)} moved from {before} to {after}, "
+        f"the estimate for {phrases.shorten(naming(term))} moved from {before} to {after}, "
         "more than its uncertainty"
     )
-    yield clause + (f"; so did {_named(others)}" if others else ""), True
+    yield clause + (f"; so did {_named(others, naming)}" if others else ""), True
 
 
 def _moved(old: list[float | None], new: float | None) -> bool:
@@ -135,18 +168,20 @@ def _checks(old: Snapshot, new: Snapshot) -> Iterator[Change]:
 
 
 def _columns(old: Snapshot, new: Snapshot) -> Iterator[Change]:
-    return _came_and_went("the table", "column", old.columns, new.columns)
+    return _came_and_went("the table", "column", old.columns, new.columns, str)
 
 
-def _came_and_went(owner: str, noun: str, old: list[str], new: list[str]) -> Iterator[Change]:
+def _came_and_went(
+    owner: str, noun: str, old: list[str], new: list[str], naming: Naming
+) -> Iterator[Change]:
     parts = []
     for verb, these, those in (("gained", new, set(old)), ("lost", old, set(new))):
         if names := [name for name in these if name not in those]:
-            parts.append(f"{verb} the {noun}{'s' * (len(names) > 1)} {_named(names)}")
+            parts.append(f"{verb} the {noun}{'s' * (len(names) > 1)} {_named(names, naming)}")
     if parts:
         yield f"{owner} {', and '.join(parts)}", True
 
 
-def _named(names: list[str]) -> str:
-    shown = [phrases.shorten(name, 30) for name in names[:_MOST_NAMED]]
+def _named(names: list[str], naming: Naming) -> str:
+    shown = [phrases.shorten(naming(name), 30) for name in names[:_MOST_NAMED]]
     return phrases.listed(shown, _MOST_NAMED, len(names))

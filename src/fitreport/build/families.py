@@ -1,7 +1,9 @@
 """One [[report]] as many: a report for each file of a glob, or for each level of a column."""
 
+import contextlib
 import glob
 import hashlib
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,11 +35,23 @@ def per_file(plan: Plan) -> list[Plan]:
 
 def per_level(plan: Plan, levels: list[str]) -> list[Plan]:
     plans = []
+    merged = Counter(map(_as_number, levels))
     for level in levels:
-        name = f"{plan.spec.name}-{_name_part(level)}"
+        name, first = (
+            f"{plan.spec.name}-{_name_part(text)}" for text in (level, _as_number(level))
+        )
         title = f"{plan.spec.title or plan.spec.name} ({plan.each}: {level})"
-        plans.append(replace(plan, level=level, spec=replace(plan.spec, name=name, title=title)))
+        spec = replace(plan.spec, name=name, title=title)
+        first *= merged[_as_number(level)] == 1
+        plans.append(replace(plan, level=level, spec=spec, first_name=first))
     return plans
+
+
+def _as_number(level: str) -> str:
+    """As release 0.1.0 named a level in a column of numbers."""
+    with contextlib.suppress(ValueError):
+        return f"{float(level):.15g}"
+    return level
 
 
 def _name_part(level: str) -> str:

@@ -2,12 +2,13 @@
 
 import datetime
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from urllib.parse import quote
 
+from fitreport.build.disclosure import told
 from fitreport.build.folder import Folder
+from fitreport.build.freshness import relative
 from fitreport.build.outcome import Outcome
 from fitreport.build.plan import INDEX, Config
 from fitreport.build.state import WRITER, Record, digest
@@ -21,8 +22,9 @@ _LABELS = {
     "gone": "Not built",
     "stale": "Stale data",
     "unmailed": "Not mailed",
-    "changed": "Changed",
     "warn": "Warning",
+    "changed": "Changed",
+    "caution": "Caution",
     "pass": "OK",
 }
 
@@ -31,13 +33,20 @@ _LABELS = {
 class Row:
     name: str
     title: str
-    status: str
-    label: str
+    labels: dict[str, str]  # for each status that holds, the gravest first
     problems: list[str]
     headline: str  # this and the rest are those of its last good build
     changes: str
     facts: list[str]
     links: dict[str, str]
+
+    @property
+    def status(self) -> str:
+        return next(iter(self.labels))
+
+    @property
+    def label(self) -> str:
+        return self.labels[self.status]
 
 
 def write_index(config: Config, folder: Folder, outcomes: Sequence[Outcome], looks: str) -> None:
@@ -60,7 +69,7 @@ def _page(rows: list[Row], templates: str | None) -> bytes:
     from fitreport.output.embedding import font_faces
     from fitreport.output.html import render_template
 
-    tally = {label: sum(row.label == label for row in rows) for label in _LABELS.values()}
+    tally = {label: sum(status in row.labels for row in rows) for status, label in _LABELS.items()}
     page = render_template(
         "index.html",
         templates,
@@ -75,60 +84,62 @@ def _rows(config: Config, folder: Folder, outcomes: Sequence[Outcome]) -> list[R
     rows = []
     for outcome in outcomes:
         plan, record = outcome.plan, outcome.record
-        # The page may be public, so it shows no addresses and no more of a path than it must.
+        # The page may be public, so it shows no address, path or cell.
         problems = []
         if outcome.failure is not None:
-            problems.append(outcome.failure.message.replace(f"{config.path.parent}{os.sep}", ""))
+            problems.append(told(outcome.failure, plan))
         if outcome.missed:
             whom = "everyone" if len(outcome.missed) < len(plan.email) else "anyone"
-            problems.append(
-                f"Its email has not reached {whom}. The log says why; the next build tries again."
-            )
-        rows.append(_row(folder, plan.name, plan.spec.title, _status(outcome), problems, record))
+            problems.append(f"Its email is not known to have reached {whom}. The log says why.")
+        rows.append(_row(folder, plan.name, plan.spec.title, _statuses(outcome), problems, record))
     # A file or a level that has left the data must not leave the page unnoticed.
     families = {plan.origin for plan in config.plans if plan.is_family}
     present = {outcome.plan.name for outcome in outcomes}
     failed = {o.plan.origin for o in outcomes if o.failure and o.plan.is_family}
+    owners = ("", relative(config.path, config.home))
     for name, record in folder.state.reports.items():
-        if record.origin in families and name not in present:
+        if record.origin in families and record.owner in owners and name not in present:
             why = "Its file or its rows are gone. Delete its files to take it off this page."
             if record.origin in failed:
                 why = f"It comes from {record.origin}, which failed."
-            rows.append(_row(folder, name, None, "gone", [why], record))
+            rows.append(_row(folder, name, None, ["gone"], [why], record))
     return rows
 
 
-def _status(outcome: Outcome) -> str:
+def _statuses(outcome: Outcome) -> list[str]:
     record = outcome.record
     if outcome.failure is not None or record is None:
-        return "failed"
+        return ["failed"]
     reasons = {
         "stale": record.stale,
         "unmailed": outcome.missed,
+        "warn": record.snapshot.warnings or record.snapshot.reversal,
         "changed": record.material,
-        "warn": record.snapshot.warnings,
+        "caution": record.snapshot.cautions and not record.snapshot.warnings,
     }
-    return next((status for status, holds in reasons.items() if holds), "pass")
+    return [status for status, holds in reasons.items() if holds] or ["pass"]
 
 
 def _row(
     folder: Folder,
     name: str,
     title: str | None,
-    status: str,
+    statuses: list[str],
     problems: list[str],
     record: Record | None,
 ) -> Row:
-    start = name, title or "", status, _LABELS[status], problems
+    start = name, title or "", {status: _LABELS[status] for status in statuses}, problems
     if record is None:
         return Row(*start, "", "", [], {})
     dated = datetime.datetime.fromisoformat(record.dated).strftime("%Y-%m-%d %H:%M")
     facts = [
-        f"{'Last good build' if status in ('failed', 'gone') else 'Built'} {dated}",
+        f"{'Last good build' if statuses[0] in ('failed', 'gone') else 'Built'} {dated}",
         f"{record.snapshot.rows_used:,} rows",
     ]
     if warnings := record.snapshot.warnings:
         facts.append(f"Checks that warn: {', '.join(warnings.values())}")
+    if record.snapshot.reversal:
+        facts.append("The direction reverses within groups")
     published = folder.published(name, record)
     links = {kind.upper(): quote(path, errors="replace") for kind, path in published.items()}
-    return Row(*start, record.snapshot.headline, " ".join(record.notes), facts, links)
+    return Row(*start, record.snapshot.headline, " ".join(record.index_notes), facts, links)

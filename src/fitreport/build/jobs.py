@@ -11,22 +11,22 @@ from typing import TYPE_CHECKING
 from fitreport.build.freshness import relative
 from fitreport.build.plan import Plan
 from fitreport.build.post import owed
-from fitreport.build.state import Record, letter_path
+from fitreport.build.state import Record, Snapshot, letter_path
 from fitreport.clock import report_time
 from fitreport.errors import InputError
-from fitreport.limits import MAX_GROUP_LEVELS
 from fitreport.output.mail.addresses import Address
 from fitreport.output.mail.message import draft
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
-    from fitreport.read.table import Table
+    from fitreport.analysis import Analysis, Changes
+    from fitreport.build.changes import Naming
+    from fitreport.build.split import Split
 
-_QUOTES = {"'": "'", '"': '"', "“": "”", "‘": "’"}  # those of expressions, which have no escapes
 _MOST_UNMAILED_NOTES = 12
 
 # The levels of one file follow each other, so a worker keeps the table that it read last.
-_last_table: dict[tuple[Path, str, Spec], "Table"] = {}
+_last_split: dict[tuple[Path, str, str | None, Spec], "Split"] = {}
 
 
 @dataclass(frozen=True)
@@ -41,24 +41,15 @@ class FindLevels:
     data_sha256: str
 
     def __call__(self) -> list[str]:
-        from fitreport.columns.prepare import prepare
-        from fitreport.read.categories import as_category
-        from fitreport.read.names import find_column
-
-        kept = prepare(_table(self.plan, self.data_sha256), self.plan.spec)[0].table
-        column = as_category(find_column(kept, self.plan.each or ""))
-        if not 0 < len(column.levels) <= MAX_GROUP_LEVELS:
-            raise InputError(
-                f"'{column.name}' has {len(column.levels):,} different values, and 'each' takes "
-                f"from 1 to {MAX_GROUP_LEVELS:,}. Choose another column."
-            )
-        return list(column.levels)
+        return list(_split(self.plan, self.data_sha256).levels)
 
 
 @dataclass(frozen=True)
 class MakeReport:
     plan: Plan
     home: Path
+    owner: str
+    source: str
     recipe: str
     data_sha256: str
     data_changed: float
@@ -67,19 +58,13 @@ class MakeReport:
     sender: Address | None  # of the `eml` file
 
     def __call__(self) -> Product:
-        from fitreport.analysis import Analysis
-        from fitreport.build.changes import compare, snapshot, with_staleness
+        from fitreport.build.changes import baseline_after, snapshot, without_level
         from fitreport.output.report import Report
 
         plan, previous = self.plan, self.previous
-        table = _table(plan, self.data_sha256)
-        analysis = Analysis.of(table, _spec_of_level(plan, table))
+        analysis = self._analysis()
         results = snapshot(analysis)
-        changes = None
-        if previous is not None:
-            changes = compare(previous.snapshot, results, previous.recipe == self.recipe)
-        if self.stale:
-            changes = with_staleness(changes, self.data_changed, not (previous and previous.stale))
+        changes, for_index = self._changes(results, str), self._changes(results, without_level)
         material, notes = (changes.material, list(changes.notes)) if changes else (False, [])
 
         report = Report(replace(analysis, changes=changes))
@@ -100,10 +85,13 @@ class MakeReport:
         news = material or (
             plan.email_when == "always" and previous and previous.snapshot.digest != results.digest
         )
+        baseline, since = (
+            baseline_after(previous, results) if previous and not material else (None, "")
+        )
         record = Record(
             origin=plan.origin,
             recipe=self.recipe,
-            data_sha256=table.sha256,  # of what was read, should the file have changed meanwhile
+            data_sha256=self.data_sha256,
             data_changed=self.data_changed,
             stale=self.stale,
             dated=report_time().isoformat(timespec="seconds"),
@@ -116,35 +104,48 @@ class MakeReport:
             notes=notes,
             mailed=previous.mailed if previous and not news else [],
             unmailed_notes=[*unmailed, *(notes if material else ())][-_MOST_UNMAILED_NOTES:],
+            source=self.source,
+            owner=self.owner,
+            index_notes=list(for_index.notes) if for_index else [],
+            baseline=baseline,
+            baseline_dated=since,
         )
         return Product(record, contents)
 
+    def _analysis(self) -> "Analysis":
+        from fitreport.analysis import Analysis
+        from fitreport.read.load import load
 
-def _table(plan: Plan, sha256: str) -> "Table":
-    from fitreport.read.load import load
+        plan = self.plan
+        if plan.level is None:
+            _last_split.clear()
+            return Analysis.of(load(_data(plan), plan.spec), plan.spec)
+        return _split(plan, self.data_sha256).analysis(plan.level, plan.spec)
 
-    key = plan.data, sha256, replace(plan.spec, name=None, title=None)
-    if key in _last_table:
-        return _last_table[key]
-    _last_table.clear()
+    def _changes(self, results: Snapshot, naming: "Naming") -> "Changes | None":
+        from fitreport.build.changes import changes_since, with_staleness
+
+        previous, changes = self.previous, None
+        if previous is not None:
+            every_result = not self.plan.email or self.plan.email_when == "always"
+            same_recipe = previous.recipe == self.recipe
+            changes = changes_since(previous, results, same_recipe, every_result, naming)
+        if self.stale:
+            changes = with_staleness(changes, self.data_changed, not (previous and previous.stale))
+        return changes
+
+
+def _split(plan: Plan, sha256: str) -> "Split":
+    from fitreport.build.split import Split
+
+    key = _data(plan), sha256, plan.each, replace(plan.spec, name=None, title=None)
+    if key not in _last_split:
+        _last_split.clear()
+        _last_split[key] = Split(plan)
+    return _last_split[key]
+
+
+def _data(plan: Plan) -> Path:
     if plan.data.exists() and not (plan.data.is_file() or plan.data.is_dir()):
         raise InputError(f"'{plan.data}' is a pipe or a device. Save the data as a file.")
-    table = load(plan.data, plan.spec)
-    if plan.each is not None:
-        _last_table[key] = table
-    return table
-
-
-def _spec_of_level(plan: Plan, table: "Table") -> Spec:
-    """As a --where, so that the report names its subset and gives the command that repeats it."""
-    from fitreport.read.names import match_column, typed_name
-
-    if plan.each is None or plan.level is None:
-        return plan.spec
-    column = match_column(table.columns, plan.each)  # none, if an expression defines it
-    name = typed_name(column) if column else f"`{plan.each}`"
-    for opening, closing in _QUOTES.items():
-        if closing not in plan.level:
-            condition = f"{name} == {opening}{plan.level}{closing}"
-            return replace(plan.spec, where=(*plan.spec.where, condition))
-    raise InputError(f"The value {plan.level!r} holds every kind of quote. Respell it in the data.")
+    return plan.data

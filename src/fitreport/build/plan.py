@@ -20,6 +20,7 @@ class Plan:
     pattern: str = ""  # a glob, under `data`
     each: str | None = None
     level: str | None = None  # of `each`
+    first_name: str | None = None  # a level's in release 0.1.0; empty if it shared a report there
     email: tuple[Address, ...] = ()
     email_when: str = "always"
     notify: tuple[Address, ...] = ()

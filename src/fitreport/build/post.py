@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from fitreport.build.folder import Folder
 from fitreport.build.freshness import relative
@@ -16,7 +16,12 @@ from fitreport.output.mail.message import plain_letter
 from fitreport.output.mail.settings import Server
 from fitreport.output.mail.smtp import Mailer, Undelivered, handed_over
 
-Problem = tuple[str, str]  # the name of a report, and what is wrong with it
+
+@dataclass(frozen=True)
+class Problem:
+    name: str  # of a report
+    text: str  # all that a notice says of it
+    logged: str  # the whole of it, which tells one problem from another
 
 
 def owed(plan: Plan, record: Record) -> list[Address]:
@@ -54,7 +59,7 @@ class Post:
         known, notified[:] = set(notified), []
         audiences: dict[tuple[Problem, ...], list[Address]] = {}
         for address, theirs in problems.items():
-            marks = {mark(address.mailbox, *problem): problem for problem in theirs}
+            marks = {_mark(address.mailbox, problem): problem for problem in theirs}
             notified += [each for each in marks if each in known]
             if news := tuple(problem for each, problem in marks.items() if each not in known):
                 audiences.setdefault(news, []).append(address)
@@ -63,7 +68,7 @@ class Post:
             missed = self._send("a notice of problems", _notice(build, news), to)
             everyone &= not missed
             reached = handed_over(to, missed)
-            notified += [mark(mailbox, *problem) for mailbox in reached for problem in news]
+            notified += [_mark(mailbox, problem) for mailbox in reached for problem in news]
         notified.sort()
         return everyone
 
@@ -82,12 +87,16 @@ class Post:
         return missed
 
 
+def _mark(mailbox: str, problem: Problem) -> str:
+    return mark(mailbox, problem.name, problem.logged)
+
+
 def _notice(build: str, problems: Sequence[Problem]) -> bytes:
-    name, first = problems[0]
-    about = f"{name}: {first}" if len(problems) == 1 else f"{len(problems)} reports need attention"
+    lines = [f"{problem.name}: {problem.text}" for problem in problems]
+    about = lines[0] if len(lines) == 1 else f"{len(lines)} reports need attention"
     paragraphs = [
         f"The build of {build} needs attention.",
-        *(f"{name}: {problem}" for name, problem in problems),
+        *lines,
         "A report that fails keeps its last good files, and every build tries it again. You hear "
         "of each problem once.",
     ]

@@ -3,20 +3,24 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
-from fitreport.build import families
+from fitreport.build import families, settling
 from fitreport.build.claims import Claims
+from fitreport.build.disclosure import told
 from fitreport.build.folder import Folder, held
 from fitreport.build.freshness import Freshness, is_stale
 from fitreport.build.index import write_index
 from fitreport.build.jobs import FindLevels, MakeReport, Product
 from fitreport.build.outcome import Failure, Outcome, Watcher, overall
+from fitreport.build.ownership import Ownership
 from fitreport.build.plan import Config, Plan
 from fitreport.build.post import Post, Problem
 from fitreport.build.state import digest
 from fitreport.build.workers import Runner
 from fitreport.clock import fixed_time
 from fitreport.errors import Exit, InputError
+from fitreport.output.files import file_sha256
 from fitreport.output.mail.addresses import Address
 from fitreport.output.mail.settings import sender
 
@@ -34,8 +38,8 @@ def build(config: Config, runner: Runner, watcher: Watcher, force: bool = False)
             fixed_time()
             folder = stack.enter_context(held(config.home, watcher))
         except InputError as error:
-            problems = _to_all_watchers(config, [("all reports", f"failed. {error}")])
-            post.notify(str(config.path), problems, [])
+            problems = _to_all_watchers(config, [_failed("all reports", Failure.of(error))])
+            post.notify(config.path.name, problems, [])
             raise
         return _Build(config, folder, runner, watcher, post, force).run()
 
@@ -53,15 +57,19 @@ class _Build:
         self.config, self.folder, self.runner = config, folder, runner
         self.watcher, self.post, self.force = watcher, post, force
         self.freshness = Freshness(config)
+        self.ownership = Ownership(config, folder)
+        self.stamps: dict[Path, settling.Stamp] = {}  # of the data, from before it is read
         self.outcomes: list[Outcome] = []
         self.troubles: list[str] = []  # of the build as a whole
 
     def run(self) -> Summary:
         self.folder.remove_drafts(self.config.plans)
-        self._make(self._claimed(self._per_level(self._per_file())))
+        plans = self._per_file()
+        self._wait_for_data(plans)
+        self._make(self._claimed(self._per_level(plans)))
         order = {plan.origin: place for place, plan in enumerate(self.config.plans)}
         self.outcomes.sort(key=lambda outcome: (order[outcome.plan.origin], outcome.plan.name))
-        for outcome in self.outcomes:
+        for outcome in filter(self._has_its_letter, self.outcomes):
             before = outcome.record
             self.post.mail_report(outcome, self.folder)
             if outcome.record is not before:
@@ -71,11 +79,13 @@ class _Build:
         with self._carrying_on():
             looks = self.freshness.templates(self.config.templates)
             write_index(self.config, self.folder, self.outcomes, looks)
-        told = self.post.notify(str(self.config.path), self._problems(), self.folder.state.notified)
+        heard = self.post.notify(
+            self.config.path.name, self._problems(), self.folder.state.notified
+        )
         with self._carrying_on():
             self.folder.save()
         statuses = [outcome.status for outcome in self.outcomes]
-        statuses += [Exit.UNUSABLE] * bool(self.troubles) + [Exit.UNDELIVERED] * (not told)
+        statuses += [Exit.UNUSABLE] * bool(self.troubles) + [Exit.UNDELIVERED] * (not heard)
         return Summary(self.outcomes, overall(statuses))
 
     def _per_file(self) -> list[Plan]:
@@ -84,6 +94,19 @@ class _Build:
             with self._for(plan):
                 plans += families.per_file(plan) if plan.pattern else [plan]
         return plans
+
+    def _wait_for_data(self, plans: list[Plan]) -> None:
+        """Data that has been built before is whole, so an idle build waits for nothing."""
+        paths = {plan.data for plan in plans}
+        built = {record.data_sha256 for record in self.folder.state.reports.values()}
+        new = [path for path in filter(settling.is_recent, paths) if file_sha256(path) not in built]
+        busy = settling.wait_for(new, self.watcher.tell)
+        self.stamps = {path: settling.stamp(path) for path in paths if path not in busy}
+
+    def _require_settled(self, plan: Plan) -> None:
+        """Asked after the work, since a writer may only have paused."""
+        if plan.data not in self.stamps or self.stamps[plan.data] != settling.stamp(plan.data):
+            raise settling.unsettled(plan.data)
 
     def _per_level(self, plans: list[Plan]) -> list[Plan]:
         """Finding a column's levels takes a worker, so they are kept while the inputs stay."""
@@ -98,10 +121,12 @@ class _Build:
         unknown = [(inputs, job) for inputs, job in jobs if inputs not in levels]
         for place, found in self.runner.run([job for _, job in unknown]):
             inputs, job = unknown[place]
-            if isinstance(found, Failure):
-                self._end(job.plan, found)
-            else:
-                levels[inputs] = found
+            with self._for(job.plan):
+                self._require_settled(job.plan)
+                if isinstance(found, Failure):
+                    self._end(job.plan, found)
+                else:
+                    levels[inputs] = found
         self.folder.state.levels = levels
         single = [plan for plan in plans if not plan.is_family]
         return single + [
@@ -116,6 +141,7 @@ class _Build:
         for plan in sorted(plans, key=lambda plan: plan.name != plan.origin):
             try:
                 claims.add(plan)
+                self.ownership.require_free(plan)
                 kept.append(plan)
             except InputError as error:
                 # The record under that name, if there is one, is the other report's.
@@ -126,7 +152,7 @@ class _Build:
     def _make(self, plans: list[Plan]) -> None:
         jobs = []
         for plan in plans:
-            record = self.folder.state.reports.get(plan.name)
+            record = self.ownership.claim(plan)
             if record and not self.force and self.freshness.is_current(plan, record):
                 self._end(plan)
                 continue
@@ -135,6 +161,8 @@ class _Build:
                 job = MakeReport(
                     plan,
                     self.config.home,
+                    self.ownership.owner,
+                    self.ownership.source(plan),
                     self.freshness.recipe(plan),
                     self.freshness.sha256(plan.data),
                     data_changed,
@@ -148,31 +176,37 @@ class _Build:
             self._publish(jobs[place].plan, product)
 
     def _publish(self, plan: Plan, product: Product | Failure) -> None:
-        if isinstance(product, Failure):
-            self._end(plan, product)
-            return
         with self._for(plan):
+            self._require_settled(plan)
+            if isinstance(product, Failure):
+                self._end(plan, product)
+                return
             if replaced := self.folder.publish(plan, product.record, product.contents):
                 self.watcher.tell(f"Replaced the earlier {', '.join(p.name for p in replaced)}")
             self._end(plan, built=True)
 
     def _end(self, plan: Plan, failure: Failure | None = None, built: bool = False) -> None:
-        self.outcomes.append(
-            Outcome(plan, self.folder.state.reports.get(plan.name), failure, built)
-        )
+        self.outcomes.append(Outcome(plan, self.ownership.claim(plan), failure, built))
         self.watcher.finished(self.outcomes[-1])
 
+    def _has_its_letter(self, outcome: Outcome) -> bool:
+        """A failed report's letter may show what its present options keep from its readers."""
+        record = outcome.record
+        return record is not None and record.recipe == self.freshness.recipe(outcome.plan)
+
     def _problems(self) -> dict[Address, list[Problem]]:
-        problems = _to_all_watchers(self.config, [("the build", text) for text in self.troubles])
+        troubles = [Problem("the build", told(Failure(text)), text) for text in self.troubles]
+        problems = _to_all_watchers(self.config, troubles)
         for outcome in self.outcomes:
+            plan, record = outcome.plan, outcome.record
             if outcome.failure is not None:
-                text = f"failed. {outcome.failure.message}"
-            elif outcome.record is not None and outcome.record.stale:
-                text = outcome.record.notes[0]
+                problem = _failed(plan.name, outcome.failure, plan)
+            elif record is not None and record.stale:
+                problem = Problem(plan.name, record.notes[0], record.notes[0])
             else:
                 continue
-            for address in outcome.plan.notify:
-                problems[address].append((outcome.plan.name, text))
+            for address in plan.notify:
+                problems[address].append(problem)
         return problems
 
     @contextlib.contextmanager
@@ -192,6 +226,10 @@ class _Build:
             if str(error) not in self.troubles:
                 self.troubles.append(str(error))
                 self.watcher.warn(str(error))
+
+
+def _failed(name: str, failure: Failure, plan: Plan | None = None) -> Problem:
+    return Problem(name, f"failed. {told(failure, plan)}", f"failed. {failure.message}")
 
 
 def _to_all_watchers(config: Config, problems: list[Problem]) -> dict[Address, list[Problem]]:

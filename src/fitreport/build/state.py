@@ -28,6 +28,8 @@ class Snapshot:
     estimates: dict[str, list[float | None]]  # each term's estimate, and its interval's ends
     warnings: dict[str, str]  # the checks that warn: the report card's title for each name
     digest: str  # of the numbers; another digest is a new result
+    reversal: bool = False  # within groups
+    cautions: int = 0  # on page one
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Record:
     notes: list[str]
     mailed: list[str]  # marks of the addresses that have had the latest news
     unmailed_notes: list[str]  # material changes that not everyone has had
+    source: str = ""  # a digest of the data's place and of the selection from it
+    owner: str = ""  # its TOML file, by its path from the output folder
+    index_notes: list[str] = field(default_factory=list)  # `notes`, without any level's name
+    baseline: Snapshot | None = None  # the first result or last material one, unless that is this
+    baseline_dated: str = ""
 
 
 @dataclass
@@ -76,7 +83,8 @@ def read_state(home: Path) -> State | None:
         # The checksum vouches for every type and value below.
         if content.pop("format") == FORMAT and content.pop("sha256") == digest(content):
             for name, record in content["reports"].items():
-                record["snapshot"] = Snapshot(**_known(Snapshot, record["snapshot"]))
+                for key in filter(record.get, ("snapshot", "baseline")):
+                    record[key] = Snapshot(**_known(Snapshot, record[key]))
                 content["reports"][name] = Record(**_known(Record, record))
             return State(**_known(State, content))
     return None

@@ -17,6 +17,7 @@ from fitreport.numerics.arrays import Floats, Mask
 
 Rows = NDArray[np.intp]
 
+EXACT_INTEGERS = 2**53  # from here on, a float stands for several
 _PADDING = "".join(map(chr, range(33))) + "\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 

@@ -1,6 +1,8 @@
 """From a file or a DataFrame to a typed table. Each format's reader is imported when needed."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -8,13 +10,15 @@ import numpy as np
 import pyarrow as pa
 
 from fitreport.errors import InputError
-from fitreport.numerics.arrays import Mask
+from fitreport.numerics.arrays import Ints, Mask
 from fitreport.read.categories import without_unused_levels
 from fitreport.read.exclusion import excluded_names, excluded_places
 from fitreport.read.formats.grid import Grid
 from fitreport.read.formats.source import Format, read_source
 from fitreport.read.locate.layout import Layout, find_table
 from fitreport.read.locate.totals import find_totals
+from fitreport.read.names import match_column
+from fitreport.read.spellings import spellings
 from fitreport.read.table import Column, LeftOut, Table
 from fitreport.read.values.column_types import type_columns
 from fitreport.read.wording import listed
@@ -26,16 +30,33 @@ if TYPE_CHECKING:
 
 def load(source: "str | os.PathLike[str] | pd.DataFrame", spec: Spec) -> Table:
     """The table in a file, on standard input ("-") or in a DataFrame."""
+    with _reading():
+        return _typed(*_located(source, spec), spec)
+
+
+def load_with_spellings(
+    path: os.PathLike[str], spec: Spec, name: str
+) -> tuple[Table, Column | None, Ints]:
+    """The table; its column of this name as it is written, if it has one; and that one's lines."""
+    with _reading():
+        file_name, sha256, layout = _located(path, spec)
+        table = _typed(file_name, sha256, layout, spec)
+        column = match_column(table.columns, name)
+        sources = (s for s in layout.columns if column and s.column.name == column.name)
+        return table, next(map(spellings, sources), None), layout.lines
+
+
+@contextlib.contextmanager
+def _reading() -> Iterator[None]:
     try:
         # Overflow in a cell like 1e999, or in a trial sum, is no fault of the program.
         with np.errstate(all="ignore"):
-            table = _typed(*_located(source, spec), spec)
+            yield
     except MemoryError:
         raise InputError(
             "The table does not fit in memory. Save only the rows and columns that are needed."
         ) from None
     pa.default_memory_pool().release_unused()
-    return table
 
 
 def _located(source: object, spec: Spec) -> tuple[str, str, Layout]:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from fitreport.errors import InputError
 from fitreport.numerics.arrays import Floats
 from fitreport.read.categories import SECONDS_PER_DAY, without_unused_levels
-from fitreport.read.cells import Cells
+from fitreport.read.cells import EXACT_INTEGERS, Cells
 from fitreport.read.formats.grid import check_cell_lengths, check_shape
 from fitreport.read.locate.layout import Layout
 from fitreport.read.names import named_columns
@@ -28,10 +28,11 @@ _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 def read_parquet(place: str, data: bytes) -> pd.DataFrame:
     import pyarrow.parquet
 
+    whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}  # or a null makes floats
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
         check_shape(place, file.metadata.num_rows, file.metadata.num_columns)
-        frame: pd.DataFrame = file.read().to_pandas(date_as_object=False)
+        frame: pd.DataFrame = file.read().to_pandas(date_as_object=False, types_mapper=whole.get)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{place} is a damaged Parquet file ({error}). Save it again.") from None
     return frame
@@ -90,15 +91,15 @@ def _untyped(head: Column, series: "pd.Series[Any]") -> Untyped:
         truths = replace(head, kind="category", values=codes, levels=("False", "True"))
         return Untyped(without_unused_levels(truths))
     if dtype.kind in "iuf":
-        return Untyped(replace(head, values=series.to_numpy(float, copy=True, na_value=np.nan)))
+        numbers = series.to_numpy(float, copy=True, na_value=np.nan)
+        rounded = dtype.kind != "f" and (np.abs(numbers) >= EXACT_INTEGERS).any()
+        return Untyped(replace(head, values=numbers), digits=_text(series) if rounded else None)
     if dtype.kind == "M":
         return Untyped(replace(head, kind="date", values=_dates(series)))
     if dtype.kind == "m":
         return Untyped(replace(head, values=_days(pa.array(series)), unit="days"))
     if pd.api.types.is_string_dtype(dtype) and not pd.api.types.is_object_dtype(dtype):
-        text = pa.array(series)
-        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
-        return Untyped(head, Cells(text.cast(pa.string()).fill_null("")).trimmed())
+        return Untyped(head, _text(series).trimmed())
     values = series.to_numpy(object, copy=True)
     values[series.isna().to_numpy()] = ""
     if not set(map(type, values)) <= {str, float}:
@@ -106,10 +107,18 @@ def _untyped(head: Column, series: "pd.Series[Any]") -> Untyped:
     return Untyped(head, Cells.of_objects(values.tolist()))
 
 
+def _text(series: "pd.Series[Any]") -> Cells:
+    text = pa.array(series)
+    text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+    return Cells(text.cast(pa.string()).fill_null(""))
+
+
 def _plain(value: object) -> object:
     """Any kind of number as a float, unless that would change a long identifier."""
     if isinstance(value, int | np.integer) and not isinstance(value, bool):
-        return float(value) if abs(int(value)) < 2**53 else str(value)
+        return float(value) if abs(int(value)) < EXACT_INTEGERS else str(value)
+    if isinstance(value, decimal.Decimal) and abs(float(value)) >= EXACT_INTEGERS:
+        return format(value, "f")
     if isinstance(value, float | np.floating | decimal.Decimal):
         return float(value)
     return value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -37,6 +37,7 @@ class Untyped:
     column: Column
     cells: Cells | None = None
     is_category: bool = False  # declared so by a DataFrame, in the order of column.levels if any
+    digits: Cells | None = None  # of a DataFrame's integers, where the values have lost some
 
 
 def type_columns(

@@ -1,0 +1,99 @@
+"""One table as a table for each value of `each`, which holds nothing of the other values' rows."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from fitreport.analysis import Analysis
+from fitreport.build.plan import Plan
+from fitreport.columns.prepare import prepare
+from fitreport.columns.variable import take
+from fitreport.errors import InputError
+from fitreport.limits import MAX_GROUP_LEVELS
+from fitreport.read.categories import as_category
+from fitreport.read.load import load_with_spellings
+from fitreport.read.names import find_column, typed_name
+from fitreport.read.table import Table
+from fitreport.spec import Spec
+
+_QUOTES = {"'": "'", '"': '"', "“": "”", "‘": "’"}  # those of expressions, which have no escapes
+_OVERFLOWING = re.compile(r"\d+[eE]\d+")  # 12E345 is an identifier, though too large for a number
+
+
+class Split:
+    def __init__(self, plan: Plan) -> None:
+        spec, each = plan.spec, plan.each or ""
+        table, written, lines = load_with_spellings(plan.data, spec, each)
+        # Here, since a condition may name a value that one level's rows do not have.
+        self._kept = prepare(table, spec)[0].table if spec.where or written is None else table
+        self._column = find_column(self._kept, each)
+        if written is None:  # an expression defines it
+            written, lines = as_category(self._column), self._kept.lines
+        self._written, self._lines = written, lines
+        self._kept_codes = written.values[np.searchsorted(lines, self._kept.lines)]
+        self.levels = self._levels()
+
+    def analysis(self, level: str, spec: Spec) -> Analysis:
+        found = Analysis.of(self._table(level), replace(spec, where=()))
+        return replace(found, spec=self._repeating(level, spec))
+
+    def _levels(self) -> dict[str, int]:
+        """Each level's name, and the code of its spelling."""
+        column, typed = self._column, as_category(self._column)
+        codes, first_rows = np.unique(self._kept_codes, return_index=True)
+        levels: dict[str, int] = {}
+        texts: dict[str, str] = {}
+        for code, row in zip(codes.tolist(), first_rows.tolist(), strict=True):
+            text, value = self._written.levels[code] if code >= 0 else "", typed.values[row]
+            # What only looks like a number keeps its text; a date or a truth has one usual form.
+            if column.kind == "number":
+                is_text = int(self._kept.lines[row]) in column.stray or _OVERFLOWING.fullmatch(text)
+                level = text if value >= 0 or is_text else ""
+            else:
+                level = typed.levels[value] if value >= 0 else ""
+            if not level:
+                continue
+            if (twin := texts.setdefault(level.casefold(), text)) != text:
+                raise InputError(
+                    f"In '{column.name}', {twin!r} and {text!r} may be one value or two, so no "
+                    "report was made. Spell them alike in the data, or clearly apart."
+                )
+            levels[level] = code
+        if not 0 < len(levels) <= MAX_GROUP_LEVELS:
+            raise InputError(
+                f"'{column.name}' has {len(levels):,} different values, and 'each' takes from 1 to "
+                f"{MAX_GROUP_LEVELS:,}. Choose another column."
+            )
+        return levels
+
+    def _table(self, level: str) -> Table:
+        kept, code = self._kept, self.levels[level]
+        rows = np.flatnonzero(self._kept_codes == code)
+        own = set(kept.lines[rows].tolist())
+        columns = (
+            replace(take(c, rows), stray={line: c.stray[line] for line in c.stray if line in own})
+            for c in kept.columns
+            if not c.sources
+        )
+        # A line whose cells have shifted is nobody's for sure, so every report owns up to it.
+        others = self._lines[self._written.values != code]
+        left_out = (replace(p, lines=p.lines[~np.isin(p.lines, others)]) for p in kept.left_out)
+        return replace(
+            kept,
+            columns=tuple(columns),
+            lines=kept.lines[rows],
+            left_out=tuple(part for part in left_out if len(part.lines)),
+            notes=(f"Only the rows where {self._column.name} is {level} were read.", *kept.notes),
+        )
+
+    def _repeating(self, level: str, spec: Spec) -> Spec:
+        """The options of the single command that makes this level's report."""
+        column = self._column
+        if column.kind == "number" and re.search(r"^0\d+$|\d{16}|[A-Za-z]", level):
+            spec = replace(spec, categorical=(*spec.categorical, column.name))
+        for opening, closing in _QUOTES.items():
+            if closing not in level:
+                condition = f"{typed_name(column)} == {opening}{level}{closing}"
+                return replace(spec, where=(*spec.where, condition))
+        raise InputError(f"The value {level!r} holds every kind of quote. Respell it in the data.")
