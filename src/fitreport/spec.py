@@ -2,7 +2,9 @@
 
 import math
 import os
+import re
 import shlex
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
@@ -145,9 +147,20 @@ def flag(key: str) -> str:
 
 
 def shell_word(text: str) -> str:
-    """Quoted for a shell: in double quotes where those are safe and single ones would nest."""
+    """Quoted for this system's shell; in double quotes if safe and single ones would nest."""
+    if sys.platform == "win32":
+        return _cmd_word(text)
     readable = "'" in text and not set(text) & set('"$`\\!')
     return f'"{text}"' if readable else shlex.quote(text)
+
+
+def _cmd_word(text: str) -> str:
+    """cmd knows only double quotes. list2cmdline would leave > and & bare, for cmd to act on."""
+    if re.fullmatch(r"[\w./:+-]+", text):
+        return text
+    text = re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '""')
+    # A %NAME% is expanded even between quotes.
+    return '"' + re.sub(r"(%\w+)%", r'\1"^%"', text) + '"'
 
 
 def _coerce(key: str, value: object) -> Any:

@@ -10,7 +10,8 @@ from pytest import approx
 from support import TIPS, line_table
 
 import fitreport
-from fitreport.output import pdf
+from fitreport.output import pdf, weasy
+from fitreport.output.embedding import data_url
 from fitreport.output.html import render_html
 from fitreport.output.report import Report
 from reports.hard_tables import HARD, HOSTILE, hostile_text
@@ -62,8 +63,8 @@ def test_hard_content_keeps_to_the_page(request_for):
     report = Report(fitreport.analyze(table, **options))
     images = {figure.name: pdf.stand_in(0) for figure in report.document.figures}
     html = render_html(report.document, report.analysis.spec, images, for_pdf=True)
-    fonts, stylesheet = pdf.load_fonts()
-    pages = pdf.load_weasyprint().HTML(string=html).render(fonts, stylesheets=[stylesheet]).pages
+    fonts, stylesheet = weasy.load_fonts()
+    pages = weasy.load_weasyprint().HTML(string=html).render(fonts, stylesheets=[stylesheet]).pages
 
     assert "data" in pages[1].anchors, "page one ran over"
     for page in pages:
@@ -77,6 +78,8 @@ def test_hard_content_keeps_to_the_page(request_for):
 
 def test_hostile_text_stays_text():
     table, options = hostile_text()
+    # pypdf cannot extract text from a font that had to stand in for Japanese.
+    table, options["x"] = table.rename(columns={options["x"]: "x"}), "x"
     document = read(fitreport.report(table, paper="letter", **options))
     assert document.metadata.title == "</title></style>" + HOSTILE
     assert "{{ 7*7 }}" in document.pages[0].extract_text()
@@ -113,6 +116,18 @@ def test_a_company_look(tmp_path):
     assert (90, 30) in {image.image.size for image in document.pages[0].images}
     pixels = np.asarray(Image.open(io.BytesIO(report.figures["main"])).convert("RGB"), int)
     assert (np.abs(pixels - (0xA0, 0x00, 0x5A)).max(axis=2) < 12).sum() > 1_000
+
+
+@pytest.mark.parametrize(("mode", "width"), [("L", 1), ("L", 32), ("LA", 2), ("RGBA", 1)])
+def test_no_logo_is_taken_for_a_figure(tmp_path, tips_report, mode, width):
+    Image.new(mode, (width, 1), "white").save(tmp_path / "logo.png")
+    logo = data_url((tmp_path / "logo.png").read_bytes(), "image/png")
+    html = f'<img alt="Logo" src="{logo}"><img alt="Chart" src="{pdf.stand_in(1)}">'
+    made = pdf.make_pdf(html, lambda: [tips_report.figures["main"]] * 40)
+    images = PdfReader(io.BytesIO(made)).pages[0]["/Resources"]["/XObject"].values()
+    first, second = (image.get_object() for image in images)
+    assert (first["/Height"], first.get("/SMask", first)["/Height"]) == (1, 1)
+    assert second["/Height"] > 100
 
 
 def test_a_broken_template_is_named(tmp_path):

@@ -128,7 +128,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 def _serve() -> None:
     # Whatever a library prints must not get into the replies.
     replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     # With a read-only home it warns, and then does the right thing.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     gc.set_threshold(1_000_000, 50, 50)  # collect between jobs, rather than during them

@@ -54,7 +54,7 @@ def run() -> None:
     sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(errors="backslashreplace")
     status = main(sys.argv[1:])
     gc.freeze()  # nothing is worth collecting on the way out
     sys.exit(status)

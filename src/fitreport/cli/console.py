@@ -6,14 +6,20 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
+from typing import TextIO
 
 # Text from a table must not reach the terminal as an escape sequence.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_POWER = re.compile("[⁻⁰¹²³⁴-⁹]+")
+_IN_ASCII = str.maketrans(
+    dict(zip("−–×÷‘’“”⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--x/''\"\"-0123456789", strict=True))
+    | {"≤": "<=", "≥": ">=", "≠": "!=", "∞": "inf", "…": "..."}
+)
 
 
 def say(text: str = "", indent: str = "") -> None:
     """Wrapped on a terminal, and one line to a message in a log."""
-    text = indent + _CONTROL.sub("?", text)
+    text = indent + _printable(text, sys.stdout)
     if sys.stdout.isatty():
         width = min(shutil.get_terminal_size().columns, 100)
         text = textwrap.fill(
@@ -27,7 +33,16 @@ def say(text: str = "", indent: str = "") -> None:
 
 
 def complain(message: str) -> None:
-    print(f"fitreport: {_CONTROL.sub('?', message)}", file=sys.stderr)
+    print(f"fitreport: {_printable(message, sys.stderr)}", file=sys.stderr)
+
+
+def _printable(text: str, stream: TextIO) -> str:
+    """Redirected output on Windows is in a code page such as cp1252, which has no minus sign."""
+    try:
+        text.encode(stream.encoding or "utf-8")
+    except UnicodeEncodeError:
+        text = _POWER.sub(r"^\g<0>", text).translate(_IN_ASCII)
+    return _CONTROL.sub("?", text)
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ process that has threads.
 
 import contextlib
 import gc
+import io
 import os
 import pickle
 import subprocess
@@ -63,12 +64,13 @@ class Printer:
 
 def _serve() -> None:
     gc.disable()  # a short life with many small objects: collecting would only cost time
-    requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    from fitreport.output import pdf
+    # Without Pango, WeasyPrint prints a banner before it raises.
+    requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, io.StringIO()
+    from fitreport.output import pdf, weasy
 
     result: bytes | Exception
     try:
-        pdf.load_fonts()
+        weasy.load_fonts()
         result = pdf.make_pdf(pickle.load(requests), lambda: pickle.load(requests))
     except NoPdf as error:
         result = error

@@ -4,9 +4,10 @@ Arrow's own conversions (pa.array, to_numpy) import pandas, which costs more tha
 file does, so the buffers are handed over directly.
 """
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -123,6 +124,12 @@ class Cells:
 
     def matching(self, pattern: str) -> Mask:
         return to_mask(pc.match_substring_regex(self.text, pattern))
+
+    def normalized(self, form: Literal["NFC", "NFKC"]) -> "Cells":
+        """Arrow's own utf8_normalize takes accents apart before version 26, whatever the form."""
+        if unicodedata.is_normalized(form, self.data.tobytes().decode()):
+            return self
+        return Cells.of([unicodedata.normalize(form, text) for text in self.tolist()])
 
     def lowered(self) -> "Cells":
         return Cells(pc.utf8_lower(self.text))

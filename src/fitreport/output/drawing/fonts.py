@@ -1,5 +1,6 @@
 """The bundled typeface, and whatever the system has for the characters that it lacks."""
 
+import contextlib
 import unicodedata
 from functools import cache, lru_cache
 from typing import Any
@@ -27,6 +28,11 @@ def _characters(path: str) -> frozenset[int]:
 @cache
 def _system_fonts() -> list[tuple[str, str]]:
     """Upright regular faces as (family, path), sans-serif ones first."""
+    # matplotlib lists the system's fonts once, and never notices those installed since.
+    known = {face.fname for face in font_manager.fontManager.ttflist}
+    for path in sorted(set(font_manager.findSystemFonts()) - known):
+        with contextlib.suppress(OSError, RuntimeError, ValueError):  # one that it cannot use
+            font_manager.fontManager.addfont(path)
     faces = {
         (face.name, face.fname)
         for face in font_manager.fontManager.ttflist
@@ -37,7 +43,9 @@ def _system_fonts() -> list[tuple[str, str]]:
 
 @cache
 def _family_for(character: str) -> str | None:
-    faces = [(TYPEFACE, str(FONTS[400])), *_system_fonts()]
+    if ord(character) in _characters(str(FONTS[400])):
+        return TYPEFACE
+    faces = _system_fonts()
     return next((name for name, path in faces if ord(character) in _characters(path)), None)
 
 

@@ -34,7 +34,7 @@ def read_levels(name: str, cells: Cells, order: Sequence[str] = ()) -> tuple[Col
         firsts = np.unique(key_of_spelling[commonest], return_index=True)[1]
         spellings = spellings.rearranged(commonest[firsts])
     if spellings.data.max(initial=0) > 127:
-        spellings = Cells(pc.utf8_normalize(spellings.text, "NFC"))  # macOS stores accents apart
+        spellings = spellings.normalized("NFC")  # macOS stores accents apart
     kept = to_numpy(pc.sort_indices(spellings.text), np.int64)
     kept = kept[~_is_missing(spellings)[kept]]
     levels = spellings.rearranged(kept).tolist()
@@ -52,7 +52,7 @@ def _folded(spellings: Cells) -> Cells:
     """Without differences of case, spacing, composed accents or a closing full stop."""
     text, data = spellings.text, spellings.data.tobytes()
     if not data.isascii():
-        text = pc.utf8_normalize(text, "NFKC")
+        text = spellings.normalized("NFKC").text
     if b"  " in data or b"\n" in data or b"\t" in data or not data.isascii():
         text = pc.replace_substring_regex(text, r"\s+", " ")
     if b"." in data:
