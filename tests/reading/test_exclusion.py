@@ -12,6 +12,8 @@ from support import line_table
 import fitreport
 from fitreport import InputError
 from fitreport.cli import main
+from fitreport.read.load import load_with_spellings
+from fitreport.spec import Spec
 from reading.tables import content, left_out
 
 STAFF = "Full Name,staff_id,paid,Pay (EUR),month,x,y\n" + "".join(
@@ -66,6 +68,12 @@ def test_mistakes_are_explained_without_listing_what_is_excluded(tmp_path, optio
     with pytest.raises(InputError, match=said) as raised:
         fitreport.analyze(tmp_path / "staff.csv", **options)
     assert "Full Name" not in str(raised.value)
+
+
+def test_a_build_cannot_split_by_an_excluded_column(tmp_path):
+    (tmp_path / "staff.csv").write_text(STAFF)
+    with pytest.raises(InputError, match="'each' names 'paid', which 'exclude'"):
+        load_with_spellings(tmp_path / "staff.csv", Spec.of({"exclude": "pa*"}), "paid")
 
 
 def test_a_function_or_a_text_is_not_the_column_of_that_name(read):

@@ -42,6 +42,11 @@ def load_with_spellings(
         file_name, sha256, layout = _located(path, spec)
         table = _typed(file_name, sha256, layout, spec)
         column = match_column(table.columns, name)
+        if column is None and match_column([source.column for source in layout.columns], name):
+            raise InputError(
+                f"'each' names '{name}', which 'exclude' takes out of the table. "
+                "Change one of the two."
+            )
         sources = (s for s in layout.columns if column and s.column.name == column.name)
         return table, next(map(spellings, sources), None), layout.lines
 
