@@ -54,6 +54,18 @@ def test_small_losses_add_up_to_a_material_change(project):
     assert found[3]["notes"][0] == "Since the previous build, the rows used fell from 135 to 111."
 
 
+def test_fewer_unusable_rows_under_another_recipe_are_no_news(project):
+    """Release 0.1.0 counted every level's subtotals in each level's report."""
+    with (project.folder / "d.csv").open("a") as file:
+        file.write("1,\n" * 30)
+    project.build()
+    project.write_data()
+    project.configure({"title": "Another recipe"})
+    for _ in range(2):
+        project.build(force=True)
+        assert project.results()["changes"]["material"] is False
+
+
 def test_rounding_noise_in_an_exact_fit_is_no_change(project):
     rows = [f"{i / 7},{3 * i / 7}\n" for i in range(30)]
     for order in (rows, rows[::-1]):

@@ -2,12 +2,15 @@
 
 import html
 import re
+import shlex
 from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 import pytest
+
+from fitreport.cli import main
 
 AWKWARD = ["O'Hare", 'The "Bay"', "../up", "a/b", "a:b", "x' or x > '0", "<i>'\"</i>", "50% #1"]
 
@@ -127,6 +130,22 @@ def test_a_report_knows_only_its_own_rows(project):
     page = html.unescape((project.out / "d-A.html").read_text(encoding="utf-8"))
     assert "SECRET" not in page
     assert "client == 'A'" in page
+
+
+@pytest.mark.parametrize("values", [["007", "7"], ["$5", "$6.50"], ["31/01/2025", "01/02/2025"]])
+def test_a_levels_command_repeats_its_report(project, values, monkeypatch):
+    project.write_data(client=values)
+    (project.folder / project.short_layout() / "report.html").write_text(
+        "{% for s in report.sections %}{% for b in s.blocks if b.kind == 'text' %}"
+        "{{ b.text }}\n{% endfor %}{% endfor %}"
+    )
+    project.configure({"each": "client", "format": "html,json"}, templates="looks")
+    name = project.build()[0]
+    page = html.unescape((project.out / f"{name}.html").read_text(encoding="utf-8"))
+    monkeypatch.chdir(project.folder)
+    arguments = shlex.split(re.search("(?m)^fitreport (d.csv .*)", page)[1])
+    assert main([*arguments, "--format", "json", "-o", "out", "--name", "again"]) == 0
+    assert project.results("again")["model"] == project.results(name)["model"]
 
 
 def test_a_column_that_an_expression_defines_can_split(project):

@@ -81,8 +81,10 @@ def changes_since(
 
 
 def baseline_after(previous: Record, new: Snapshot) -> tuple[Snapshot, str]:
-    """For a result that is not material. Its headline differs only if it has been reworded."""
-    baseline = replace(previous.baseline or previous.snapshot, headline=new.headline)
+    """For a result that is not material: without what only another recipe can have changed."""
+    old = previous.baseline or previous.snapshot
+    unusable = min(old.rows_unusable, new.rows_unusable)
+    baseline = replace(old, headline=new.headline, rows_unusable=unusable)
     return baseline, previous.baseline_dated or previous.dated
 
 
@@ -93,7 +95,9 @@ def without_level(term: str) -> str:
 def _compare(
     old: Snapshot, new: Snapshot, same_recipe: bool, since: str, naming: Naming
 ) -> Changes:
-    """Under another recipe, a headline may only have been reworded."""
+    """Under another recipe, a headline may only have been reworded, or fewer rows be counted."""
+    if not same_recipe:
+        old = replace(old, rows_unusable=min(old.rows_unusable, new.rows_unusable))
     estimates = _estimates(old, new, naming)
     found = [*_rows(old, new), *estimates, *_checks(old, new), *_columns(old, new)]
     if same_recipe and old.headline != new.headline:

@@ -35,8 +35,9 @@ class Split:
         self.levels = self._levels()
 
     def analysis(self, level: str, spec: Spec) -> Analysis:
-        found = Analysis.of(self._table(level), replace(spec, where=()))
-        return replace(found, spec=self._repeating(level, spec))
+        table = self._table(level)
+        found = Analysis.of(table, replace(spec, where=()))
+        return replace(found, spec=self._repeating(level, int(table.lines[0]), spec))
 
     def _levels(self) -> dict[str, int]:
         """Each level's name, and the code of its spelling."""
@@ -87,11 +88,15 @@ class Split:
             notes=(f"Only the rows where {self._column.name} is {level} were read.", *kept.notes),
         )
 
-    def _repeating(self, level: str, spec: Spec) -> Spec:
+    def _repeating(self, level: str, line: int, spec: Spec) -> Spec:
         """The options of the single command that makes this level's report."""
         column = self._column
-        if column.kind == "number" and re.search(r"^0\d+$|\d{16}|[A-Za-z]", level):
-            spec = replace(spec, categorical=(*spec.categorical, column.name))
+        if column.kind == "number":
+            number = float(column.values[np.searchsorted(self._kept.lines, line)])
+            if np.isnan(number) or re.search(r"^0\d+$|\d{16}", level):
+                spec = replace(spec, categorical=(*spec.categorical, column.name))
+            else:
+                level = repr(number).removesuffix(".0")  # a condition cannot say $5 or 2,5
         for opening, closing in _QUOTES.items():
             if closing not in level:
                 condition = f"{typed_name(column)} == {opening}{level}{closing}"
