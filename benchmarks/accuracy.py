@@ -13,6 +13,7 @@ from functools import partial
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import designs
 import numpy as np
 from simulated import Case
 
@@ -30,6 +31,10 @@ def warned(found):
 def clean_warns(case):
     dated = {"date": case.dates()} if case.random.random() < 0.5 else {}
     return bool(warned(results(case.table(**dated))))
+
+
+def clean_changed(case):
+    return bool(results(case.table(**_idle_groups(case)))["answer"]["reasons"])
 
 
 def harmless_warns(case):
@@ -228,6 +233,50 @@ MEASURES = (
     Measure("Logistic: clean tables with any warning", logistic_warns, (200, 2_000), high=0.05),
     Measure("Logistic: slope covered", logistic_covered, (200, 2_000), 0.93, 0.97),
     Measure("Logistic: curve found", logistic_bend_found, (500,), 0.9),
+    *(
+        Measure(
+            f"Average covered, curve in the {place} predictor",
+            partial(designs.curve_covered, first=place == "first"),
+            (100, 200, 2_000),
+            0.88,
+        )
+        for place in ("first", "second")
+    ),
+    Measure("Counts: average covered", designs.count_mean_covered, (50, 200, 2_000), 0.88),
+    Measure("Counts: new rows covered", designs.new_counts_covered, (50, 200, 2_000), 0.92, 0.98),
+    Measure("Counts with exposure: rate ratio covered", designs.rate_ratio_covered, USUAL, 0.92),
+    Measure("Skewed amounts: average covered", designs.amount_mean_covered, (50, 200, 2_000), 0.88),
+    Measure(
+        "Skewed amounts: new rows covered",
+        designs.new_amounts_covered,
+        (50, 200, 2_000),
+        0.92,
+        0.98,
+    ),
+    Measure("Unfinished durations: rate ratio covered", designs.hazard_covered, (50, 200), 0.92),
+    Measure(
+        "Slope covered, panel of 10 to 15 series", designs.panel_covered, (100, 200, 2_000), 0.92
+    ),
+    Measure("Difference covered, 8 to 30 uneven clusters", designs.clusters_covered, (200,), 0.92),
+    Measure(
+        "An idle factor with a one-row level called clear",
+        designs.lone_level_called_clear,
+        USUAL,
+        high=0.07,
+    ),
+    Measure(
+        "Any of ten idle predictors asserted",
+        partial(designs.idle_asserted, real=False),
+        (50, 200, 2_000),
+        high=0.07,
+    ),
+    Measure(
+        "Any of ten idle predictors asserted beside a real one",
+        partial(designs.idle_asserted, real=True),
+        (50, 200, 2_000),
+        high=0.07,
+    ),
+    Measure("Clean tables answered by another model", clean_changed, USUAL, high=0.05),
 )
 
 

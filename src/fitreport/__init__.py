@@ -8,17 +8,17 @@ from fitreport.errors import InputError
 from fitreport.version import __version__
 
 if TYPE_CHECKING:
-    from fitreport.analysis import Analysis
     from fitreport.api import analyze, report
     from fitreport.output.mail.smtp import Undelivered
     from fitreport.output.report import Report
+    from fitreport.results import Analysis
 
 __all__ = ["Analysis", "InputError", "Report", "Undelivered", "__version__", "analyze", "report"]
 
 _HOMES = {
     "analyze": "api",
     "report": "api",
-    "Analysis": "analysis",
+    "Analysis": "results",
     "Report": "output.report",
     "Undelivered": "output.mail.smtp",
 }

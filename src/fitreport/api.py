@@ -6,8 +6,8 @@ from fitreport import pipeline
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
-    from fitreport.analysis import Analysis
     from fitreport.output.report import Report
+    from fitreport.results import Analysis
 
 
 def analyze(data: pipeline.Source, **options: object) -> "Analysis":

@@ -15,8 +15,8 @@ from fitreport.spec import Spec
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fitreport.analysis import Analysis
     from fitreport.output.report import Report
+    from fitreport.results import Analysis
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 Progress = Callable[[str], None]
@@ -33,7 +33,7 @@ def analyse(source: Source, spec: Spec, progress: Progress = _quietly) -> "Analy
 
     table = load(source, spec)
     progress(f"Fitting and checking {len(table.lines):,} rows")
-    from fitreport.analysis import Analysis
+    from fitreport.results import Analysis
 
     return Analysis.of(table, spec)
 

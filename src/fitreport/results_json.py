@@ -2,17 +2,27 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from fitreport.checks import Card
+import numpy as np
+
+from fitreport.analysis.alternatives import Alternatives
+from fitreport.analysis.answer import Answer
+from fitreport.analysis.explore import Relations
+from fitreport.analysis.findings import Findings
+from fitreport.analysis.grouping import Grouping
+from fitreport.analysis.interactions import Interaction
+from fitreport.analysis.predictions import Prediction
+from fitreport.analysis.reasons import Curved, OtherFamily, WithoutOddRows
+from fitreport.analysis.regression import Regression
 from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
+from fitreport.model.effects import Comparison
+from fitreport.model.errors import Clustered
+from fitreport.model.terms import term_name
 from fitreport.numerics.inference import Estimate
 from fitreport.read.table import Column
-from fitreport.study.alternatives import Alternatives
-from fitreport.study.explore import Relations
-from fitreport.study.findings import Findings
-from fitreport.study.groups import Grouping
-from fitreport.study.regression import Regression
 from fitreport.summary import Summary
 from fitreport.text import numbers
 
@@ -38,38 +48,33 @@ def _estimate(estimate: Estimate) -> Json:
     }
 
 
-def response(findings: Findings, card: Card, summary: Summary) -> Json:
+def response(findings: Findings, summary: Summary) -> Json:
     """The part that every response has."""
-    main = findings.main
     return {
         "summary": summary.sentences,
-        "data": _data(main.data),
-        "model": _model(main),
+        "data": _data(findings.data),
+        "answer": _answer(findings.answer, summary),
+        "model": _model(findings.typed),
         "checks": {
-            check.name: {"status": v.status, "message": v.message, "rows": list(v.lines)}
-            for check, v in card
+            row.check.name: {
+                "status": row.typed.status,
+                "handled": row.handled,
+                "message": row.message,
+                "rows": list(row.typed.lines or row.shown.lines),
+            }
+            for row in findings.card
         },
-        "alternatives": _alternatives(main),
+        "alternatives": _alternatives(findings),
     }
 
 
 def exploration(findings: Findings) -> Json:
     """The part that only the main response has."""
-    trend = findings.main.diagnosis.trend
+    trend = findings.typed.diagnosis.trend
     return {
         "explore": _explore(findings.relations),
         "groups": [_grouping(grouping) for grouping in findings.tested_groupings],
-        "predictions": [
-            {
-                "at": {column.name: _value(column, value) for column, value in prediction.at},
-                "estimate": _number(prediction.estimate),
-                "ci": _pair(prediction.ci),
-                "interval": _pair(prediction.interval),
-                "extrapolated": prediction.extrapolated,
-                "recommended": _number(findings.main.recommended_at(prediction)),
-            }
-            for prediction in findings.predictions
-        ],
+        "predictions": [_prediction(findings.answer, one) for one in findings.predictions],
         "lines": [
             {"slope": r.slope, "intercept": r.intercept, "ss_residual": _number(r.ss_residual)}
             for r in findings.rules
@@ -87,6 +92,90 @@ def exploration(findings: Findings) -> Json:
     }
 
 
+def _prediction(answer: Answer, found: Prediction) -> Json:
+    response, natural = answer.data.response, {}
+    if response.log:
+        estimate, *ends = response.plain(np.array([found.estimate, *found.ci, *found.interval]))
+        natural = {
+            "natural": {
+                "estimate": _number(estimate),
+                "ci": _pair(ends[:2]),
+                "interval": _pair(ends[2:]),
+            }
+        }
+    reshaped = any(isinstance(reason, Curved | OtherFamily) for reason in answer.reasons)
+    return {
+        "at": {column.name: _value(column, value) for column, value in found.at},
+        "estimate": _number(found.estimate),
+        "ci": _pair(found.ci),
+        "interval": _pair(found.interval),
+        "extrapolated": found.extrapolated,
+        "recommended": _number(found.estimate) if reshaped and not found.extrapolated else None,
+        **natural,
+    }
+
+
+def _answer(answer: Answer, summary: Summary) -> Json:
+    data, fitted, drawn = answer.data, answer.fitted, answer.data.sampling
+    given = {key: getattr(drawn, key) for key in ("count", "weight", "trials", "exposure", "event")}
+    odd = answer.reason(WithoutOddRows)
+    return {
+        "family": fitted.family.name,
+        "link": answer.link,
+        "terms": [term_name(term) for term in fitted.design.terms],
+        **{key: column and column.name for key, column in given.items()},
+        "cluster": fitted.errors.column if type(fitted.errors) is Clustered else None,
+        "within": list(fitted.recipe.within),
+        "standard_errors": fitted.inference.kind,
+        "reasons": list(summary.reasons),
+        "without_rows": [] if odd is None else np.unique(data.lines[odd.rows]).tolist(),
+        "effects": [
+            {
+                "column": found.column.name,
+                "p": _number(found.p),
+                "clear": bool(found.clear),
+                "importance": _number(found.importance),
+                "comparisons": [_comparison(found.column, one) for one in found.effect.comparisons],
+            }
+            for found in answer.findings
+        ],
+        "interactions": [_interaction(pair) for pair in answer.interactions],
+        "set_aside": [],
+    }
+
+
+def _comparison(column: Variable, found: Comparison) -> Json:
+    def level(value: float | None) -> str | None:
+        if value is None:
+            return None
+        return named if isinstance(named := _value(column, value), str) else f"{value:.15g}"
+
+    return {
+        "level": level(found.level),
+        "against": level(found.against),
+        "difference": _number(found.difference.value),
+        "ci": _pair((found.difference.low, found.difference.high)),
+        "ratio": _number(found.ratio.value),
+        "ratio_ci": _pair((found.ratio.low, found.ratio.high)),
+    }
+
+
+def _interaction(pair: Interaction) -> Json:
+    return {
+        "columns": [column.name for column in pair.columns],
+        "p": _number(pair.p),
+        "effects": [
+            {
+                "column": pair.subject.name,
+                "at": {pair.moderator.name: _value(pair.moderator, at)},
+                "comparisons": [_comparison(pair.subject, one) for one in effect.comparisons],
+            }
+            for at, effect in pair.slices
+        ],
+        "difference_in_differences": pair.double and _estimate(pair.double.difference),
+    }
+
+
 def _value(column: Column, value: float) -> str | float:
     if column.kind == "category":
         return column.levels[int(value)]
@@ -100,7 +189,7 @@ def _data(data: Dataset) -> Json:
         "columns": [column.name for column in data.table.columns if not column.sources],
         "notes": list(data.table.notes),
         "rows_read": data.rows_read,
-        "rows_used": data.n,
+        "rows_used": data.rows_used,
         "left_out": [
             {"reason": part.reason, "count": len(part.lines), "rows": part.lines.tolist()}
             for part in data.left_out
@@ -126,20 +215,20 @@ def _explore(relations: Relations | None) -> Json:
 
 
 def _model(main: Regression) -> Json:
-    goodness, moments, fit = main.goodness, main.goodness.moments, main.model.fit
+    goodness, moments, fit = main.goodness, main.goodness.moments, main.fitted.fit
     copied = (
-        "r2 adj_r2 sigma f log_likelihood aic bic ss_model ss_residual ss_total durbin_watson "
-        "condition_number pseudo_r2 auc"
+        "r2 adj_r2 sigma f f_p log_likelihood aic bic ss_model ss_residual ss_total durbin_watson "
+        "condition_number pseudo_r2 auc deviance dispersion"
     )
     odd = main.diagnosis.odd
     return {
-        "family": "binomial" if main.logistic else "gaussian",
+        "family": main.fitted.family.name,
         "response": main.data.response.name,
-        "event": main.data.event,
+        "event": main.data.success,
         "separation": fit.diverging is not None,
-        "n": fit.n,
+        "n": main.data.rows_used,
         "confidence": main.confidence,
-        "standard_errors": main.inference.kind,
+        "standard_errors": main.fitted.inference.kind,
         "coefficients": [
             {
                 "term": coefficient.term,
@@ -147,11 +236,10 @@ def _model(main: Regression) -> Json:
                 "se_classical": _number(coefficient.classical.se),
                 "vif": _number(coefficient.vif),
             }
-            for coefficient in main.coefficients
+            for coefficient in main.coefficients[main.listed.start :]
         ],
         "df_model": goodness.df_model,
         "df_residual": goodness.df_residual,
-        "f_p": None if main.logistic else _number(goodness.p),
         **{key: _number(getattr(goodness, key)) for key in copied.split()},
         **{
             key: _number(getattr(moments, key))
@@ -159,24 +247,27 @@ def _model(main: Regression) -> Json:
         },
         "without_rows": odd.consequence
         and {
-            "rows": sorted(main.data.lines[odd.rows].tolist()),
-            "term": main.model.design.names[odd.consequence.column],
+            "rows": np.unique(main.data.lines[odd.rows]).tolist(),
+            "term": main.fitted.design.names[odd.consequence.coefficient],
             **_estimate(odd.consequence.without_rows),
         },
     }
 
 
-def _alternatives(main: Regression) -> Json:
-    found = main.alternatives
+def _alternatives(findings: Findings) -> Json:
+    found, recommendation = findings.alternatives, findings.recommendation
     if not isinstance(found, Alternatives):
         return {"recommended": "linear", "models": [], "huber": None}
-    names = main.model.design.names
+    names = findings.typed.fitted.design.names
     huber = (
         None if found.huber is None else dict(zip(names, map(_number, found.huber), strict=True))
     )
+    models = list(found.models)
+    if recommendation.name == "step" and recommendation.chosen:
+        models.append(replace(recommendation.chosen, name="step"))
     return {
-        "recommended": found.recommended.name,
-        "models": [{"name": model.name, "cv_rmse": model.cv_rmse} for model in found.models],
+        "recommended": recommendation.name,
+        "models": [{"name": model.name, "cv_rmse": model.errors.rmse} for model in models],
         "huber": huber,
     }
 

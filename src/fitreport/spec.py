@@ -13,7 +13,11 @@ from fitreport.errors import InputError, did_you_mean
 from fitreport.limits import MAX_DEGREE
 
 FORMATS = ("html", "pdf", "json")
+FAMILIES = ("gaussian", "binomial", "poisson")
 PAPERS = ("a4", "letter")
+
+_PAIRS = ("predict", "label", "reference")  # COL=something, or in Python and TOML a dict
+_IMPLIED_FAMILIES = {"exposure": "poisson", "trials": "binomial", "event": "poisson"}
 
 ValueKind = Literal["text", "texts", "path", "integer", "number", "flag"]
 
@@ -63,6 +67,32 @@ class Spec:
     exclude: tuple[str, ...] = _option(
         "Reading", "texts", "COL", "Keep a column out of the report; * matches any text."
     )
+    reference: tuple[str, ...] = _option(
+        "Model", "texts", "COL=LEVEL", "Compare the other levels with this one."
+    )
+    family: str | None = _option("Model", "text", "NAME", "Fix it: gaussian, binomial or poisson.")
+    as_typed: bool = _option("Model", "flag", "", "Answer from the model exactly as it was typed.")
+
+    exposure: str | None = _option(
+        "Rows", "text", "EXPR", "The response counts events over this much time or size."
+    )
+    trials: str | None = _option(
+        "Rows", "text", "EXPR", "The response counts successes out of this many."
+    )
+    count: str | None = _option(
+        "Rows", "text", "EXPR", "Each row stands for this many identical cases."
+    )
+    weight: str | None = _option("Rows", "text", "EXPR", "Survey or precision weights.")
+    event: str | None = _option(
+        "Rows", "text", "EXPR", "The response is a duration, finished only where this is true."
+    )
+    cluster: str | None = _option(
+        "Rows", "text", "COL", "Rows that share a value are not independent."
+    )
+    within: tuple[str, ...] = _option(
+        "Rows", "texts", "COL", "Compare rows only within these groups."
+    )
+
     categorical: tuple[str, ...] = _option("Reading", "texts", "COL", "Treat a column as groups.")
     missing: tuple[str, ...] = _option("Reading", "texts", "VALUE", "A value that means missing.")
     sheet: str | None = _option("Reading", "text", "NAME", "The sheet of a workbook.")
@@ -98,8 +128,8 @@ class Spec:
         if "format" in given:
             parts = ",".join(given["format"]).lower().split(",")
             given["format"] = tuple(dict.fromkeys(part.strip() for part in parts))
-        if "paper" in given:
-            given["paper"] = given["paper"].lower()
+        for key in given.keys() & {"paper", "family"}:
+            given[key] = given[key].lower()
         spec = cls(**given)
         _validate(spec)
         return spec
@@ -185,7 +215,7 @@ def _coerce(key: str, value: object) -> Any:
 def _texts(key: str, value: object) -> tuple[str, ...]:
     """Repeatable options as typed, from the lists, pairs and dicts that Python and TOML allow."""
     if isinstance(value, Mapping):
-        if key not in ("predict", "label"):
+        if key not in _PAIRS:
             raise InputError(f"'{key}' takes text or a list, not a table of keys.")
         return tuple(f"{name}={_joined(item)}" for name, item in value.items())
     items = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
@@ -222,6 +252,7 @@ def _validate(spec: Spec) -> None:
     choices = (
         ("format", spec.format, FORMATS),
         ("paper", [spec.paper], PAPERS),
+        ("family", [spec.family], FAMILIES),
         ("decimal", [spec.decimal], (".", ",")),
         ("date_order", [spec.date_order], ("dmy", "mdy")),
     )
@@ -230,16 +261,33 @@ def _validate(spec: Spec) -> None:
             if value is not None and value not in allowed:
                 listed = " or ".join(f"'{choice}'" for choice in allowed)
                 raise InputError(f"{flag(key)} takes {listed}, not '{value}'.")
-    for key in ("predict", "label"):
+    for key in _PAIRS:
         for text in getattr(spec, key):
             if "=" not in text:
                 raise InputError(f"--{key} takes {OPTIONS[key].metavar}, not '{text}'.")
     for text in spec.line:
         _slope_and_intercept(text)
+    _refuse_contradictions(spec)
     if spec.name is not None and not is_file_name(spec.name):
         raise InputError(
             f"--name must be a plain file name, not '{spec.name}'. Choose the folder with -o."
         )
+
+
+def _refuse_contradictions(spec: Spec) -> None:
+    given = [key for key in _IMPLIED_FAMILIES if getattr(spec, key) is not None]
+    if len(given) > 1:
+        raise InputError(
+            f"--{given[0]} and --{given[1]} say different things about what the response is. Keep "
+            "one of them."
+        )
+    if given and spec.family not in (None, implied := _IMPLIED_FAMILIES[given[0]]):
+        raise InputError(
+            f"--{given[0]} needs the {implied} family, not {spec.family}. Drop --family."
+        )
+    if spec.no_intercept and (spec.within or spec.event is not None):
+        other = "--within gives each group" if spec.within else "--event gives the rate"
+        raise InputError(f"{other} a level of its own, so it cannot go with --no-intercept.")
 
 
 def is_file_name(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 import pypdf
 import pytest
 
@@ -111,3 +112,20 @@ def test_an_old_file_is_stale_at_first_sight(project):
     project.configure({"max_age": "2d"})
     project.build()
     assert "stale" in project.results()["changes"]["notes"][0]
+
+
+def test_a_build_tracks_the_slope_that_page_one_gives(project):
+    """The slope within groups doubles, while the pooled line stays where it was."""
+    x, noise = np.random.default_rng(1).normal(size=(2, 200))
+    group = np.arange(200) % 2
+    x += 6 * group
+    inside = x - np.where(group, x[1::2].mean(), x[::2].mean())
+    inside -= np.polyval(np.polyfit(x, inside, 1), x)
+    pooled = []
+    for within in (4, 7):
+        y = -2 * x + within * inside + noise
+        project.write_data(rows=200, x=list(x), y=list(y), g=["a", "b"])
+        project.build(force=True)
+        pooled.append(project.results()["model"]["coefficients"][1]["estimate"])
+    assert pooled[0] == pytest.approx(pooled[1])
+    assert "the estimate for x moved" in " ".join(project.results()["changes"]["notes"])

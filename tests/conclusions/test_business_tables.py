@@ -63,10 +63,10 @@ def test_a_trend_hidden_by_the_seasons():
     table = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=48, freq="MS"), "y": y})
     found = results(table, x="date")
     assert found["summary"][0] == "y rises over time, once month is allowed for."
-    assert "add -x 'month(date)'" in said(found)
-    assert slope(results(table, x=["date", "month(date)"]))["estimate"] * 365.25 == approx(
-        60, abs=6
-    )
+    yearly = 365.25 * found["answer"]["effects"][0]["comparisons"][0]["difference"]
+    assert yearly == approx(365.25 * slope(results(table, x=["date", "month(date)"]))["estimate"])
+    assert yearly == approx(60, abs=6)
+    assert f"y is {yearly:.1f} higher for each later year" in said(found)
 
 
 def test_weekday_names_the_right_day():

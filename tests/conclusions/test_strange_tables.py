@@ -56,19 +56,54 @@ def strange_request(seed):
     return table, {key: value for key, (p, value) in chances.items() if random.random() < p}
 
 
+def strange_design(seed):
+    """The same tables, with the options that say how their rows came about."""
+    (table, options), random = strange_request(seed), np.random.default_rng([seed, 1])
+    n, x = len(table), options.get("x", [])
+    size = random.integers(random.integers(2), random.choice([3, 40, 10**6]), n)
+    table = table.assign(size=size, g=np.arange(n) // random.choice([2, 5, 30]), h=np.arange(n) % 3)
+    effect = np.exp(random.normal(0, 0.5, n) + (np.argsort(np.argsort(table["a"])) / n) * 2 - 3)
+    kinds = (
+        ({}, table["y"]),
+        ({}, random.poisson(effect * random.choice([1, 30]))),
+        ({}, effect * random.choice([1, 1e4]) * (random.random(n) < random.choice([0.6, 1]))),
+        ({"family": "binomial"}, effect / (1 + effect)),
+        ({"exposure": "size"}, random.poisson(effect * size)),
+        ({"trials": "size"}, random.binomial(size, effect / (1 + effect))),
+        ({"event": "h > 0"}, np.round(random.exponential(1 / effect))),
+        ({"count": "size" if size.max() < 50 or seed % 8 == 0 else "h"}, table["y"]),
+        ({"weight": "size"}, table["y"]),
+        ({"y": "log(y)"}, effect),
+    )
+    more, y = kinds[random.integers(len(kinds))]
+    chances = {
+        "cluster": (0.2, random.choice(["g", "d"])),
+        "within": (0.2, ["g", "h"][: random.integers(1, 3)]),
+        "as_typed": (0.1, True),
+        "x": (0.4 * (len(x) > 1), [*x, "a*b"]),
+        "by": (0.1, "h"),
+    }
+    options = {k: v for k, v in options.items() if k not in ("line", "no_intercept")} | {"y": "y"}
+    options |= more | {key: value for key, (p, value) in chances.items() if random.random() < p}
+    return table.assign(y=y), options
+
+
+def assert_sound(table, options, drawn):
+    """Whether it was reported on at all."""
+    try:
+        report = fitreport.report(table, format="html", **options)
+    except fitreport.InputError:
+        return False
+    text = json.dumps(report.to_dict(), allow_nan=False)
+    text += " ".join(figure.title + figure.caption for figure in report.document.figures)
+    if drawn:
+        text += re.sub(r"<style>.*</style>|<[^>]*>", " ", report.html, flags=re.DOTALL)
+    assert not re.search(r"\b(nan|inf|None)\b", text), options
+    return True
+
+
+@pytest.mark.parametrize("request_of", [strange_request, strange_design])
 @pytest.mark.parametrize("first", range(0, 300, 100))
-def test_strange_tables(first):
-    reported = 0
-    for seed in range(first, first + 100):
-        table, options = strange_request(seed)
-        try:
-            report = fitreport.report(table, format="html", **options)
-        except fitreport.InputError:
-            continue
-        reported += 1
-        text = json.dumps(report.to_dict(), allow_nan=False)
-        text += " ".join(figure.title + figure.caption for figure in report.document.figures)
-        if seed % 20 == 0:
-            text += re.sub(r"<style>.*</style>|<[^>]*>", " ", report.html, flags=re.DOTALL)
-        assert not re.search(r"\b(nan|inf|None)\b", text), seed
-    assert reported > 50
+def test_strange_tables(request_of, first):
+    seeds = range(first, first + 100)
+    assert sum(assert_sound(*request_of(seed), seed % 20 == 0) for seed in seeds) > 50

@@ -91,7 +91,7 @@ def test_setosa_is_separated_by_petal_length():
             "log(gdpPercap)",
             "4.99 higher for each doubling of gdpPercap",
         ),
-        ("auto", "mpg", "horsepower", "lower mpg, along a curve that levels off"),
+        ("auto", "mpg", "horsepower", "lower mpg, along a curve that flattens"),
         ("economics", "uempmed", "unemploy", "go together too"),
         ("duncan", "prestige", ["income", "education"], "Line 7 (minister) weighs most"),
         ("mtcars", "mpg", ["cyl", "disp", "hp", "wt"], "the others largely repeat disp"),

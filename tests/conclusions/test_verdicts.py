@@ -201,7 +201,7 @@ def test_rare_events():
     table, _ = line_table()
     found = results(table.assign(y=np.arange(200) % 40 == 0))
     assert warned(found) == {"sample_size"}
-    assert "only 5 rows (2.5%)" in found["checks"]["sample_size"]["message"]
+    assert "occurs 5 times" in found["checks"]["sample_size"]["message"]
 
 
 def test_a_typo_that_flattens_a_logistic_curve():
@@ -214,7 +214,7 @@ def test_a_typo_that_flattens_a_logistic_curve():
 def test_predictions_through_an_expression_and_over_levels():
     table, random = line_table()
     table["g"] = random.choice(["a", "b"], 200)
-    found = results(table, x=["log(x)", "g"], predict=["x=20,40", "g=b"])
+    found = results(table, x=["log(x)", "g"], predict=["x=20,40", "g=b"], as_typed=True)
     a, b, c = (coefficient["estimate"] for coefficient in found["model"]["coefficients"])
     assert [p["at"] for p in found["predictions"]] == [{"x": 20, "g": "b"}, {"x": 40, "g": "b"}]
     assert [p["estimate"] for p in found["predictions"]] == approx(a + b * np.log([20, 40]) + c)

@@ -10,10 +10,10 @@ from scipy import stats
 from support import TIPS, line_table, results, slope
 
 import fitreport
+from fitreport.analysis.partial import added_variable
+from fitreport.analysis.resampling import resample
 from fitreport.numerics.lowess import lowess
 from fitreport.numerics.moments import Moments
-from fitreport.study.partial import added_variable
-from fitreport.study.resampling import resample
 
 
 def mixed_table(n, seed=0):
@@ -156,14 +156,14 @@ def test_correlations_use_the_rows_that_each_pair_has():
 
 def test_added_variable_plot_shows_what_the_other_columns_leave():
     table = mixed_table(50)
-    added = added_variable(fitreport.analyze(table, y="y", x=["x", "z"]).findings.main, 1)
+    added = added_variable(fitreport.analyze(table, y="y", x=["x", "z"]).findings.typed, 1)
     assert added.x == approx(smf.ols("x ~ z", table).fit().resid.to_numpy())
     assert added.y == approx(smf.ols("y ~ z", table).fit().resid.to_numpy())
 
 
 def test_bootstrap_agrees_with_plain_resampling():
     table = pd.read_csv(TIPS)
-    ours = resample(fitreport.analyze(table, y="tip", x="total_bill").findings.main).shown[0]
+    ours = resample(fitreport.analyze(table, y="tip", x="total_bill").findings.typed).shown[0]
     picks = np.random.default_rng(5).integers(244, size=(3_000, 244))
     x, y = table["total_bill"].to_numpy(), table["tip"].to_numpy()
     slopes = [np.polyfit(x[pick], y[pick], 1)[0] for pick in picks]
@@ -171,7 +171,7 @@ def test_bootstrap_agrees_with_plain_resampling():
 
 
 def test_bootstrap_of_a_large_table_matches_its_robust_error():
-    main = fitreport.analyze(line_table(30_000)[0], y="y", x="x").findings.main
+    main = fitreport.analyze(line_table(30_000)[0], y="y", x="x").findings.typed
     assert resample(main).shown[0].values.std() == approx(main.slope.se, rel=0.1)
 
 
@@ -183,5 +183,5 @@ def test_panel_errors_are_clustered_by_series():
     table["y"] = 2 * table["x"] + random.normal(0, 20, 40)[shop] + random.normal(0, 5, 600)
     found = results(table)
     theirs = smf.ols("y ~ x", table).fit(cov_type="cluster", cov_kwds={"groups": shop})
-    assert found["model"]["standard_errors"] == "HAC"
-    assert slope(found)["se"] == approx(theirs.bse["x"], rel=0.02)
+    assert found["model"]["standard_errors"] == "CR2"
+    assert 1 < slope(found)["se"] / theirs.bse["x"] < 1.06  # CR2 also allows for leverage

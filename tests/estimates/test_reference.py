@@ -5,8 +5,8 @@ from pytest import approx
 from support import SHARED, shared_cases
 
 import fitreport
-from fitreport.numerics.inference import robust
-from fitreport.study.explore import NumericSummary
+from fitreport.analysis.explore import NumericSummary
+from fitreport.model.errors import Independent
 
 REFERENCE = SHARED / "reference"
 
@@ -17,7 +17,7 @@ def close_to(value):
 
 def published_values(analysis):
     """Our value for every figure, under the name that the published list gives it."""
-    found, main = analysis.to_dict(), analysis.findings.main
+    found, main = analysis.to_dict(), analysis.findings.typed
     values = found["model"] | {"sse": found["model"]["ss_residual"]}
     for kind, matrix in found["explore"].items():
         values |= {f"{kind}({a},{b})": v for a, row in matrix.items() for b, v in row.items()}
@@ -56,13 +56,13 @@ def test_answers_from_r(case):
     analysis = fitreport.analyze(
         REFERENCE / "open" / case["file"], y=case["y"], x=case["x"], by=case["by"]
     )
-    found, main = analysis.to_dict(), analysis.findings.main
+    found, main = analysis.to_dict(), analysis.findings.typed
     model = found["model"]
     assert (model["family"], model["n"]) == (case["family"], case["n"])
     for key in ("r2", "adj_r2", "f", "sigma", "log_likelihood", "durbin_watson", "jarque_bera"):
         assert model[key] == close_to(case[key]), key
 
-    hc3 = robust(main.model.fit).estimate(main.model.design.to_natural, 0.95).se
+    hc3 = main.fitted.with_errors(Independent()).coefficients(0.95).se
     for ours, theirs, se in zip(model["coefficients"], case["coefficients"], hc3, strict=True):
         assert ours["term"] == theirs["term"]
         assert ours["estimate"] == approx(theirs["estimate"], rel=1e-6)
@@ -72,7 +72,7 @@ def test_answers_from_r(case):
         if case["family"] == "gaussian" and model["standard_errors"] == "HC3":
             assert ours["se"] == close_to(theirs["se_hc3"])
     if case["max_cooks_row"]:
-        assert main.data.lines[main.model.fit.cooks_distance.argmax()] == case["max_cooks_row"]
+        assert main.data.lines[main.fitted.fit.cooks_distance.argmax()] == case["max_cooks_row"]
     if case["vif"]:
         vifs = {c["term"]: c["vif"] for c in model["coefficients"][1:]}
         assert vifs == approx(case["vif"], rel=1e-6)

@@ -4,6 +4,7 @@ import pytest
 
 from fitreport.columns.expressions import evaluate
 from fitreport.errors import InputError
+from fitreport.spec import Spec
 from reading.tables import shown
 
 T, F = "True", "False"
@@ -50,16 +51,16 @@ def table(read):
     ],
 )
 def test_values(table, text, expected):
-    assert shown(evaluate(table, text)) == expected
+    assert shown(evaluate(table, text, Spec())) == expected
 
 
 def test_names_sources_and_strays(table):
-    rate = evaluate(table, "my rate = A / b")
+    rate = evaluate(table, "my rate = A / b", Spec())
     assert (rate.name, rate.formula, rate.sources) == ("my rate", "A / b", {"a", "b"})
     assert rate.stray == {4: "tbd"}
-    assert evaluate(table, "log(b)").name == "log(b)"
-    assert evaluate(table, "s = Sales (EUR)").unit == "EUR"
-    assert evaluate(table, "b > 9").levels == (F, T)
+    assert evaluate(table, "log(b)", Spec()).name == "log(b)"
+    assert evaluate(table, "s = Sales (EUR)", Spec()).unit == "EUR"
+    assert evaluate(table, "b > 9", Spec()).levels == (F, T)
 
 
 @pytest.mark.parametrize(
@@ -91,4 +92,4 @@ def test_names_sources_and_strays(table):
 )
 def test_refusals(table, text, message):
     with pytest.raises(InputError, match=message):
-        evaluate(table, text)
+        evaluate(table, text, Spec())

@@ -9,6 +9,7 @@ import pytest
 
 from fitreport.columns.expressions import evaluate
 from fitreport.errors import InputError
+from fitreport.spec import Spec
 from reading.tables import content, left_out, text
 
 # FITREPORT_TEST_SEEDS=200 makes a longer search.
@@ -234,7 +235,7 @@ def test_noise_gives_a_column_or_a_message(read, seed):
         operands = rng.choices(["a", "g", "d", "t", "1", "'x'", noise(rng, WORDS, 3)], k=2)
         typed = noise(rng, WORDS, rng.choice([1, 1, 5])).join(operands)
         try:
-            column = evaluate(table, typed)
+            column = evaluate(table, typed, Spec())
         except InputError:
             continue
         computed += 1

@@ -1,6 +1,7 @@
 """Data moves one way, so imports point one way."""
 
 import ast
+import re
 
 import pytest
 from support import ROOT
@@ -12,12 +13,13 @@ LAYERS = (
     "numerics",
     "read",
     "columns",
-    "study",
+    "model",
     "text",
     "checks",
+    "analysis",
     "summary",
     "results_json",
-    "analysis",
+    "results",
     "document",
     "output",
     "pipeline",
@@ -49,3 +51,9 @@ def test_every_part_has_a_place():
         path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in PACKAGE.rglob("*.py")
     }
     assert parts == set(RANK)
+
+
+def test_only_the_model_and_its_phrases_know_a_family_by_name():
+    named = re.compile(r"families\.(COUNTS|POISSON|TRIALS)|family\.(name|key) *(==|!=|in )")
+    files = [path for path in PACKAGE.rglob("*.py") if path.name != "families.py"]
+    assert [path.name for path in files if named.search(path.read_text(encoding="utf-8"))] == []

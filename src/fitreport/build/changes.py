@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from fitreport.analysis import Analysis, Changes
 from fitreport.build.state import Record, Snapshot, digest
+from fitreport.results import Analysis, Changes
 from fitreport.text import numbers, phrases
 
 _MATERIAL_SHARE_OF_ROWS = 0.2
@@ -20,31 +20,59 @@ Naming = Callable[[str], str]  # what to call a term
 
 
 def snapshot(analysis: Analysis) -> Snapshot:
-    results, data = analysis.to_dict(), analysis.findings.main.data
+    results, data = analysis.to_dict(), analysis.findings.data
     model = results["model"]
-    estimates = _terms(model, analysis.findings.main.model.fit.exact)
+    estimates = _terms(model, analysis.findings.typed.fitted.fit.exact)
     for also, further in zip(results["also"], analysis.also, strict=True):
-        terms = _terms(also["model"], further.findings.main.model.fit.exact)
+        terms = _terms(also["model"], further.findings.typed.fitted.fit.exact)
         estimates |= {f"{term} on {also['model']['response']}": terms[term] for term in terms}
+    effects = _effects(results)
     # Only what the interface has always had, so that a release's new keys are no new result.
     figures = [
         [model["response"], model["n"], estimates, analysis.warnings],
         [[level["level"], level["slope"]] for by in results["groups"] for level in by["levels"]],
         [[row["estimate"], row["interval"]] for row in results["predictions"]],
         [row["ss_residual"] for row in results["lines"]],
+        *([effects] if effects else []),
     ]
     return Snapshot(
         headline=analysis.summary.headline,
         response=model["response"],
-        rows_used=data.n,
+        rows_used=data.rows_used,
         rows_unusable=sum(len(part.lines) for part in data.left_out if not part.asked),
         columns=results["data"]["columns"],
         estimates=estimates,
-        warnings={c.name: c.title for c, verdict in analysis.card if verdict.status == "warn"},
+        warnings={
+            row.check.name: row.check.title for row in analysis.card if row.typed.status == "warn"
+        },
         digest=digest(_rounded(figures)),
         reversal=any(by["reversal"] for by in results["groups"]),
         cautions=len(analysis.summary.cautions),
+        effects=effects,
     )
+
+
+def _effects(results: dict[str, Any]) -> dict[str, list[float | None]] | None:
+    """What the answers say, where a typed model's coefficients would be other numbers."""
+    parts = [results, *results["also"]]
+    if not any(part["answer"]["reasons"] or part["answer"]["interactions"] for part in parts):
+        return None
+    found = {}
+    for part in parts:
+        on = f" on {part['model']['response']}" * (part is not results)
+        for effect in part["answer"]["effects"]:
+            for one in effect["comparisons"]:
+                name = effect["column"] + f"[{one['level']}]" * (one["level"] is not None)
+                found[name + on] = [one["difference"], *(one["ci"] or (None, None))]
+        # A shift of the whole response, or of an interaction, moves no average effect.
+        own = {effect["column"] for effect in part["answer"]["effects"]}
+        terms = _terms(part["model"], False).items()
+        found |= {
+            term + on: ends
+            for term, ends in terms
+            if term == "Intercept" or ("*" in term and term not in own)
+        }
+    return found
 
 
 def _terms(model: dict[str, Any], exact: bool) -> dict[str, list[float | None]]:
@@ -134,6 +162,8 @@ def _estimates(old: Snapshot, new: Snapshot, naming: Naming) -> Iterator[Change]
         before, after = map(phrases.shorten, (old.response, new.response))
         yield f"the response changed from {before} to {after}", True
         return
+    if old.effects and new.effects:
+        old, new = replace(old, estimates=old.effects), replace(new, estimates=new.effects)
     yield from _came_and_went("the model", "term", list(old.estimates), list(new.estimates), naming)
     moved = [
         term

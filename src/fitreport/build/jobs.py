@@ -19,9 +19,9 @@ from fitreport.output.mail.message import draft
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
-    from fitreport.analysis import Analysis, Changes
     from fitreport.build.changes import Naming
     from fitreport.build.split import Split
+    from fitreport.results import Analysis, Changes
 
 _MOST_UNMAILED_NOTES = 12
 
@@ -113,8 +113,8 @@ class MakeReport:
         return Product(record, contents)
 
     def _analysis(self) -> "Analysis":
-        from fitreport.analysis import Analysis
         from fitreport.read.load import load
+        from fitreport.results import Analysis
 
         plan = self.plan
         if plan.level is None:

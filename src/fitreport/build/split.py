@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis import Analysis
 from fitreport.build.plan import Plan
 from fitreport.columns.prepare import prepare
 from fitreport.columns.variable import take
@@ -15,6 +14,7 @@ from fitreport.read.categories import as_category
 from fitreport.read.load import load_with_spellings
 from fitreport.read.names import find_column, typed_name
 from fitreport.read.table import Table
+from fitreport.results import Analysis
 from fitreport.spec import Spec
 
 _QUOTES = {"'": "'", '"': '"', "“": "”", "‘": "’"}  # those of expressions, which have no escapes

@@ -30,6 +30,9 @@ class Snapshot:
     digest: str  # of the numbers; another digest is a new result
     reversal: bool = False  # within groups
     cautions: int = 0  # on page one
+    effects: dict[str, list[float | None]] | None = (
+        None  # the answer's, unless it is the typed model
+    )
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
-"""The report card. A new check is one file here and one line in _FILES."""
+"""The checks of the report card. A new check is one file here and one line in _FILES."""
 
 from importlib import import_module
 
-from fitreport.checks.verdict import Check, Verdict
-from fitreport.study.regression import Regression
+from fitreport.checks.verdict import Check
 
 _FILES = (
     "linearity",
@@ -16,9 +15,3 @@ _FILES = (
     "sample_size",
 )
 CHECKS: tuple[Check, ...] = tuple(import_module(f"{__name__}.{file}").CHECK for file in _FILES)
-
-Card = tuple[tuple[Check, Verdict], ...]
-
-
-def run_checks(regression: Regression) -> Card:
-    return tuple((check, check.judge(regression)) for check in CHECKS)

@@ -1,21 +1,35 @@
 """Is the scatter around the fit the same everywhere?"""
 
-from fitreport.checks.verdict import Check, Verdict, no_scatter_to_judge
-from fitreport.study.regression import Regression
-from fitreport.study.residuals import ALPHA, FITTED, Spread
+from typing import TYPE_CHECKING
+
+from fitreport.checks.verdict import ALPHA, Check, Verdict, no_scatter_to_judge
+from fitreport.model.scatter import FITTED, Spread
+from fitreport.numerics.distributions import chi2_tail
 from fitreport.text import numbers
 from fitreport.text.slopes import is_time
 
+if TYPE_CHECKING:
+    from fitreport.checks.diagnosis import Diagnosis
 
-def judge(regression: Regression) -> Verdict:
-    spread = regression.diagnosis.spread
-    if skipped := no_scatter_to_judge(regression):
+
+_LEAST_RATIO = 1.5
+
+
+def is_uneven(spread: Spread | None) -> bool:
+    return spread is not None and spread.p < ALPHA and spread.test.ratio >= _LEAST_RATIO
+
+
+def judge(diagnosis: "Diagnosis") -> Verdict:
+    spread = diagnosis.scatter.spread if diagnosis.scatter else None
+    if skipped := no_scatter_to_judge(diagnosis):
         return skipped
-    if spread is None or regression.diagnosis.odd.decisive:
+    if not diagnosis.fitted.family.least_squares:
+        return _dispersion(diagnosis)
+    if spread is None or diagnosis.odd.decisive:
         return Verdict("skipped", "There are too few rows in each part of the data to tell.")
     ratio = numbers.number(spread.test.ratio, 2)
     evidence = f"Widest over narrowest spread: {ratio}; {numbers.p_is(spread.p)}."
-    if not spread.matters:
+    if not is_uneven(spread):
         slight = spread.p < ALPHA
         finding = (
             "The scatter varies a little, not enough to matter."
@@ -24,20 +38,41 @@ def judge(regression: Regression) -> Verdict:
         )
         return Verdict("pass", finding, evidence=evidence)
     times = f"{ratio} times as wide" if spread.test.ratio < 100 else "far wider"
-    wide, narrow = _places(regression, spread)
+    wide, narrow = _places(diagnosis, spread)
     return Verdict(
         "warn",
         f"The scatter is uneven: {times} {wide} {'as' if spread.test.ratio < 100 else 'than'} "
         f"{narrow}.",
         "That does not bias the estimate; the intervals and prediction ranges allow for it.",
         evidence,
+        allowed_for=True,
+        remedy="The answer's model allows for that.",
     )
 
 
-def _places(regression: Regression, spread: Spread) -> tuple[str, str]:
+def _dispersion(diagnosis: "Diagnosis") -> Verdict:
+    """For a family whose scatter follows its mean: whether there is more than it expects."""
+    fit = diagnosis.working
+    if not fit.dispersion[0]:
+        return Verdict("pass", "The model lets the scatter change with the average.")
+    times, p = fit.ss_residual / fit.df, chi2_tail(fit.ss_residual, fit.df)
+    evidence = f"Dispersion: {numbers.number(times, 2)}; {numbers.p_is(p)}."
+    if p >= ALPHA or times < _LEAST_RATIO:
+        return Verdict(
+            "pass", "The scatter is about what chance alone gives a count.", "", evidence
+        )
+    finding = (
+        f"The scatter is {numbers.number(times**0.5, 2)} times as wide as chance alone gives a "
+        "count."
+    )
+    action = "The intervals and prediction ranges allow for it."
+    return Verdict("warn", finding, action, evidence, allowed_for=True)
+
+
+def _places(diagnosis: "Diagnosis", spread: Spread) -> tuple[str, str]:
     sds = spread.test.sds
     wide, narrow = int(sds.argmax()), int(sds.argmin())
-    column = None if spread.along == FITTED else regression.data.predictors[spread.along]
+    column = None if spread.along == FITTED else diagnosis.data.modelled[spread.along]
     if column is not None and column.categorical:
         return (
             f"where {column.label} is {column.levels[wide]}",

@@ -1,20 +1,28 @@
 """Are the errors roughly bell-shaped? That matters for single predictions, hardly for the slope."""
 
-from fitreport.checks.verdict import Check, Verdict, no_scatter_to_judge
+from typing import TYPE_CHECKING
+
+from fitreport.checks.verdict import ALPHA, Check, Verdict, no_scatter_to_judge
 from fitreport.numerics.moments import FEWEST_FOR_OMNIBUS
-from fitreport.study.regression import Regression
-from fitreport.study.residuals import ALPHA
 from fitreport.text import numbers
+
+if TYPE_CHECKING:
+    from fitreport.checks.diagnosis import Diagnosis
 
 LEAST_SKEW = 0.6
 LEAST_LOPSIDEDNESS = 0.2
 LEAST_HEAVINESS = 1.5
 
 
-def judge(regression: Regression) -> Verdict:
-    tails, dependence = regression.diagnosis.tails, regression.diagnosis.dependence
-    if skipped := no_scatter_to_judge(regression):
+def judge(diagnosis: "Diagnosis") -> Verdict:
+    tails, r = (
+        diagnosis.scatter.tails if diagnosis.scatter else None,
+        max(diagnosis.fitted.errors.r, 0),
+    )
+    if skipped := no_scatter_to_judge(diagnosis):
         return skipped
+    if not diagnosis.fitted.family.least_squares:
+        return Verdict("skipped", "This model does not need bell-shaped errors.")
     if tails is None or tails.moments.n < FEWEST_FOR_OMNIBUS:
         return Verdict("skipped", "There are too few rows to tell.")
     moments = tails.moments
@@ -23,7 +31,7 @@ def judge(regression: Regression) -> Verdict:
         f"{numbers.rounded(moments.kurtosis, 1)}; {numbers.p_is(moments.omnibus_p)}."
     )
     # Errors that echo one another give the test less evidence than it assumes.
-    alpha = ALPHA ** (1 if dependence is None else (1 + dependence.r**3) / (1.01 - dependence.r**3))
+    alpha = ALPHA ** ((1 + r**3) / (1.01 - r**3) if r else 1)
     # In small samples the test rejects about twice as often as it claims.
     clear = moments.omnibus_p < alpha / (3 if moments.n < 100 else 1)
     way = 1 if moments.skew > 0 else -1
@@ -45,11 +53,13 @@ def judge(regression: Regression) -> Verdict:
         )
     else:
         return Verdict("pass", "No clear departure from a bell shape.", "", evidence)
-    if regression.forecaster.reach is None:
-        action = "With so few rows, treat the intervals and prediction ranges as rough."
-    else:
+    # The ranges follow the errors' own quantiles once there are rows beyond them.
+    allowed_for = (moments.n + 1) * (1 - diagnosis.confidence) / 2 >= 1
+    action = "With so few rows, treat the intervals and prediction ranges as rough."
+    if allowed_for:
         action = "That matters little for averages, and the prediction ranges allow for it."
-    return Verdict("warn", finding, action, evidence)
+    remedy = "The answer's model allows for that."
+    return Verdict("warn", finding, action, evidence, allowed_for=allowed_for, remedy=remedy)
 
 
 CHECK = Check("normality", "Error distribution", judge)

@@ -1,22 +1,26 @@
 """Does a response far from all the others change the answer?"""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from fitreport.checks.rows import advice, line_numbers
+from fitreport.checks.rows import ORDINARY, advice, line_numbers
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
-from fitreport.study.regression import Regression
 from fitreport.text import numbers, phrases
 
+if TYPE_CHECKING:
+    from fitreport.checks.diagnosis import Diagnosis
 
-def judge(regression: Regression) -> Verdict:
-    data, odd, fit = regression.data, regression.diagnosis.odd, regression.model.fit
-    if regression.logistic:
-        return Verdict("skipped", "An outcome with two values cannot be far out.")
+
+def judge(diagnosis: "Diagnosis") -> Verdict:
+    data, odd, fit = diagnosis.data, diagnosis.odd, diagnosis.fitted.fit
+    if diagnosis.fitted.family.two_outcomes or not fit.has_scatter:
+        return Verdict("skipped", "Does not apply where each row is an event or none.")
     rows = odd.outliers
     largest = float(np.abs(fit.levelled).max()) / (fit.sigma or 1.0)
     evidence = f"Largest error: {numbers.rounded(largest, 1)} standard deviations."
     if not len(rows):
-        if skipped := nothing_to_judge(regression):
+        if skipped := nothing_to_judge(diagnosis):
             return skipped
         if odd.harmless:
             few = phrases.count(odd.harmless, "row is", "rows are")
@@ -26,22 +30,28 @@ def judge(regression: Regression) -> Verdict:
         other = "other " * bool(len(odd.influential))
         return Verdict("pass", f"No {other}stray value changes the answer.", "", evidence)
     named = phrases.sentence(phrases.lines(data, rows))
-    if len(rows) == 1 and data.response.named:
-        clean = odd.clean
-        at = clean.design.matrix([values[rows] for values in regression.model.values])
-        expected = numbers.supported(float((at @ clean.fit.beta)[0]), 3 * clean.fit.sigma)
+    lines = line_numbers(diagnosis, rows)
+    if len(lines) == 1 and data.response.named and diagnosis.fitted.is_plain:
+        expected = odd.clean.mean_at(diagnosis.fitted.frame.take(rows[:1]).columns)
+        seen, usual = data.response.plain(np.r_[data.y[rows[0]], expected])
+        about = (
+            numbers.rough(usual)
+            if data.response.log
+            else numbers.supported(usual, 3 * odd.clean.fit.sigma)
+        )
+        unit = data.response.plain_unit
         finding = (
-            f"{named} is an outlier: {data.response.label} is "
-            f"{phrases.value_of(data.response, data.y[rows[0]], 7)} where the other rows suggest "
-            f"about {phrases.with_unit(expected, data.response.unit)}."
+            f"{named} is an outlier: {data.response.plain_label} is "
+            f"{phrases.with_unit(numbers.exact(seen, 7), unit)} where the other rows suggest "
+            f"about {phrases.with_unit(about, unit)}."
         )
     else:
+        are = "is an outlier" if len(lines) == 1 else "are outliers"
         finding = (
-            f"{named} {'is an outlier' if len(rows) == 1 else 'are outliers'}: "
-            f"{data.response.label} is far from what the other rows suggest."
+            f"{named} {are}: {data.response.plain_label} is far from what the other rows suggest."
         )
     return Verdict(
-        "warn", finding, advice(data, rows, data.response), evidence, line_numbers(regression, rows)
+        "warn", finding, advice(data, rows, data.response), evidence, lines, remedy=ORDINARY
     )
 
 

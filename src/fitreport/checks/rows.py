@@ -1,13 +1,22 @@
 """What the outlier and the influence checks both say about particular rows."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
+from fitreport.checks.odd_rows import Consequence
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.numerics.arrays import Ints
 from fitreport.read.names import typed_name
-from fitreport.study.regression import Regression
-from fitreport.text import phrases
+from fitreport.text import numbers, phrases
+from fitreport.text.equation import term_labels
+
+if TYPE_CHECKING:
+    from fitreport.checks.diagnosis import Diagnosis
+
+
+ORDINARY = "In the answer's model, nothing there is out of place."
 
 
 def advice(data: Dataset, rows: Ints, column: Variable) -> str:
@@ -17,7 +26,11 @@ def advice(data: Dataset, rows: Ints, column: Variable) -> str:
             f"If {data.codes[0].value:.15g} stands for missing, use --missing "
             f"{data.codes[0].value:.15g}."
         )
-    them, are = ("it", "it is a mistake") if len(rows) == 1 else ("them", "they are mistakes")
+    them, are = (
+        ("it", "it is a mistake")
+        if np.ptp(data.lines[rows]) == 0
+        else ("them", "they are mistakes")
+    )
     text = f"Check {them} against the source; if {are}, correct {them}"
     if column.kind != "number" or not column.named:
         return f"{text}."
@@ -41,5 +54,19 @@ def _typed(odd: float, nearest: float) -> str:
     return f"{next((value for value in options if low < value < high), odd):.15g}"
 
 
-def line_numbers(regression: Regression, rows: Ints) -> tuple[int, ...]:
-    return tuple(sorted(regression.data.lines[rows].tolist()))
+def line_numbers(diagnosis: "Diagnosis", rows: Ints) -> tuple[int, ...]:
+    return tuple(np.unique(diagnosis.data.lines[rows]).tolist())
+
+
+def moved(diagnosis: "Diagnosis", effect: Consequence) -> str:
+    """What leaving some rows out does: "the slope would be 0.73 rather than 0.60"."""
+    data, design = diagnosis.data, diagnosis.fitted.design
+    what = f"coefficient of {term_labels(data, design)[effect.coefficient]}"
+    if len(design.own) == 1 and design.is_straight(data.focus.name):
+        what = "slope"
+    before, after = (
+        numbers.supported(e.value, e.se) for e in (effect.with_rows, effect.without_rows)
+    )
+    return f"the {what} would be {after}" + (
+        " too" if after == before else f" rather than {before}"
+    )

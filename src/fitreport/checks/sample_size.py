@@ -1,34 +1,50 @@
-"""Is there enough data for this model? For a logistic one, enough of each outcome, and overlap."""
+"""Is there enough data for this model? For events, enough of them, and no separation."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fitreport.checks.verdict import Check, Verdict
-from fitreport.study.regression import Regression
-from fitreport.text import numbers, phrases
+from fitreport.model.errors import Clustered
+from fitreport.numerics.arrays import scaled_rows
+from fitreport.text import phrases
+
+if TYPE_CHECKING:
+    from fitreport.checks.diagnosis import Diagnosis
 
 FEWEST_ROWS = 10
-FEWEST_ROWS_PER_TERM = 5
-FEWEST_EVENTS_PER_TERM = 10
+_FEWEST_ROWS_PER_TERM = 5
+_FEWEST_EVENTS_PER_TERM = 10
+_FEWEST_CLUSTERS = 6
 
 
-def judge(regression: Regression) -> Verdict:
-    n, terms = regression.data.n, max(regression.goodness.df_model, 1)
-    if regression.logistic:
-        return _judge_events(regression, terms)
-    rows = phrases.count(n, "row")
+def judge(diagnosis: "Diagnosis") -> Verdict:
+    fitted = diagnosis.fitted
+    fit, terms = fitted.fit, max(fitted.fit.basis.rank - fitted.design.intercept, 1)
+    if (
+        isinstance(fitted.errors, Clustered)
+        and (count := int(fitted.frame.codes(fitted.errors.column).max()) + 1) < _FEWEST_CLUSTERS
+    ):
+        finding = f"{count} clusters are few: the intervals are wide, and rough."
+        return Verdict("warn", finding, "More clusters would help more than more rows.")
+    if fit.dispersion[0] or fit.diverging is not None:
+        return _judge_events(diagnosis, terms)
+    n = fit.cases
+    rows = phrases.count(n, "case" if diagnosis.data.sampling.count else "row")
     evidence = f"{rows} for {phrases.count(terms, 'term')}."
-    if regression.model.fit.exact and regression.goodness.df_residual > 2:
+    if fit.exact and fit.df > 2:
         return Verdict("pass", f"{rows} are enough to show an exact fit.", "", evidence)
-    if n < FEWEST_ROWS or n < FEWEST_ROWS_PER_TERM * terms:
+    if n < FEWEST_ROWS or n < _FEWEST_ROWS_PER_TERM * terms:
         return Verdict(
             "warn",
             f"{rows} are few{f' for {terms} terms' * (terms > 1)}: the estimates are rough, and "
             "the other checks could miss a real problem.",
             "Collect more rows" + (", or use fewer terms." if terms > 1 else "."),
             evidence,
+            remedy="The answer counts the events in them, of which there are enough.",
         )
-    focus = regression.data.focus
-    if focus.categorical and (sizes := np.bincount(focus.values)).min() < 3:
+    focus = diagnosis.data.focus
+    if focus.categorical and (sizes := np.bincount(focus.values, fit.copies)).min() < 3:
         thin = [phrases.shorten(focus.levels[code]) for code in np.flatnonzero(sizes < 3)]
         return Verdict(
             "warn",
@@ -43,35 +59,44 @@ def judge(regression: Regression) -> Verdict:
     return Verdict("pass", f"{rows} are enough for this model.", "", evidence)
 
 
-def _judge_events(regression: Regression, terms: int) -> Verdict:
-    data, model = regression.data, regression.model
-    events = int(data.y.sum())
-    rarer = min(events, data.n - events)
-    evidence = (
-        f"{phrases.count(rarer, 'row')} of the rarer outcome for {phrases.count(terms, 'term')}."
-    )
-    if (diverging := model.fit.diverging) is not None:
-        spans = zip(data.predictors, model.design.spans, strict=True)
-        names = [predictor.label for predictor, span in spans if diverging[span].any()]
+def _judge_events(diagnosis: "Diagnosis", terms: int) -> Verdict:
+    data, fitted = diagnosis.data, diagnosis.fitted
+    recipe, frame, copies = fitted.recipe, fitted.frame, fitted.fit.copies
+    events = round(scaled_rows(frame[recipe.event or recipe.response], copies).sum())
+    if fitted.family.bounds[1] == 1:
+        trials = (
+            fitted.fit.cases
+            if recipe.size is None
+            else scaled_rows(frame[recipe.size], copies).sum()
+        )
+        events = min(events, round(trials) - events)
+        counted = f"The rarer outcome occurs {phrases.count(events, 'time')}"
+    else:
+        counted = f"There {'is' if events == 1 else 'are'} {phrases.count(events, 'event')} in all"
+    evidence = f"{counted}, for {phrases.count(terms, 'term')}."
+    if (diverging := fitted.fit.diverging) is not None:
+        design = fitted.design
+        names = [
+            data.modelled[c].label
+            for c in design.own
+            if diverging[design.places(design.involving(c))].any()
+        ]
         return Verdict(
             "warn",
             f"Some values of {phrases.listed(names, 3)} only ever go with one outcome "
-            "(separation), so ordinary odds ratios would be infinite.",
+            "(separation), so ordinary ratios would be infinite.",
             "Firth's penalised estimates are shown; trust their direction, not their size.",
             evidence,
         )
-    share = numbers.percent(rarer / data.n)
-    if rarer < FEWEST_EVENTS_PER_TERM * terms:
+    if events < _FEWEST_EVENTS_PER_TERM * terms:
         return Verdict(
             "warn",
-            f"The rarer outcome has only {phrases.count(rarer, 'row')} ({share})"
-            f"{f' for {terms} terms' * (terms > 1)}, so the odds ratios are rough and may be "
-            "exaggerated.",
-            f"Aim for at least {FEWEST_EVENTS_PER_TERM * terms} such rows.",
+            f"{counted}, which is few{f' for {terms} terms' * (terms > 1)}: the estimates are "
+            "rough and may be exaggerated.",
+            f"Aim for at least {_FEWEST_EVENTS_PER_TERM * terms}.",
             evidence,
         )
-    finding = f"The rarer outcome has {rarer:,} rows ({share}), enough for this model."
-    return Verdict("pass", finding, "", evidence)
+    return Verdict("pass", f"{counted}, enough for this model.", "", evidence)
 
 
 CHECK = Check("sample_size", "Amount of data", judge)

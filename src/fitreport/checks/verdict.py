@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from fitreport.study.diagnosis import FEWEST_DF
-from fitreport.study.regression import Regression
+if TYPE_CHECKING:
+    from fitreport.checks.diagnosis import Diagnosis
+
+ALPHA = 0.006  # for each check, so that together they warn on under 5% of clean tables
+HINT = 0.05  # enough to take a precaution, though not to warn
+FEWEST_DF = 5
 
 
 @dataclass(frozen=True)
@@ -15,22 +19,20 @@ class Verdict:
     action: str = ""  # what was done about it, or what to do
     evidence: str = ""  # the statistic, for a reader who wants it
     lines: tuple[int, ...] = ()  # the rows that a warning is about
-
-    @property
-    def message(self) -> str:
-        return f"{self.finding} {self.action}".strip()
+    allowed_for: bool = False  # by the model that was judged, as its action says
+    remedy: str = "The answer's model does not have this flaw."  # said if that is so
 
 
 @dataclass(frozen=True)
 class Check:
     name: str  # its key in the JSON
     title: str
-    judge: Callable[[Regression], Verdict]
+    judge: Callable[["Diagnosis"], Verdict]
 
 
-def nothing_to_judge(regression: Regression) -> Verdict | None:
+def nothing_to_judge(diagnosis: "Diagnosis") -> Verdict | None:
     """The verdict for a check on the residuals, when they can show nothing."""
-    fit, clean = regression.model.fit, regression.diagnosis.odd.clean.fit
+    fit, clean = diagnosis.fitted.fit, diagnosis.odd.clean.fit
     if fit.exact:
         return Verdict("skipped", "The fit is exact, so there are no errors to examine.")
     if clean.exact:
@@ -42,10 +44,10 @@ def nothing_to_judge(regression: Regression) -> Verdict | None:
     return None
 
 
-def no_scatter_to_judge(regression: Regression) -> Verdict | None:
+def no_scatter_to_judge(diagnosis: "Diagnosis") -> Verdict | None:
     """The same, for a check on the size or the shape of the scatter."""
-    if regression.logistic:
-        return Verdict("skipped", "Does not apply to an outcome with two values.")
-    if regression.diagnosis.working.exact and regression.diagnosis.bent:
+    if diagnosis.fitted.family.two_outcomes or not diagnosis.fitted.fit.has_scatter:
+        return Verdict("skipped", "Does not apply where each row is an event or none.")
+    if diagnosis.working.exact and diagnosis.bent:
         return Verdict("skipped", "A curve leaves almost no scatter to examine.")
-    return nothing_to_judge(regression)
+    return nothing_to_judge(diagnosis)

@@ -72,9 +72,12 @@ def _run(data: str, spec: Spec) -> Exit:
     for sentence in analysis.summary.sentences:
         say(sentence)
     say()
-    for check, verdict in analysis.card:
-        if verdict.status == "warn":
-            say(f"{check.name}: {verdict.message}", "Warning, ")
+    for row in analysis.card:
+        if row.standing in ("warn", "handled"):
+            say(
+                f"{row.check.name}: {row.message}",
+                "Warning, " if row.standing == "warn" else "Allowed for, ",
+            )
     for path in dict.fromkeys(path.parent if path.suffix == ".png" else path for path in paths):
         say(f"Wrote {path}")
     if replaced := [path.name for path in report.replaced if path.suffix != ".png"]:

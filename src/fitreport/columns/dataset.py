@@ -8,12 +8,17 @@ import numpy as np
 from fitreport.columns import roles
 from fitreport.columns.choose import Choice
 from fitreport.columns.codes import suspect_code
+from fitreport.columns.products import TypedTerm
+from fitreport.columns.sampling import Sampling
 from fitreport.columns.seasons import CYCLE_DAYS, season
 from fitreport.columns.variable import Variable
-from fitreport.numerics.arrays import Floats, Ints
+from fitreport.numerics.absorb import is_nested
+from fitreport.numerics.arrays import Floats, Ints, dense_codes
 from fitreport.numerics.serial import Order
 from fitreport.read.names import typed_name
 from fitreport.read.table import LeftOut, Table
+
+COPY_CODES = "(same row)"  # the name of `copies` among a model's columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,44 +31,56 @@ class SuspectCode:
 @dataclass(frozen=True, eq=False)
 class Dataset:
     table: Table  # after --where, with the derived columns
-    lines: Ints
+    lines: Ints  # under --count, a line comes as often as its row is repeated
+    rows_used: int
     left_out: tuple[LeftOut, ...]
     response: Variable
-    predictors: tuple[Variable, ...]
+    predictors: tuple[Variable, ...]  # without the products and powers of others
+    terms: tuple[TypedTerm, ...]
+    sampling: Sampling[Variable]
+    cases_each: Floats | None  # where the counts are too large to repeat every row in full
     columns: tuple[Variable, ...]  # those that may be shown, with unnamed ones' rare levels pooled
     unpooled: tuple[Variable, ...]  # all of the table's: for finding structure, never for showing
     row_names: Variable | None
     groupings: tuple[tuple[Variable, ...], ...]
     time: Variable | None
-    chose_response: Choice | None  # None if the user named it
-    powers: tuple[str, ...]  # the typed names of the first predictor's square, cube and so on
-    searched: int  # how many columns were tried as the predictor; 0 if the user named it
+    added: tuple[Variable, ...] = ()  # groups that the answer allows for beyond the predictors
+    chose_response: Choice | None = None  # None if the user named it
+    searched: int = 0  # how many columns were tried as the predictor; 0 if the user named it
 
     @property
     def n(self) -> int:
         return len(self.lines)
 
     @property
+    def cases(self) -> int:
+        return self.n if self.cases_each is None else round(self.cases_each.sum())
+
+    @property
     def rows_read(self) -> int:
-        return self.n + sum(len(part.lines) for part in self.left_out)
+        return self.rows_used + sum(len(part.lines) for part in self.left_out)
 
     @property
     def focus(self) -> Variable:
         """The predictor that the figures and groups are about."""
         return self.predictors[0]
 
+    @cached_property
+    def modelled(self) -> dict[str, Variable]:
+        return {column.name: column for column in (*self.predictors, *self.added)}
+
     @property
-    def event(self) -> str | None:
-        """The outcome whose chance a logistic model gives; None for least squares."""
+    def success(self) -> str | None:
+        """Of a response with two values, the one whose chance is modelled."""
         if not self.response.categorical:
             return None
         return self.response.levels[self.response.sort_order[-1]]
 
     @cached_property
     def y(self) -> Floats:
-        if self.event is None:
+        if self.success is None:
             return self.response.values
-        return np.asarray(self.response.values == self.response.levels.index(self.event), float)
+        return np.asarray(self.response.values == self.response.levels.index(self.success), float)
 
     @cached_property
     def unused(self) -> tuple[Variable, ...]:
@@ -72,16 +89,18 @@ class Dataset:
     def _outside(self, columns: tuple[Variable, ...]) -> tuple[Variable, ...]:
         """Those that the model does not use and that are not computed from its response."""
         outcome = {self.response.name, *self.response.sources}
-        used = outcome.union(self.powers, *({x.name, *x.sources} for x in self.predictors))
+        others = (x.inputs for x in (*self.predictors, *self.added, *self.sampling))
+        used = outcome.union((term.name for term in self.terms), *others)
         return tuple(
             column
             for column in columns
             if column.name not in used
             and not column.sources & outcome
+            and not any(is_nested(codes, column.values) for codes in self._within_codes)
             and not column.doubt
             and not roles.restates(column, self.response)
             and not (
-                self.event is None
+                self.success is None
                 and roles.could_be_groups(column)
                 and roles.cut_from(column, self.y)
             )
@@ -96,7 +115,7 @@ class Dataset:
                 break
             name = f"{part}({typed_name(time)})"
             span = np.nanmax(time.values) - np.nanmin(time.values)
-            if span >= max(1.9 * days, 20) and all(name != x.name for x in self.predictors):
+            if span >= max(1.9 * days, 20) and name not in self.modelled:
                 column = replace(
                     season(part, time), name=name, formula=name, sources=frozenset([time.name])
                 )
@@ -114,6 +133,10 @@ class Dataset:
             for c, code in found
             if code
         )
+
+    @cached_property
+    def _within_codes(self) -> list[Ints]:
+        return [dense_codes(groups.values) for groups in self.sampling.within]
 
     @property
     def withheld(self) -> tuple[Variable, ...]:
@@ -133,21 +156,24 @@ class Dataset:
     def series(self) -> Variable | None:
         """The column whose rows belong together: a panel's series or, without time, batches."""
         if (order := self._periods) is not None:
-            return roles.series_column(self.unpooled, order.period, order.periods)
-        if self.copies is not None or (self.focus.categorical and len(self.focus.levels) > 2):
+            named = [*filter(None, [self.sampling.cluster]), *self.sampling.within]
+            return roles.series_column([*named, *self.unpooled], order.period, order.periods)
+        if self.copies is not None or len(self.focus.levels) > 2 or self.sampling.count:
             return None
         return roles.batch_column(self._outside(self.unpooled), self.focus.values.astype(float))
 
     @cached_property
     def copies(self) -> Ints | None:
         """Codes for the distinct rows, if many rows are exact copies of others."""
+        if self.sampling.count is not None:
+            return None
         return roles.copied_rows((*self.predictors, self.response, *self.unpooled), self.y)
 
     @cached_property
     def order(self) -> Order | None:
         if self._periods is not None and self.series is None:
             return self._periods
-        series = self.copies if self.series is None else roles.group_codes(self.series)
+        series = self.copies if self.series is None else dense_codes(self.series.values)
         if series is None:
             return None
         return replace(self._periods or Order(np.zeros(self.n, np.intp), 1), series=series)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fitreport.columns.formula import ALLOWED, Formula, not_allowed, parse, split_name
+from fitreport.columns.lags import earlier_rows
 from fitreport.columns.seasons import CYCLE_DAYS, season
 from fitreport.errors import InputError, did_you_mean
 from fitreport.numerics.arrays import Floats
@@ -17,6 +18,7 @@ from fitreport.read.categories import SECONDS_PER_DAY
 from fitreport.read.names import find_column, match_column, no_such_column
 from fitreport.read.table import Column, Table
 from fitreport.read.wording import listed, quoted
+from fitreport.spec import Spec
 
 Value = Column | str  # a number that was typed is a column of one value, which broadcasts
 
@@ -41,7 +43,7 @@ _COMPARISONS: dict[type, np.ufunc] = {
 }
 
 
-def evaluate(table: Table, text: str) -> Column:
+def evaluate(table: Table, text: str, spec: Spec) -> Column:
     """The column that the text names or computes."""
     if match_column(table.columns, text):
         return find_column(table, text)
@@ -50,20 +52,26 @@ def evaluate(table: Table, text: str) -> Column:
         result = find_column(table, body)
         used = [result]
     else:
-        result, used = _compute(table, text, body)
+        result, used = _compute(table, text, body, spec)
     return replace(
         result,
         name=name or body,
-        stray={line: cell for column in used for line, cell in column.stray.items()},
+        lagged=any(column.lagged for column in used),
+        stray={
+            line: cell
+            for column in used
+            if not column.lagged
+            for line, cell in column.stray.items()
+        },
         sources=frozenset().union(*(column.sources | {column.name} for column in used)),
         formula=body,
         shared_name="",
     )
 
 
-def _compute(table: Table, text: str, body: str) -> tuple[Column, list[Column]]:
+def _compute(table: Table, text: str, body: str, spec: Spec) -> tuple[Column, list[Column]]:
     try:
-        interpreter = _Interpreter(table, parse(table, body))
+        interpreter = _Interpreter(table, parse(table, body), spec)
         with np.errstate(all="ignore"):
             result = interpreter.value(interpreter.formula.tree)
     except InputError:
@@ -90,8 +98,8 @@ def _is_misspelt_header(table: Table, text: str) -> bool:
 
 
 class _Interpreter:
-    def __init__(self, table: Table, formula: Formula) -> None:
-        self.table = table
+    def __init__(self, table: Table, formula: Formula, spec: Spec) -> None:
+        self.table, self.spec = table, spec
         self.formula = formula
         self.used: list[Column] = []
 
@@ -125,7 +133,27 @@ class _Interpreter:
                     return season(name, self.value(argument))
                 if function := _FUNCTIONS.get(name):
                     return _number(function(_numbers(self.value(argument))))
+            case ast.Call(
+                func=ast.Name(id=name),
+                args=[argument, ast.Constant(value=float(periods))],
+                keywords=[],
+            ) if self.formula.names.get(name, "").lower() == "lag":
+                return self._lag(argument, periods)
         raise not_allowed(self.formula.text)
+
+    def _lag(self, argument: ast.expr, periods: float) -> Column:
+        first, column = len(self.used), self.value(argument)
+        if (
+            isinstance(column, str)
+            or len(self.used) == first
+            or not (periods.is_integer() and 1 <= periods < 1e9)
+        ):
+            raise InputError(
+                "lag() takes a column and a whole number of periods, as in lag(ads, 1)."
+            )
+        self.used[first:] = [replace(one, lagged=True) for one in self.used[first:]]
+        values = np.append(column.values, -1 if column.kind == "category" else np.nan)
+        return replace(column, values=values[earlier_rows(self.table, self.spec, int(periods))])
 
     def _comparison(self, op: ast.cmpop, left: ast.expr, right: ast.expr) -> Floats:
         subject = self.value(left)

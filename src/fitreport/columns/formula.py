@@ -12,7 +12,7 @@ from fitreport.read.wording import quoted
 
 ALLOWED = (
     "Use columns, numbers, + - * / ^, comparisons, and, or, not, in, log, log10, sqrt, exp, abs, "
-    "month and weekday, with backticks around awkward names, as in `Sales (EUR)` / 1000."
+    "month, weekday and lag, with backticks around awkward names, as in `Sales (EUR)` / 1000."
 )
 
 _NAMED = re.compile(r"\s*(?:`([^`]+)`\s*|([^=<>!`'\"]+))=(?!=)(.*)", re.DOTALL)
@@ -84,6 +84,7 @@ def parse(table: Table, text: str) -> Formula:
 
 def not_allowed(text: str) -> InputError:
     hint = " To compare, write ==." if re.search(r"(?<![=<>!])=(?!=)", text) else ""
+    hint += " lag() takes a column and how many periods back, as in lag(ads, 1)." * ("lag(" in text)
     return InputError(f"The expression {quoted(text)} is not allowed.{hint} {ALLOWED}")
 
 

@@ -1,89 +1,131 @@
-"""Resolving the request against a table: which columns, which rows, and whether they will do."""
+"""Resolving the request against a table: which columns, and which rows."""
 
 import re
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.columns import privacy, roles
+from fitreport.columns import privacy, requirements, roles
 from fitreport.columns.choose import choose_predictor, choose_response
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.expressions import evaluate
+from fitreport.columns.products import TypedTerm, stored_products, typed_products
+from fitreport.columns.sampling import Sampling, repeated, require_groups, require_sound_amounts
 from fitreport.columns.selection import complete_rows, subset
-from fitreport.columns.variable import Variable
+from fitreport.columns.variable import Variable, as_groups, with_plain_names
 from fitreport.errors import InputError
-from fitreport.limits import LARGEST_VALUE, MAX_DEGREE, MAX_GROUP_LEVELS
-from fitreport.numerics.arrays import few_distinct
-from fitreport.read.categories import as_category
+from fitreport.limits import MAX_GROUP_LEVELS
 from fitreport.read.names import find_column
 from fitreport.read.table import Column, Table
 from fitreport.spec import Spec
 
 _FEWEST_ROWS = 3
-_FEWEST_FOR_CODED_OUTCOME = 10
 _MOST_UNDATED = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class _Request:
+    """What the main response and the further ones share."""
+
+    table: Table
+    spec: Spec
+    predictors: list[Column]
+    terms: tuple[TypedTerm, ...]
+    named: set[str]  # the columns whose single values may be shown
 
 
 def prepare(table: Table, spec: Spec) -> tuple[Dataset, ...]:
     """The dataset of the main response, then one for each --also."""
-    named = (*spec.x, *([spec.y] if spec.y is not None else []), *spec.also)
-    table, names = _with_derived(table, named)
-    table = subset(table, spec.where)
-    usable = _choosable(table, spec) if spec.y is None or not spec.x else []
+    products = typed_products(table, spec.x)
+    plain = [text for text in spec.x if text not in products]
+    amounts = (spec.exposure, spec.trials, spec.count, spec.weight, spec.event)
+    asked = [*plain, *(text for text in (spec.y, *spec.also, *amounts) if text is not None)]
+    reused = [
+        text
+        for text, term in products.items()
+        if term.name != text.strip() and _is_used(term.name, spec)
+    ]
+    table, names = _with_derived(table, [*asked, *reused], spec)
+    table = subset(table, spec)
 
     def column(text: str) -> Column:
         return find_column(table, names.get(text, text))
 
-    predictors = list({found.name: found for found in map(column, spec.x)}.values())
+    exposure, trials, count, weight, event, cluster = (
+        None if text is None else column(text) for text in (*amounts, spec.cluster)
+    )
+    sampling = Sampling(
+        exposure, trials, count, weight, event, cluster, tuple(map(column, spec.within))
+    )
+    usable = _choosable(table, spec, sampling) if spec.y is None or not spec.x else []
+    predictors = list({found.name: found for found in map(column, plain)}.values())
     response, choice = (
         choose_response(usable, predictors) if spec.y is None else (column(spec.y), None)
     )
-    _require_variation(response)
-    searched = 0
+    requirements.require_variation(response, sampling.size is not None)
+    terms, searched = _terms(spec, products, predictors, column), 0
     if not predictors:
         chosen, searched = choose_predictor(usable, response)
-        predictors = [chosen]
-    powers = _powers(predictors) if spec.degree == 1 else ()
-    del predictors[1 : 1 + len(powers)]
+        predictors, terms = [chosen], (TypedTerm(chosen.name, (chosen.name,)),)
+    predictors = [x for x in predictors if TypedTerm(x.name, (x.name,)) in terms]
     groupings = [_grouping(table, text) for text in dict.fromkeys(spec.by)]
-    asked = [*map(column, (*named, *filter(None, [spec.time]))), *sum(groupings, ())]
-    shown = {name for one in asked for name in (one.name, *one.sources)}
-    main = _dataset(table, spec, response, predictors, groupings, shown)
-    further = (_dataset(table, spec, column(text), predictors, [], shown) for text in spec.also)
-    datasets = (replace(main, chose_response=choice, searched=searched), *further)
-    return tuple(replace(dataset, powers=powers) for dataset in datasets)
+    shown = [*map(column, (*asked, *filter(None, [spec.time]))), *sum(groupings, ())]
+    request = _Request(
+        table, spec, predictors, terms, {name for one in shown for name in (one.name, *one.sources)}
+    )
+    main = _dataset(request, response, sampling, groupings)
+    # What the main response is counted over, or ended by, says nothing of another.
+    shared = replace(sampling, exposure=None, trials=None, event=None)
+    further = replace(request, spec=replace(spec, family=None))
+    return (
+        replace(main, chose_response=choice, searched=searched),
+        *(_dataset(further, column(text), shared, []) for text in spec.also),
+    )
 
 
-def _choosable(table: Table, spec: Spec) -> list[Column]:
-    row_names = spec.id and find_column(table, spec.id).name
+def _is_used(name: str, spec: Spec) -> bool:
+    """Whether another option mentions a product by the name that it was given."""
+    texts = (spec.y or "", *spec.x, *spec.also, *spec.where, *spec.by, *spec.label)
+    return sum(bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)) for text in texts) > 1
+
+
+def _terms(
+    spec: Spec,
+    products: dict[str, TypedTerm],
+    predictors: list[Column],
+    column: Callable[[str], Column],
+) -> tuple[TypedTerm, ...]:
+    stored = stored_products(predictors)
+
+    def term(text: str) -> TypedTerm:
+        typed = products.get(text) or TypedTerm(column(text).name, (text,))
+        names = (column(factor).name for factor in typed.factors)
+        return TypedTerm(
+            typed.name, tuple(part for name in names for part in stored.get(name, (name,)))
+        )
+
+    return tuple(dict.fromkeys(map(term, spec.x)))
+
+
+def _choosable(table: Table, spec: Spec, sampling: Sampling[Column]) -> list[Column]:
+    taken = {name for column in sampling for name in (column.name, *column.sources)}
+    taken |= {find_column(table, spec.id).name} if spec.id else set()
     return [
         privacy.pooled(column)
         for column in table.columns
         if not (
-            column.doubt or column.sources or column.name == row_names or privacy.is_private(column)
+            column.doubt or column.sources or column.name in taken or privacy.is_private(column)
         )
     ]
 
 
-def _powers(predictors: list[Column]) -> tuple[str, ...]:
-    """The predictors that follow the first and are its successive powers: with it, one curve."""
-    first, found = predictors[0], []
-    for power, column in enumerate(predictors[1:MAX_DEGREE], 2):
-        if not (column.formula and column.kind == first.kind == "number"):
-            break
-        with np.errstate(over="ignore"):
-            if not np.allclose(column.values, first.values**power, 1e-12, 0, equal_nan=True):
-                break
-        found.append(column.name)
-    return tuple(found)
-
-
-def _with_derived(table: Table, expressions: tuple[str, ...]) -> tuple[Table, dict[str, str]]:
+def _with_derived(table: Table, expressions: list[str], spec: Spec) -> tuple[Table, dict[str, str]]:
     """Add each computed column, so that later expressions, --where and --by can name it."""
     names = {}
     # Named ones go first: -x may use a column that -y or --also defines.
     for text in sorted(dict.fromkeys(expressions), key=lambda t: not re.search(r"\w\s*=[^=]", t)):
-        column = evaluate(table, text)
+        column = evaluate(table, text, spec)
         names[text] = column.name
         twin = next((known for known in table.columns if known.name == column.name), None)
         if twin is None:
@@ -110,39 +152,43 @@ def _grouping(table: Table, text: str) -> tuple[Column, ...]:
     return groups
 
 
-def as_groups(column: Column) -> Column:
-    if column.kind == "category":
-        return column
-    coded = as_category(column)
-    return replace(column, kind="category", values=coded.values, levels=coded.levels)
-
-
 def _dataset(
-    table: Table,
-    spec: Spec,
+    request: _Request,
     response: Column,
-    predictors: list[Column],
+    sampling: Sampling[Column],
     groupings: list[tuple[Column, ...]],
-    named: set[str],
 ) -> Dataset:
+    table, spec, predictors = request.table, request.spec, request.predictors
     if any(predictor.name == response.name for predictor in predictors):
         raise InputError(
             f"'{response.name}' is both the response and a predictor. Change -x or -y."
         )
+    require_sound_amounts(sampling, response, table.lines)
     time = None if spec.time is None else find_column(table, spec.time)
-    needed = [response, *predictors, *(group for by in groupings for group in by)]
-    rows, incomplete = complete_rows(table, needed + ([time] if time else []), named)
+    shown = [response, *predictors, *sum(groupings, ()), *filter(None, [time])]
+    rows, incomplete = complete_rows(
+        table, [*shown, *sampling], list(sampling.amounts.values()), request.named
+    )
+    used, copies = len(table.lines if rows is None else rows), None
+    if sampling.count is not None and used:
+        rows = np.arange(used) if rows is None else rows
+        places, copies = repeated(sampling.count.values[rows], len(table.columns))
+        rows = rows[places]
     lines = table.lines if rows is None else table.lines[rows]
-    if len(lines) < _FEWEST_ROWS:
+    if len(lines) < (fewest := _FEWEST_ROWS - (sampling.size is not None)):
         why = "".join(f" In {len(part.lines):,}, {part.reason}." for part in incomplete)
         raise InputError(
-            f"Too few rows: {len(lines)} of {len(table.lines):,} can be used, and a fit needs at "
-            f"least {_FEWEST_ROWS}.{why} Add rows, or choose other columns."
+            f"Too few rows: {used} of {len(table.lines):,} can be used, and a fit needs at "
+            f"least {fewest}.{why} Add rows, or choose other columns."
         )
+
     labels = _labels(table, spec)
-    unpooled = {c.name: Variable.of(c, rows, labels, c.name in named) for c in table.columns}
+    unpooled = with_plain_names(
+        {c.name: Variable.of(c, rows, labels, c.name in request.named) for c in table.columns},
+        labels,
+    )
     row_names = None if spec.id is None else unpooled[find_column(table, spec.id).name]
-    modelled = {column.name for column in needed}
+    modelled = {column.name for column in shown}
     variables = {
         name: column if column.named else privacy.pooled(column)
         for name, column in unpooled.items()
@@ -150,88 +196,41 @@ def _dataset(
         or name in modelled
         or not (column is row_names or privacy.is_private(column))
     }
-    for column in (response, *predictors):
-        _require_variation(variables[column.name])
-    xs = tuple(variables[predictor.name] for predictor in predictors)
-    _require_powers_in_range(xs[0], spec.degree)
+    y, xs = variables[response.name], tuple(variables[x.name] for x in predictors)
+    drawn = sampling.each(lambda column: unpooled[column.name])
+    requirements.require_variation(y, sampling.size is not None)
+    for x in xs:
+        requirements.require_variation(x)
+    requirements.require_powers_in_range(xs[0], spec.degree)
+    # In a difference in differences, the groups take up the two parts and leave their product.
+    multiplied = {
+        name for term in request.terms if len(set(term.factors)) > 1 for name in term.factors
+    }
+    free: list[Column] = [x for x in xs if x.name not in multiplied]
+    require_groups(drawn, free if drawn.size else [y, *free])
     return Dataset(
         table=table,
         lines=lines,
+        rows_used=used,
         left_out=(*table.left_out, *incomplete),
-        response=_outcome(variables[response.name]),
+        response=requirements.as_response(y, spec, drawn, lines),
         predictors=xs,
+        terms=request.terms,
+        sampling=drawn,
+        cases_each=copies,
         columns=tuple(variables.values()),
         unpooled=tuple(unpooled.values()),
         row_names=row_names,
         groupings=tuple(tuple(Variable.of(c, rows, labels, True) for c in by) for by in groupings),
-        time=_clock(variables[time.name]) if time else _only_clock(list(variables.values()), xs),
-        chose_response=None,
-        powers=(),
-        searched=0,
+        time=roles.in_order_of_appearance(variables[time.name])
+        if time
+        else _only_clock(list(variables.values()), xs),
     )
 
 
 def _labels(table: Table, spec: Spec) -> dict[str, str]:
     pairs = (text.split("=", 1) for text in spec.label)
     return {find_column(table, name.strip()).name: label.strip() for name, label in pairs}
-
-
-def _require_variation(column: Column) -> None:
-    if not column.present.any():
-        raise InputError(f"'{column.name}' has no values: all are missing. Choose another column.")
-    if not roles.varies(column):
-        raise InputError(
-            f"'{column.name}' is constant: it has the same value in every usable row, so there is "
-            "nothing to fit. Choose another column, or keep more rows."
-        )
-    if column.kind == "number":
-        largest = np.fmax.reduce(np.abs(column.values))
-        if not 1 / LARGEST_VALUE < largest < LARGEST_VALUE:
-            raise InputError(
-                f"'{column.name}' reaches {largest:.3g}, and fitting needs sizes between "
-                f"{1 / LARGEST_VALUE:g} and {LARGEST_VALUE:g}. Rescale it, or use --missing."
-            )
-
-
-def _require_powers_in_range(column: Variable, degree: int) -> None:
-    if degree == 1 or column.categorical:
-        return
-    sizes = np.log10([np.abs(column.values).max(), np.ptp(column.values)])
-    if degree * np.abs(sizes).max() > 2 * np.log10(LARGEST_VALUE):
-        raise InputError(
-            f"The values of '{column.name}' are too large or too small to raise to the power "
-            f"{degree}. Rescale it, or lower --degree."
-        )
-
-
-def _outcome(response: Variable) -> Variable:
-    """A response with two values becomes a category, which makes the model logistic."""
-    if response.kind == "date":
-        raise InputError(f"'{response.name}' holds dates, which can be -x but not -y.")
-    if response.categorical and len(response.levels) > 2:
-        raise InputError(
-            f"The response '{response.name}' is text with {len(response.levels):,} different "
-            "values; it needs numbers, or exactly two values. To model one value against the "
-            f"rest, use -y \"`{response.name}` == '{response.levels[0][:40]}'\"."
-        )
-    two = None if response.categorical else few_distinct(response.values, 2)
-    # In a handful of rows, two values such as 3 and 4 are more likely measurements than codes.
-    if two is not None and (
-        list(two) == [0, 1] or len(response.values) >= _FEWEST_FOR_CODED_OUTCOME
-    ):
-        coded = as_category(response)
-        return replace(response, kind="category", values=coded.values, levels=coded.levels)
-    return response
-
-
-def _clock(time: Variable) -> Variable:
-    if time.categorical:
-        # Text such as "2024 Q1" or "Week 3" is taken in the order in which it first appears.
-        first_rows = np.unique(time.values, return_index=True)[1]
-        order = np.argsort(first_rows)
-        levels = tuple(time.levels[code] for code in order)
-        return replace(time, values=np.argsort(order)[time.values], levels=levels)
-    return time
 
 
 def _only_clock(columns: list[Variable], predictors: tuple[Variable, ...]) -> Variable | None:

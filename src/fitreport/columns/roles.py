@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from fitreport.limits import LARGEST_VALUE
-from fitreport.numerics.arrays import Floats, Ints, correlation, few_distinct
-from fitreport.numerics.serial import FEWEST_CLUSTERS
+from fitreport.numerics.arrays import Floats, Ints, correlation, dense_codes, few_distinct
+from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 from fitreport.read.table import Column
 
 C = TypeVar("C", bound=Column)
@@ -133,24 +134,29 @@ def clocks(columns: Sequence[C]) -> list[C]:
     return dates or (years[-1:] if copies else years)
 
 
+def in_order_of_appearance(time: C) -> C:
+    """Text such as "2024 Q1" or "Week 3" is taken in the order in which it first appears."""
+    if time.kind != "category":
+        return time
+    codes, first_rows = np.unique(time.values[time.present], return_index=True)
+    order = codes[np.argsort(first_rows)]
+    places = np.full(len(time.levels) + 1, -1)
+    places[order] = np.arange(len(order))
+    return replace(time, values=places[time.values], levels=tuple(time.levels[c] for c in order))
+
+
 def batch_column(columns: Sequence[C], x: Floats) -> C | None:
     """A column of many small groups, such as shops, within which the predictor hardly varies."""
     for column in columns:
         coded = column.kind == "category" or (_CODE_NAME.search(column.name) and _whole(column))
         if not coded or 0 < len(column.levels) < FEWEST_CLUSTERS or not column.present.all():
             continue
-        codes = group_codes(column)
+        codes = dense_codes(column.values)
         rows = np.bincount(codes)
         between = (np.bincount(codes, x - x.mean()) ** 2 / rows).sum()
         if FEWEST_CLUSTERS <= len(rows) <= len(x) / 2 and between >= 0.9 * len(x) * x.var():
             return column
     return None
-
-
-def group_codes(column: Column) -> Ints:
-    if column.kind == "category":
-        return column.values.astype(np.intp)
-    return np.unique(column.values, return_inverse=True)[1]
 
 
 def copied_rows(columns: Sequence[Column], y: Floats) -> Ints | None:

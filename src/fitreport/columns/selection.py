@@ -11,12 +11,13 @@ from fitreport.errors import InputError
 from fitreport.numerics.arrays import Ints, Mask
 from fitreport.read.names import find_column
 from fitreport.read.table import Column, LeftOut, Table
+from fitreport.spec import Spec
 
 
-def subset(table: Table, conditions: Sequence[str]) -> Table:
+def subset(table: Table, spec: Spec) -> Table:
     """The table with only the rows that meet every --where."""
-    for text in conditions:
-        verdict = evaluate(table, text)
+    for text in spec.where:
+        verdict = evaluate(table, text, spec)
         if verdict.kind != "category" or not set(verdict.levels) <= {"False", "True"}:
             raise InputError(f"--where needs a condition, such as \"size > 2\", not '{text}'.")
         true = verdict.levels.index("True") if "True" in verdict.levels else -2
@@ -35,7 +36,7 @@ def subset(table: Table, conditions: Sequence[str]) -> Table:
 
 
 def complete_rows(
-    table: Table, needed: Sequence[Column], named: set[str]
+    table: Table, needed: Sequence[Column], not_zero: Sequence[Column], named: set[str]
 ) -> tuple[Ints | None, list[LeftOut]]:
     """The rows that have every needed column (None if all do), and the others by first reason."""
     kept = np.ones(len(table.lines), dtype=bool)
@@ -55,6 +56,9 @@ def complete_rows(
                 f"'{column.name}' has no values: it is missing in all {len(absent):,} rows. "
                 "Choose another column."
             )
+        if column.lagged:
+            drop(absent, f"{column.name} has no earlier value")
+            continue
         origins = [find_column(table, name) for name in sorted(column.sources)] or [column]
         for origin in origins:
             stray = np.isin(table.lines, list(origin.stray)) & absent & kept
@@ -67,4 +71,6 @@ def complete_rows(
                 )
             drop(absent & ~origin.present, f"{origin.name} is missing")
         drop(absent, f"{column.name} cannot be computed")
+    for column in not_zero:
+        drop(column.values == 0, f"{column.name} is zero")
     return (np.flatnonzero(kept) if left_out else None), left_out

@@ -1,22 +1,41 @@
 """A column as the model sees it: cut to the rows in use, and named as the report will name it."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
 from fitreport.columns.privacy import FEWEST_TO_NAME
 from fitreport.numerics.arrays import Floats, Ints, few_distinct
+from fitreport.read.categories import as_category
+from fitreport.read.names import match_column
 from fitreport.read.table import Column
 
 _LONGEST_LABEL = 80
+
+
+_LOG = re.compile(r"(?i)log(10)?\s*\(\s*(`[^`]+`|(?:[^()]|\([^()]*\))+?)\s*\)")
+
+C = TypeVar("C", bound=Column)
+
+
+@dataclass(frozen=True)
+class Logged:
+    """What a column is the log of."""
+
+    label: str
+    unit: str
+    base: float  # natural logs in one of the column's units
 
 
 @dataclass(frozen=True, eq=False)
 class Variable(Column):
     label: str = ""
     missing: int = 0  # before incomplete rows were left out
+    log: "Logged | None" = None
     named: bool = False  # the user asked about it, so a single row's value may be printed
 
     @classmethod
@@ -41,6 +60,24 @@ class Variable(Column):
     def categorical(self) -> bool:
         return self.kind == "category"
 
+    @property
+    def plain_label(self) -> str:
+        """As readers think of it: without the log that the model takes."""
+        return self.log.label if self.log else self.label
+
+    @property
+    def plain_unit(self) -> str:
+        return self.log.unit if self.log else self.unit
+
+    def plain(self, values: Floats) -> Floats:
+        """Values on its scale, with any log turned back."""
+        return np.asarray(np.exp(np.minimum(values * self.log.base, 700))) if self.log else values
+
+    @property
+    def inputs(self) -> frozenset[str]:
+        """Itself and the columns of the same row that it is computed from."""
+        return (frozenset() if self.lagged else self.sources) | {self.name}
+
     def shown_values(self, most: int) -> Floats | None:
         """Its distinct values, if there are at most `most` and each may be printed."""
         distinct = few_distinct(self.values, most)
@@ -57,6 +94,37 @@ class Variable(Column):
             return sorted(codes, key=lambda code: float(self.levels[code]))
         except ValueError:
             return sorted(codes, key=lambda code: self.levels[code])
+
+
+def with_plain_names(
+    variables: dict[str, Variable], labels: Mapping[str, str]
+) -> dict[str, Variable]:
+    """With each log knowing the label and the unit of what it is the log of."""
+    found = dict(variables)
+    for name, column in variables.items():
+        if not (match := _LOG.fullmatch(column.formula.strip())):
+            continue
+        inner, base = match[2].strip("`"), math.log(10) if match[1] else 1.0
+        source = match_column([variables[source] for source in column.sources], inner)
+        label, unit = (
+            (variables[source.name].label, variables[source.name].unit) if source else (inner, "")
+        )
+        if name in labels and not re.match(r"(?i)l(og|n)\b", column.label):
+            label, unit = column.label, column.unit or unit
+        own = (
+            f"log{match[1] or ''}({label})"
+            if label != inner or name == column.formula
+            else column.label
+        )
+        found[name] = replace(column, label=own, unit="", log=Logged(label, unit, base))
+    return found
+
+
+def as_groups(column: C) -> C:
+    if column.kind == "category":
+        return column
+    coded = as_category(column)
+    return replace(column, kind="category", values=coded.values, levels=coded.levels)
 
 
 def take(column: Column, rows: Ints | None) -> Column:

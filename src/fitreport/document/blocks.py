@@ -90,6 +90,7 @@ class Cover:
 
     headline: str
     answer: str
+    tables: tuple[Table, ...]  # the sizes of several predictors' effects, or of several groups
     cautions: tuple[str, ...]
     notes: str
     changes: str

@@ -1,6 +1,7 @@
 """Array types, and the few ways of summarising an array that the statistics share."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,26 @@ def sums_by(codes: Ints, values: Floats, count: int) -> Floats:
     if values.ndim == 1:
         return np.bincount(codes, values, count).astype(float, copy=False)
     return np.array([sums_by(codes, column, count) for column in values.T]).reshape(-1, count).T
+
+
+def dense_codes(values: NDArray[Any]) -> Ints:
+    """Each value's place among the distinct values."""
+    low = values.min()
+    if values.max() < low + 4 * len(values):
+        steps = (values - low).astype(np.intp)
+        if values.dtype.kind == "i" or np.array_equal(steps + low, values):
+            return np.asarray((np.cumsum(np.bincount(steps) > 0) - 1)[steps])  # no need to sort
+    return np.unique(values, return_inverse=True)[1]
+
+
+def scaled_rows(values: Floats, factors: Floats | None) -> Floats:
+    """The values, or each of their columns, times a factor for each row; None stands for ones."""
+    return values if factors is None else (values.T * factors).T
+
+
+def mean_of(values: Floats, weights: Floats | None) -> Any:
+    """The weighted mean of the values, or of each of their columns."""
+    return values.mean(axis=0) if weights is None else weights @ values / weights.sum()
 
 
 def row_squares(matrix: Floats) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitreport.numerics.arrays import Floats, Ints, ratio, sums_by
-from fitreport.numerics.least_squares import Fit
+from fitreport.numerics.fit import Fit
 
 _CELLS_AT_ONCE = 2_000_000
 
@@ -73,4 +73,9 @@ def gain_from(fit: Fit, values: Floats | Ints, levels: int) -> Gain:
     kept = sizes > 1e-9 * own.max()
     explained = float(((score @ directions[:, kept]) ** 2 / sizes[kept]).sum())
     terms = int(kept.sum())
-    return Gain(float(residuals @ residuals), explained, terms, len(q) - q.shape[1] - terms)
+    return Gain(
+        float(residuals @ residuals),
+        explained,
+        terms,
+        round(fit.cases * len(q) / fit.n) - fit.rank - terms,
+    )

@@ -8,15 +8,23 @@ from scipy import special
 
 from fitreport.numerics.arrays import Floats
 
+_AS_NORMAL = 1e9  # degrees of freedom; older scipy fails beyond
+
+
+def t_criticals(confidence: float, df: Floats | float) -> Floats:
+    upper = (1 + confidence) / 2
+    finite = special.stdtrit(np.minimum(df, _AS_NORMAL), upper)
+    return np.asarray(np.where(df < _AS_NORMAL, finite, special.ndtri(upper)))
+
 
 def t_critical(confidence: float, df: float) -> float:
-    upper = (1 + confidence) / 2
-    return float(special.ndtri(upper) if math.isinf(df) else special.stdtrit(df, upper))
+    return float(t_criticals(confidence, df))
 
 
-def t_two_sided(t: Floats | float, df: float) -> Floats:
+def t_two_sided(t: Floats | float, df: Floats | float) -> Floats:
     lower = -np.abs(t)
-    return np.asarray(2 * (special.ndtr(lower) if math.isinf(df) else special.stdtr(df, lower)))
+    finite = special.stdtr(np.minimum(df, _AS_NORMAL), lower)
+    return np.asarray(2 * np.where(df < _AS_NORMAL, finite, special.ndtr(lower)))
 
 
 def f_tail(f: float, df_top: float, df_bottom: float) -> float:
@@ -35,11 +43,6 @@ def normal_tail(z: float) -> float:
 
 def normal_quantiles(shares: Floats) -> Floats:
     return np.asarray(special.ndtri(shares))
-
-
-def expit(log_odds: Floats) -> Floats:
-    """Never exactly 0 or 1: no fitted chance is a certainty."""
-    return np.asarray(1 / (1 + np.exp(np.clip(-log_odds, -36, 700))))
 
 
 def holm(ps: Sequence[float]) -> list[float]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitreport.numerics.arrays import Floats
-from fitreport.numerics.least_squares import Fit
+from fitreport.numerics.fit import Fit
 
 TUNING = 1.345
 _MEDIAN_TO_SD = 1 / 0.6745

@@ -1,15 +1,24 @@
 """Standard errors, intervals and tests for any combination of a fit's coefficients."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.numerics.arrays import Floats, ratio, row_squares
-from fitreport.numerics.distributions import f_tail, t_critical, t_two_sided
-from fitreport.numerics.least_squares import Fit, factorise
-from fitreport.numerics.serial import Order, independent_pieces
+from fitreport.numerics.arrays import Floats, ratio, row_squares, scaled_rows
+from fitreport.numerics.distributions import (
+    f_tail,
+    normal_quantiles,
+    t_critical,
+    t_criticals,
+    t_two_sided,
+)
+from fitreport.numerics.fit import Fit
+from fitreport.numerics.sandwich import Variance
+
+# From scores by row to nearly independent sums of them, and the degrees of freedom of those.
+Pieces = Callable[[Floats], tuple[Floats, float]]
 
 
 def verdict_level(confidence: float) -> float:
@@ -31,8 +40,27 @@ class Estimate:
         low, high = sorted((self.low * factor, self.high * factor))
         return Estimate(self.value * factor, self.se * abs(factor), low, high, self.p)
 
+    def exp(self) -> "Estimate":
+        value, low, high = (math.exp(min(v, 700)) for v in (self.value, self.low, self.high))
+        return Estimate(value, value * self.se, low, high, self.p)
+
+    def log(self) -> "Estimate":
+        value, low, high = map(math.log, (self.value, self.low, self.high))
+        return Estimate(value, self.se / self.value, low, high, self.p)
+
     def clear(self, confidence: float) -> bool:
         return self.p < verdict_level(confidence)
+
+    def tested(self, p: float, confidence: float) -> "Estimate":
+        """With a better test's p. An interval that contradicts it has its end near zero moved."""
+        if (p < 1 - confidence) == (self.low * self.high > 0):
+            return replace(self, p=p)
+        z = max(-float(normal_quantiles(np.array(p / 2))), 0.1)
+        near = self.value * (1 - t_critical(confidence, math.inf) / z)
+        return replace(self, p=p, low=near) if self.value > 0 else replace(self, p=p, high=near)
+
+
+UNKNOWN = Estimate(*[math.nan] * 5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +72,8 @@ class Estimates:
     p: Floats
 
     @classmethod
-    def of(cls, value: Floats, se: Floats, df: float, confidence: float) -> "Estimates":
-        margin = t_critical(confidence, df) * se
+    def of(cls, value: Floats, se: Floats, df: Floats | float, confidence: float) -> "Estimates":
+        margin = t_criticals(confidence, df) * se
         return cls(value, se, value - margin, value + margin, t_two_sided(ratio(value, se), df))
 
     def __getitem__(self, index: int) -> Estimate:
@@ -53,44 +81,64 @@ class Estimates:
         return Estimate(*(float(part[index]) for part in parts))
 
 
-@dataclass(frozen=True)
-class Dependence:
-    """Serial correlation that the errors must allow for."""
-
-    order: Order
-    r: float
-
-
 @dataclass(frozen=True, eq=False)
 class Inference:
-    """Coefficients with their covariance, held as square roots to keep every digit."""
+    """Coefficients with their covariance. It holds no rows."""
 
-    kind: Literal["classical", "HC3", "HAC"]
+    kind: str  # "classical", "HC3", "HAC" or "CR2"
     beta: Floats
-    roots: tuple[Floats, ...]  # the largest variance among them counts: HAC never undercuts HC3
-    df: float
-    solve: Floats  # from the orthonormal basis to the coefficients
-    pinned: Floats  # the basis' rows with leverage 1, whose errors cannot be seen
+    solve: Floats  # from the coordinates of the orthonormal basis to the coefficients
+    variances: tuple[Variance, ...]  # for each estimate the largest counts
+    pinned: Floats  # directions that rest on a single row or cluster, whose error cannot be seen
 
-    def estimate(self, combinations: Floats, confidence: float) -> Estimates:
-        """One estimate for each row of weights on the coefficients."""
-        variance = np.max([row_squares(combinations @ root) for root in self.roots], axis=0)
-        if self.pinned.size:
-            weights = combinations @ self.solve
-            resting = row_squares(weights @ self.pinned.T) > 1e-12 * row_squares(weights)
-            variance[resting] = np.nan
-        return Estimates.of(combinations @ self.beta, np.sqrt(variance), self.df, confidence)
+    def at_least(self, floor: Variance) -> "Inference":
+        return replace(self, variances=(*self.variances, replace(floor, df=self.df)))
 
-    def inflation(self, combinations: Floats) -> float:
-        """How many times serial correlation multiplies the variance of these combinations."""
-        variances = [row_squares(combinations @ root) for root in self.roots]
-        return max(1.0, float(np.nan_to_num(ratio(variances[-1], variances[0])).mean()))
+    @property
+    def df(self) -> float:
+        return min(variance.df for variance in self.variances)
+
+    def estimate(
+        self, gradients: Floats, confidence: float, values: Floats | None = None
+    ) -> Estimates:
+        """One for each row of weights on the coefficients; with `values`, by the delta method."""
+        coordinates = gradients @ self.solve
+        sizes = np.array([variance.of(coordinates) for variance in self.variances])
+        dfs = np.array([variance.df_of(coordinates) for variance in self.variances])
+        largest = sizes.argmax(axis=0), np.arange(len(gradients))
+        se = np.where(self.rests_on_one(gradients), np.nan, np.sqrt(sizes[largest]))
+        return Estimates.of(
+            gradients @ self.beta if values is None else values, se, dfs[largest], confidence
+        )
+
+    def rests_on_one(self, gradients: Floats) -> np.ndarray:
+        coordinates = gradients @ self.solve
+        return row_squares(coordinates @ self.pinned.T) > 1e-12 * row_squares(coordinates)
 
     def joint_p(self, combinations: Floats) -> float:
         """The Wald test that all the combinations are zero."""
-        spread = combinations @ self.roots[0]
-        statistic, rank = wald(combinations @ self.beta, spread @ spread.T)
-        return f_tail(statistic / self.inflation(combinations), rank, self.df)
+        left, sizes, coordinates = np.linalg.svd(combinations @ self.solve, full_matrices=False)
+        kept = sizes > 1e-10 * sizes.max(initial=0)
+        values, coordinates = (
+            (combinations @ self.beta @ left)[kept] / sizes[kept],
+            coordinates[kept],
+        )
+        if not kept.any():
+            return math.nan
+        variance = max(self.variances, key=lambda one: float(one.of(coordinates).sum()))
+        df = variance.df_of(coordinates)
+        if np.isfinite(df).all() and (df := len(df) / (1 / df).sum()) < 2 * len(values) - 1:
+            # Too few independent pieces to estimate a whole covariance, so only its size is used.
+            size = float(variance.of(coordinates).sum())
+            return f_tail(
+                float(ratio(float(values @ values), size)), max(len(values) / 2, 1), float(df)
+            )
+        spread = coordinates @ variance.root
+        statistic, rank = wald(values, spread @ spread.T)
+        if self.kind in ("classical", "HC3"):
+            return f_tail(statistic, rank, variance.df)
+        left_over = float(np.min(df)) - rank + 1  # Hotelling's
+        return f_tail(statistic * left_over / (left_over + rank - 1), rank, left_over)
 
 
 def wald(values: Floats, covariance: Floats) -> tuple[float, int]:
@@ -102,39 +150,6 @@ def wald(values: Floats, covariance: Floats) -> tuple[float, int]:
     return float(np.mean((values @ directions[:, kept]) ** 2 / sizes[kept])), int(kept.sum())
 
 
-def classical(fit: Fit) -> Inference:
-    root = fit.basis.solve * fit.sigma
-    return Inference("classical", fit.beta, (root,), fit.test_df, fit.basis.solve, fit.basis.q[:0])
-
-
-def robust(fit: Fit, dependence: Dependence | None = None) -> Inference:
-    """HC3, or HAC on HC3's residuals when the rows depend on one another."""
-    basis = fit.basis
-    scores = (basis.q.T * (fit.residuals / basis.slack)).T
-    roots = [basis.solve @ _root(scores)]
-    if fit.diverging is not None:
-        # Separated rows have almost no residual, which a sandwich would take for certainty.
-        roots = [basis.solve]
-    pinned = basis.q[np.isinf(basis.slack) & (not fit.exact)]
-    if dependence is None:
-        return Inference("HC3", fit.beta, tuple(roots), fit.test_df, basis.solve, pinned)
-    order = dependence.order
-    if order.series is not None and order.periods == 1:
-        # A batch acts as one row, so its leverage is that of all its rows together.
-        leverage = np.minimum(np.bincount(order.series, basis.leverage), 0.7)
-        scores = (basis.q.T * (fit.residuals / (1 - leverage)[order.series])).T
-    pieces, df = independent_pieces(scores, order, dependence.r)
-    return Inference(
-        "HAC", fit.beta, (*roots, basis.solve @ _root(pieces)), df, basis.solve, pinned
-    )
-
-
-def _root(scores: Floats) -> Floats:
-    sizes, directions = np.linalg.eigh(scores.T @ scores)
-    root: Floats = directions * np.sqrt(np.maximum(sizes, 0))
-    return root
-
-
 @dataclass(frozen=True)
 class Addition:
     """What further columns would add to a fit."""
@@ -144,28 +159,28 @@ class Addition:
     share: float  # of the residual sum of squares, beyond what chance would give
 
 
-def addition(fit: Fit, columns: Floats, dependence: Dependence | None = None) -> Addition:
-    """Test the columns without fitting afresh. For a logistic fit this is the score test."""
-    columns = fit.weighted(columns)
-    added = factorise(fit.basis.remainder(columns), np.sqrt(row_squares(columns.T)))
+def addition(fit: Fit, columns: Floats, pieces: Pieces | None = None) -> Addition:
+    """Test the columns without fitting afresh. Outside least squares this is the score test."""
+    added = fit.new_directions(columns)
     df = fit.df - added.rank
     if added.rank == 0 or df < 2 or fit.exact:
         return Addition(math.nan, math.nan, 0.0)
     gain = fit.residuals @ added.q
     explained = float(gain @ gain)
     rest = fit.residuals - added.q @ gain
-    variance = 1.0 if fit.logistic else max(float(rest @ rest), 1e-24 * fit.ss_residual) / df
-    test_df = math.inf if fit.logistic else df
+    variance = fit.variance(max(float(rest @ rest), 1e-24 * fit.ss_residual), df)
+    test_df = df if fit.has_scatter else math.inf
     p_classical = f_tail(explained / added.rank / variance, added.rank, test_df)
 
-    rest /= np.maximum(1 - fit.basis.leverage - added.leverage, 1e-6)
-    scores = (added.q.T * rest).T
+    copies = 1.0 if fit.copies is None else fit.copies
+    rest /= np.maximum(1 - fit.leverage - added.leverage / copies, 1e-6)
+    scores = scaled_rows(added.q, rest if fit.copies is None else rest / np.sqrt(copies))
     meat = scores.T @ scores
     statistic, rank = wald(gain, meat)
-    if dependence is not None:
-        pieces, pieces_df = independent_pieces(scores, dependence.order, dependence.r)
-        statistic /= max(1.0, float(ratio(float((pieces**2).sum()), float(np.trace(meat)))))
-        test_df = min(test_df, pieces_df * rank)
+    if pieces is not None:
+        sums, sums_df = pieces(scores if fit.copies is None else scaled_rows(added.q, rest))
+        statistic /= max(1.0, float(ratio(float((sums**2).sum()), float(np.trace(meat)))))
+        test_df = min(test_df, sums_df * rank)
     p = float(np.fmax(p_classical, f_tail(statistic, rank, test_df)))
-    total = fit.n if fit.logistic else fit.ss_residual
+    total = max(fit.ss_residual, fit.cases * fit.dispersion[0]) if fit.has_scatter else fit.cases
     return Addition(p, p_classical, (explained - added.rank * variance) / total)

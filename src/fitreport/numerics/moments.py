@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from fitreport.numerics.arrays import Floats
+from fitreport.numerics.arrays import Floats, mean_of, scaled_rows
 from fitreport.numerics.distributions import chi2_tail
 
 FEWEST_FOR_OMNIBUS = 8
@@ -16,15 +16,16 @@ class Moments:
     kurtosis: float  # 3 for the normal
 
     @classmethod
-    def of(cls, values: Floats) -> "Moments":
-        centred = values - values.mean()
-        spread = math.sqrt(centred @ centred / len(values))
+    def of(cls, values: Floats, copies: Floats | None = None) -> "Moments":
+        n = len(values) if copies is None else round(copies.sum())
+        centred = values - mean_of(values, copies)
+        spread = math.sqrt(scaled_rows(centred, copies) @ centred / n)
         if spread == 0:
-            return cls(len(values), math.nan, math.nan)
+            return cls(n, math.nan, math.nan)
         centred /= spread
         squares = centred * centred
-        n = len(values)
-        return cls(n, float(squares @ centred) / n, float(squares @ squares) / n)
+        counted = scaled_rows(squares, copies)
+        return cls(n, float(counted @ centred) / n, float(counted @ squares) / n)
 
     @property
     def jarque_bera(self) -> float:

@@ -1,7 +1,7 @@
 """Rows that are ordered in time: how alike neighbours are, and what that does to a variance."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +9,6 @@ import numpy as np
 from fitreport.numerics.arrays import Floats, Ints, correlation, sums_by
 from fitreport.numerics.distributions import normal_tail
 
-FEWEST_CLUSTERS = 10
-_LONG_PANEL = 30
 _BLOCKS = 10
 
 
@@ -33,12 +31,6 @@ class Order:
         series = None if self.series is None else self.series[rows]
         return Order.of(self.period[rows].astype(float), series)
 
-    @property
-    def clusters(self) -> int:
-        """The number of series, if there are enough to treat each as one observation."""
-        count = 0 if self.series is None else int(self.series.max()) + 1
-        return count if count >= FEWEST_CLUSTERS else 0
-
     @cached_property
     def _in_series(self) -> tuple[Ints, Ints]:
         assert self.series is not None
@@ -58,9 +50,7 @@ class Order:
         return means[:-1], means[1:]
 
     def blocks(self, most: int = _BLOCKS) -> tuple[Ints, int]:
-        """Codes that keep dependent rows together: stretches of time, or whole series."""
-        if self.series is not None and self.clusters:
-            return self.series % most, min(most, self.clusters)
+        """Codes for stretches of time, and their number."""
         count = min(most, self.periods)
         return self.period * count // self.periods, count
 
@@ -82,23 +72,12 @@ def serial_correlation(residuals: Floats, order: Order, terms: int) -> SerialCor
     return SerialCorrelation(r, normal_tail((r + bias) * math.sqrt(len(earlier))), len(earlier))
 
 
-def independent_pieces(scores: Floats, order: Order, r: float) -> tuple[Floats, float]:
+def slow_waves(scores: Floats, order: Order, r: float) -> tuple[Floats, float]:
     """Nearly independent rows whose cross-product is the long-run variance of the scores' sum.
 
-    A series gives its slowest cosine waves, and a panel one row for each series, unless shocks that
-    the series share matter more. Returns the rows and their degrees of freedom.
+    This is the equal-weighted cosine estimator, with fewer waves the more persistent the residuals.
+    Returns the rows and their degrees of freedom.
     """
-    if order.series is None or not (count := order.clusters):
-        return _slow_waves(scores, order, r)
-    by_series = sums_by(order.series, scores, count) * math.sqrt(count / (count - 1)), count - 1.0
-    if order.periods < _LONG_PANEL:
-        return by_series
-    by_time = _slow_waves(scores, replace(order, series=None), r)
-    return max(by_series, by_time, key=lambda pieces: float((pieces[0] ** 2).sum()))
-
-
-def _slow_waves(scores: Floats, order: Order, r: float) -> tuple[Floats, float]:
-    """The equal-weighted cosine estimator, with fewer waves the more persistent the residuals."""
     from scipy.fft import dct, next_fast_len
 
     waves = min(0.4 * order.periods ** (2 / 3), 0.25 * order.periods * (1 - max(r, 0)))

@@ -10,17 +10,12 @@ _FEWEST_ROWS = 5
 
 
 @dataclass(frozen=True)
-class Step:
+class Jump:
     at: float  # the first value of x on the new level
-    before: float
-    after: float
     ss_residual: float
 
-    def heights(self, x: Floats) -> Floats:
-        return np.where(x >= self.at, self.after, self.before)
 
-
-def best_step(x: Floats, y: Floats) -> Step | None:
+def best_jump(x: Floats, y: Floats) -> Jump | None:
     order = np.argsort(x, kind="stable")
     x, centred = x[order], y[order] - y.mean()
     left, n = np.arange(1, len(x)), len(x)
@@ -30,5 +25,4 @@ def best_step(x: Floats, y: Floats) -> Step | None:
         return None
     gains = np.where(allowed, sums * sums * n / (left * (n - left.astype(float))), -1)
     best = int(gains.argmax())
-    before, after = y.mean() + sums[best] / left[best], y.mean() - sums[best] / (n - left[best])
-    return Step(float(x[best + 1]), before, after, float(centred @ centred - gains[best]))
+    return Jump(float(x[best + 1]), float(centred @ centred - gains[best]))

@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fitreport.analysis import Analysis
 from fitreport.errors import InputError, NoPdf
 from fitreport.output import files, provenance
 from fitreport.output.mail.addresses import Address, recipients
 from fitreport.resources import TEMPLATES
+from fitreport.results import Analysis
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Report:
         """The name of its files."""
         if self.analysis.spec.name is not None:
             return self.analysis.spec.name
-        return files.default_name(self.analysis.findings.main.data.table.name)
+        return files.default_name(self.analysis.findings.data.table.name)
 
     def to_dict(self) -> dict[str, Any]:
         return self.analysis.to_dict()
@@ -133,7 +133,7 @@ class Report:
             needed += [Path(spec.templates, template.name) for template in TEMPLATES.iterdir()]
         files.Inputs(needed).protect_from(paths)
         # The table does not know its path, and may have come through standard input.
-        data_sha256 = self.analysis.findings.main.data.table.sha256
+        data_sha256 = self.analysis.findings.data.table.sha256
         for path in paths:
             if files.file_sha256(files.path_once_written(path)) == data_sha256:
                 raise files.would_overwrite(path)

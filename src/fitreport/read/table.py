@@ -26,6 +26,7 @@ class Column:
     stray: Mapping[int, str] = field(default_factory=dict)  # line -> text that was not a value
     sources: frozenset[str] = frozenset()  # the columns that an expression was computed from
     formula: str = ""  # that expression
+    lagged: bool = False  # it takes its sources' values from other rows
     doubt: str = ""  # why the values cannot be trusted until an option settles them; a full message
     shared_name: str = ""  # the header, where another column has the same one
     aliases: tuple[str, ...] = ()  # its other labels in a header of several rows

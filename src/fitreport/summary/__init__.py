@@ -2,16 +2,22 @@
 
 from dataclasses import dataclass
 
-from fitreport.study.findings import Findings
-from fitreport.summary.answer import answer
+from fitreport.analysis.findings import Findings
 from fitreport.summary.cautions import cautions
+from fitreport.summary.lead import lead
 from fitreport.summary.notes import notes
+from fitreport.summary.reasons import reasons
+from fitreport.summary.sizes import Sizes, sizes
 
 
 @dataclass(frozen=True)
 class Summary:
     headline: str  # the finding in one line, without a full stop
     answer: tuple[str, ...]
+    reasons: tuple[
+        str, ...
+    ]  # why the answer is not the typed model; each is in `answer` or `notes` too
+    tables: tuple[Sizes, ...]
     cautions: tuple[str, ...]  # what changes the answer
     notes: tuple[str, ...]  # what else the reader should know
 
@@ -21,7 +27,13 @@ class Summary:
 
 
 def summarise(findings: Findings) -> Summary:
-    headline, *sentences = answer(findings)
+    why, method = reasons(findings)
+    headline, *sentences = lead(findings, why)
     return Summary(
-        headline, tuple(sentences), tuple(cautions(findings, headline)), tuple(notes(findings))
+        headline,
+        tuple(sentences),
+        (*why, *method),
+        tuple(sizes(findings.answer)),
+        tuple(cautions(findings)),
+        (*method, *notes(findings)),
     )

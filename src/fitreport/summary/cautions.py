@@ -4,82 +4,99 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fitreport.analysis.answer import Answer
+from fitreport.analysis.findings import Findings
+from fitreport.analysis.grouping import Grouping
+from fitreport.analysis.reasons import Curved, Grouped, OtherFamily, WithoutOddRows
+from fitreport.checks.odd_rows import LEAST_SHIFT
+from fitreport.checks.rows import moved
 from fitreport.checks.sample_size import FEWEST_ROWS
-from fitreport.study.findings import Findings
-from fitreport.study.groups import Grouping
-from fitreport.study.regression import Regression
 from fitreport.summary import support
-from fitreport.summary.overturned import took_headline
 from fitreport.text import numbers, phrases
-from fitreport.text.equation import moved
 from fitreport.text.slopes import SlopeWords
 
 
-def cautions(findings: Findings, headline: str) -> Iterator[str]:
-    main = findings.main
-    for value in list(dict.fromkeys(code.value for code in main.data.codes))[:2]:
+def cautions(findings: Findings) -> Iterator[str]:
+    answer = findings.answer
+    for value in list(dict.fromkeys(code.value for code in answer.data.codes))[:2]:
         typed = f"{value:.15g}"
         where = [
             f"{c.column.label} ({phrases.count(len(c.rows), 'row')})"
-            for c in main.data.codes
+            for c in answer.data.codes
             if c.value == value
         ]
         yield (
             f"The value {typed} recurs in {phrases.listed(where, 3)}, far from the other values. "
             f"If it stands for missing, results that include it are wrong: use --missing {typed}."
         )
-    if not took_headline(main, headline):
-        yield from _odd_rows(main)
-    if main.data.n < FEWEST_ROWS and not main.model.fit.exact:
-        yield f"With only {main.data.n} rows, take this as a first indication and no more."
-    if (copies := main.data.copies) is not None:
+    yield from _odd_rows(answer)
+    fit = answer.fitted.fit
+    if fit.cases < FEWEST_ROWS and not fit.exact and answer.fitted.size is None:
+        yield f"With only {fit.cases} rows, take this as a first indication and no more."
+    if (copies := answer.data.copies) is not None:
         yield (
-            f"{main.data.n - copies.max() - 1:,} of the {main.data.n:,} rows are exact copies of "
+            f"{answer.data.n - copies.max() - 1:,} of the {answer.data.n:,} rows are exact copies "
+            "of "
             "others. Check whether the export repeated them."
         )
-    yield from _trend(main)
+    yield from _trend(answer)
     yield from _groups(findings)
-    shared = {main.data.focus.name, *main.data.focus.sources}
+    shared = answer.data.focus.inputs
     if twins := [
-        x.label
-        for x in main.data.predictors[1:]
-        if not x.categorical and {x.name, *x.sources} & shared
+        x.label for x in answer.data.predictors[1:] if not x.categorical and x.inputs & shared
     ]:
         yield (
             f"In practice {phrases.listed(twins, 3)} cannot stay fixed while "
-            f"{main.data.focus.label} changes, so read their coefficients together."
+            f"{answer.data.focus.label} changes, so read their coefficients together."
         )
-    if shared & main.data.response.sources:
+    if shared & answer.data.response.inputs:
         yield (
-            f"Since {main.data.response.label} is calculated from {main.data.focus.label}, some "
+            f"Since {answer.data.response.label} is calculated from {answer.data.focus.label}, "
+            "some "
             "link between them may be arithmetic alone."
         )
 
 
-def _odd_rows(main: Regression) -> Iterator[str]:
-    odd, data = main.diagnosis.odd, main.data
-    effect = odd.consequence
-    if effect is None:
+def _odd_rows(answer: Answer) -> Iterator[str]:
+    diagnosis, data, design = answer.diagnosis, answer.data, answer.fitted.design
+    effect = diagnosis.odd.consequence
+    if effect is None or answer.reason(WithoutOddRows) is not None:
         return
-    named = phrases.lines(data, odd.rows)
-    if main.better is not None:
-        yield (
-            f"The curve is fitted without {named}, which {'does' if len(odd.rows) == 1 else 'do'} "
-            "not fit the rest."
+    named, whole = phrases.lines(data, diagnosis.odd.rows), answer.focus.effect.comparisons
+    if (clean := answer.without_odd_rows) is not None and abs(
+        clean.linear.value - whole[0].linear.value
+    ) >= LEAST_SHIFT * clean.linear.se:
+        step = support.step_for(data.focus, clean)
+        (words, without), (_, with_rows) = (
+            support.in_own_units(data, answer.confidence, step, one) for one in (clean, whole[0])
         )
-    elif support.slope_moves(main) and main.model.straight:
-        words = SlopeWords.of(data, main.confidence)
         yield (
-            f"Without {named}, {words.noun} would be {words.figure(effect.without_rows, True)} "
-            f"rather than {words.figure(effect.with_rows)}."
+            f"Without {named}, {words.noun} would be {words.figure(without, True)} rather than "
+            f"{words.figure(with_rows)}."
+        )
+        return
+    drop = f"the typical miss would be {numbers.percent(effect.scatter_drop)} smaller"
+    # Under a curve or in a product, a single coefficient means nothing to a reader.
+    plain = [
+        design.places([term])
+        for name, term in design.own.items()
+        if not design.partners(name)
+        and (data.modelled[name].categorical or design.is_straight(name))
+    ]
+    if any(effect.coefficient in places for places in plain):
+        yield (
+            f"Without {named}, "
+            f"{moved(diagnosis, effect)}{f', and {drop}' * (effect.scatter_drop >= 0.03)}."
         )
     else:
-        drop = f", and the typical miss {numbers.percent(effect.scatter_drop)} smaller"
-        yield f"Without {named}, {moved(main, effect)}{drop * (effect.scatter_drop >= 0.03)}."
+        yield (
+            f"Without {named}, "
+            f"{drop if effect.scatter_drop >= 0.03 else 'the fit would shift a little'}."
+        )
 
 
-def _trend(main: Regression) -> Iterator[str]:
-    trend = main.diagnosis.trend
+def _trend(answer: Answer) -> Iterator[str]:
+    trend = answer.diagnosis.trend
     if trend is None or trend.verdict == "spurious":
         return
     if trend.verdict == "confirmed":
@@ -98,15 +115,28 @@ def _trend(main: Regression) -> Iterator[str]:
 
 
 def _groups(findings: Findings) -> Iterator[str]:
-    main = findings.main
-    if findings.reversal is not None or main.better is not None:
-        return  # the answer is already about something else; along a curve, slopes always differ
-    words = SlopeWords.of(main.data, main.confidence)
+    """What the groups show of the typed model's slope, while that slope is the answer's."""
+    answer, data = findings.answer, findings.data
+    if any(isinstance(reason, Curved | Grouped | OtherFamily) for reason in answer.reasons):
+        return
+    if data.focus.name in answer.diagnosis.curved or data.focus.name in answer.courses:
+        return  # along a curve, slopes always differ
+    words = SlopeWords.of(data, answer.link, answer.confidence)
     groupings = findings.tested_groupings
-    if (faded := next((g for g in groupings if g.vanishes), None)) and faded.common:
+    undone = sorted(
+        (g for g in groupings if g.reversal or g.vanishes), key=lambda g: not g.reversal
+    )
+    if undone and undone[0].common:
+        by, within = support.grouped_by(undone[0]), words.figure(undone[0].common, True)
+        if undone[0].reversal:
+            yield (
+                f"Within {by} groups the direction reverses (Simpson's paradox): there, "
+                f"{words.noun} is {within}."
+            )
+            return
         yield (
-            f"Most of this comes from differences between {support.grouped_by(faded)} groups: "
-            f"within them, {words.noun} is only {words.figure(faded.common, True)}."
+            f"Most of this comes from differences between {by} groups: within them, {words.noun} "
+            f"is only {within}."
         )
     # A single column says it more plainly than a pair that contains it.
     differing = sorted((g for g in groupings if g.slopes_differ), key=lambda g: (len(g.by), g.p))
@@ -127,7 +157,10 @@ def _slopes_differ(grouping: Grouping, words: SlopeWords) -> str:
         np.hypot.outer(errors, errors) + 1e-12 * np.ptp(slopes)
     )
     high, low = (
-        (words.figure(fitted[index][1].slope), support.group_name(fitted[index][0].level))
+        (
+            words.figure(fitted[index][1].slope),
+            ", ".join(phrases.shorten(part, 30) for part in fitted[index][0].level),
+        )
         for index in divmod(int(gaps.argmax()), len(fitted))
     )
     by, one = support.grouped_by(grouping), len(grouping.by) == 1

@@ -1,74 +1,72 @@
-"""Answers for fits that cannot be read as usual: exact, on one row, separated or aliased."""
+"""Answers that cannot be read as usual: exact, on one row, separated, aliased or trending."""
 
 import numpy as np
 
-from fitreport.study.findings import Findings
+from fitreport.analysis.answer import Answer
 from fitreport.summary.support import pair
 from fitreport.text import phrases
 from fitreport.text.equation import equation
+from fitreport.text.slopes import SlopeWords
 
 
-def exact(findings: Findings) -> list[str]:
-    main = findings.main
-    if not main.model.fit.exact:
+def exact(answer: Answer) -> list[str]:
+    data, fitted = answer.data, answer.diagnosis.fitted
+    if not fitted.fit.exact:
         return []
-    data = main.data
-    names = phrases.listed([predictor.label for predictor in data.predictors], 4)
+    names = phrases.listed([c.label for c in (*data.modelled.values(), *data.sampling.within)], 4)
     why = (
         "With so few rows, that may be chance."
-        if main.goodness.df_residual <= 2
+        if fitted.fit.df <= 2
         else "That usually means that one column was calculated from the rest."
     )
+    formula = equation(data, fitted, fitted.coefficients(answer.confidence))
     return [
         f"{data.response.label} follows exactly from {names}",
-        f"All {data.n:,} rows fit perfectly: {equation(main)}.",
+        f"All {data.rows_used:,} rows fit perfectly: {formula}.",
         why,
     ]
 
 
-def one_row(findings: Findings) -> list[str]:
-    main = findings.main
-    data, odd = main.data, main.diagnosis.odd
+def one_row(answer: Answer) -> list[str]:
+    data, odd, focus = answer.data, answer.diagnosis.odd, answer.data.focus
     if not odd.decisive:
         return []
-    line = phrases.lines(data, odd.influential)
+    line, design = phrases.lines(data, odd.influential), answer.fitted.design
     if (
-        len(data.predictors) == 1
+        answer.fitted.is_simple
         and len(odd.influential) == 1
-        and main.model.straight
-        and data.focus.named
+        and design.is_straight(focus.name)
+        and focus.named
     ):
-        usual = phrases.value_of(data.focus, np.delete(data.focus.values, odd.influential)[0])
-        why = f"in every other row {data.focus.label} is {usual}"
+        usual = phrases.value_of(focus, np.delete(focus.values, odd.influential)[0])
+        why = f"in every other row {focus.plain_label} is {usual}"
     else:
-        why = f"the other rows do not vary enough in {data.focus.label}"
+        why = f"the other rows do not vary enough in {focus.plain_label}"
     return [
         f"{'One row decides' if len(odd.influential) == 1 else 'A few rows decide'} everything "
-        f"about {pair(main)}",
+        f"about {pair(data)}",
         f"The slope comes from {line} alone: {why}.",
         "These data cannot show whether the two are related, and no interval can be given.",
     ]
 
 
-def separated(findings: Findings) -> list[str]:
-    main = findings.main
-    data, fit = main.data, main.model.fit
-    if fit.diverging is None or data.focus.categorical:
+def separated(answer: Answer) -> list[str]:
+    data, fitted, focus = answer.data, answer.fitted, answer.data.focus
+    diverging = fitted.fit.diverging
+    if diverging is None or answer.focus.levels is not None or not fitted.family.two_outcomes:
         return []
-    if not fit.diverging[main.model.design.spans[0]].any():
+    if not diverging[fitted.design.spans[fitted.design.own[focus.name]]].any():
         return []
-    with_it, without_it = data.focus.values[data.y == 1], data.focus.values[data.y == 0]
+    with_it, without_it = focus.values[data.y == 1], focus.values[data.y == 0]
     for ends, sides in (
         ((with_it.min(), without_it.max()), ("more", "less")),
         ((with_it.max(), without_it.min()), ("less", "more")),
     ):
-        if data.focus.named and (
-            (ends[0] >= ends[1]) if sides[0] == "more" else (ends[0] <= ends[1])
-        ):
-            own, other = (phrases.value_of(data.focus, end, 6) for end in ends)
+        if focus.named and ((ends[0] >= ends[1]) if sides[0] == "more" else (ends[0] <= ends[1])):
+            own, other = (phrases.value_of(focus, end, 6) for end in ends)
             return [
-                f"{data.focus.label} separates the two outcomes of {data.response.label}",
-                f"In every row with {phrases.event(data)}, {data.focus.label} is {own} or "
+                f"{focus.plain_label} separates the two outcomes of {data.response.label}",
+                f"In every row with {phrases.event(data)}, {focus.plain_label} is {own} or "
                 f"{sides[0]}; in every other row it is {other} or {sides[1]}.",
                 "With such separation the direction is plain, but no odds ratio can be trusted.",
             ]
@@ -80,14 +78,32 @@ def separated(findings: Findings) -> list[str]:
     ]
 
 
-def absorbed(findings: Findings) -> list[str]:
-    main = findings.main
-    if not main.absorbed_by:
+def tangled(answer: Answer) -> list[str]:
+    leading = answer.leading_interaction
+    if answer.focus.effect.knowable or (leading and leading.double):
         return []
-    x, others = main.data.focus.label, phrases.listed([x.label for x in main.absorbed_by], 3)
+    x, others = answer.data.focus.label, phrases.listed(answer.tangled_with, 3)
     return [
         f"The link with {x} cannot be told apart from that with {others}",
-        f"In these rows the predictors determine one another exactly, so {x} cannot change while "
-        "the rest stay fixed, and has no slope of its own.",
-        f"Its coefficient here depends on which term was set aside. Leave {others} out of -x.",
+        f"In these rows {x} never changes while the rest stay fixed, so it has no effect of its "
+        "own to measure.",
+        f"To measure it, leave {others} out.",
+    ]
+
+
+def trending(answer: Answer) -> list[str]:
+    if (trend := answer.diagnosis.spurious_trend) is None:
+        return []
+    words, slope = (
+        SlopeWords.of(answer.data, answer.link, answer.confidence),
+        answer.regression.slope,
+    )
+    opposite = trend.slope.p < 0.01 and trend.slope.value * slope.value < 0
+    verdict = "points the other way" if opposite else "shows no such link"
+    return [
+        f"{words.outcome.opener} and {answer.data.focus.plain_label} may merely trend together",
+        f"Both drift over time, and that alone can make them look related: over the whole period, "
+        f"{words.statement(slope, with_interval=False)}.",
+        f"Comparing their changes from one period to the next {verdict}: the same figure is then "
+        f"{words.figure(trend.slope, with_interval=True)}.",
     ]

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from fitreport.analysis.answer import Answer
+from fitreport.analysis.findings import Findings
+from fitreport.columns.sampling import finished
 from fitreport.numerics.arrays import few_distinct
-from fitreport.study.findings import Findings
-from fitreport.study.regression import Regression
 from fitreport.text import numbers, phrases
+from fitreport.text.outcome import Outcome
 
 _LARGE_GAIN = 0.1
 _MANY_ZEROS = 0.3
@@ -17,8 +19,8 @@ _WHY_CHOSEN = {
 
 
 def notes(findings: Findings) -> Iterator[str]:
-    main = findings.main
-    data = main.data
+    answer = findings.answer
+    data = answer.data
     unasked = [part for part in data.left_out if not part.asked]
     if subsets := [
         part.reason.removeprefix("not in the subset ") for part in data.left_out if part.asked
@@ -32,14 +34,17 @@ def notes(findings: Findings) -> Iterator[str]:
             for part in largest[:3]
         ) + "; and other reasons" * (len(unasked) > 3)
         were = "was" if total == 1 else "were"
-        yield f"{total:,} of {data.n + total:,} rows {were} left out: {reasons}."
-    yield from _choices(main)
-    yield from _kinds_of_value(main)
-    best = findings.omitted[0] if findings.omitted else None
-    told = findings.adjusted or any(
-        grouping.reversal or grouping.vanishes for grouping in findings.tested_groupings
-    )
-    if best is None or told or main.logistic or not best.matters or best.gain < _LARGE_GAIN:
+        yield f"{total:,} of {data.rows_used + total:,} rows {were} left out: {reasons}."
+    yield from _choices(answer)
+    yield from _kinds_of_value(answer)
+    yield from _rows(answer)
+    best = findings.improvements[0] if findings.improvements else None
+    if (
+        best is None
+        or not answer.fitted.fit.has_scatter
+        or not best.matters
+        or best.gain < _LARGE_GAIN
+    ):
         return
     if best.completes_fit:
         yield (
@@ -53,8 +58,8 @@ def notes(findings: Findings) -> Iterator[str]:
         )
 
 
-def _choices(main: Regression) -> Iterator[str]:
-    data = main.data
+def _choices(answer: Answer) -> Iterator[str]:
+    data = answer.data
     chosen = []
     if data.chose_response:
         chosen.append(f"{data.response.label} as the response ({_WHY_CHOSEN[data.chose_response]})")
@@ -69,10 +74,34 @@ def _choices(main: Regression) -> Iterator[str]:
         yield f"fitreport chose {' and '.join(chosen)}. Use {flags} to choose for yourself."
 
 
-def _kinds_of_value(main: Regression) -> Iterator[str]:
-    data = main.data
-    if main.model.floor_share >= _MANY_ZEROS:
-        share = numbers.percent(main.model.floor_share)
+def _rows(answer: Answer) -> Iterator[str]:
+    data, drawn = answer.data, answer.data.sampling
+    if per := Outcome.of(data).per:
+        yield f"Rates are {per}."
+    if drawn.count is not None:
+        yield (
+            f"The {data.rows_used:,} rows stand for {data.cases:,} cases, as counted by "
+            f"{drawn.count.label}."
+        )
+    if drawn.weight is not None:
+        yield f"Rows are weighted by {drawn.weight.label}."
+    if drawn.event is not None:
+        unfinished = numbers.percent(1 - float(finished(drawn.event).mean()))
+        yield (
+            f"A higher rate means a shorter {data.response.label}. In {unfinished} of the rows "
+            "the event had not yet happened, which is allowed for."
+        )
+
+
+def _kinds_of_value(answer: Answer) -> Iterator[str]:
+    data = answer.data
+    if (
+        data.success is None
+        and data.y.min() == 0
+        and (zeros := float((data.y == 0).mean())) >= _MANY_ZEROS
+        and not data.sampling.size
+    ):
+        share = numbers.percent(zeros)
         yield f"In {share} of the rows {data.response.label} is zero; the averages include those."
     for column in data.predictors:
         plain = column.kind == "number" and not column.unit

@@ -1,68 +1,106 @@
-"""The fitted model as an equation."""
+"""A model's terms as readers see them, and the model as an equation."""
 
+import itertools
 import math
 
-from fitreport.numerics.design import INTERCEPT, CategoricalTerm
-from fitreport.study.odd_rows import Consequence
-from fitreport.study.regression import Regression
+import numpy as np
+
+from fitreport.columns.dataset import Dataset
+from fitreport.model.design import INTERCEPT, Design
+from fitreport.model.fitted import Fitted
+from fitreport.model.terms import Factor, Log, Polynomial, Product, Spline, Term, block
+from fitreport.numerics.inference import Estimates
 from fitreport.text import numbers, phrases
+from fitreport.text.families import family_words
+from fitreport.text.outcome import Outcome
 
 _MOST_TERMS = 8
 
 
-def term_labels(regression: Regression) -> list[str]:
-    """The coefficients' names as readers see them, in the model's order."""
-    design = regression.model.design
-    labels = [INTERCEPT] * design.intercept
-    for term, column in zip(design.terms, regression.data.predictors, strict=True):
-        if isinstance(term, CategoricalTerm):
-            labels += [f"{column.label}[{phrases.shorten(term.levels[c], 30)}]" for c in term.coded]
-        else:
-            name = (
-                f"({column.label})"
-                if column.formula == column.label and term.degree > 1
-                else column.label
+def term_labels(data: Dataset, design: Design) -> list[str]:
+    """The coefficients' names, in the model's order."""
+    labels = (label for term in design.terms for label in _labels(data, term))
+    return [INTERCEPT] * design.intercept + list(labels)
+
+
+def _labels(data: Dataset, term: Term) -> list[str]:
+    if isinstance(term, Product):
+        parts = itertools.product(*(_labels(data, part) for part in term.parts))
+        return [
+            names[0] + numbers.superscript(len(names))
+            if len(set(names)) == 1
+            else " × ".join(names)
+            for names in parts
+        ]
+    column = data.modelled[term.column]
+    if isinstance(term, Factor):
+        return [f"{column.label}[{phrases.shorten(term.levels[code], 30)}]" for code in term.coded]
+    if isinstance(term, Polynomial):
+        name = f"({column.label})" if column.formula == column.label else column.label
+        return [column.label] + [name + numbers.superscript(k) for k in range(2, term.degree + 1)]
+    if isinstance(term, Log):
+        return [f"log({column.label})"]
+    if isinstance(term, Spline):
+        return [
+            f"curve in {column.label}, point {index}" for index in range(2, len(term.knots) + 1)
+        ]
+    return [f"{column.label} from {phrases.value_of(column, term.at)}"]
+
+
+def shape_name(term: Term) -> str:
+    if isinstance(term, Polynomial):
+        return "a parabola" if term.degree == 2 else f"a curve of degree {term.degree}"
+    if isinstance(term, Spline):
+        return "a smooth curve" if term.smooth else "straight pieces"
+    return "a logarithmic curve" if isinstance(term, Log) else "a step"
+
+
+def equation(data: Dataset, fitted: Fitted, coefficients: Estimates) -> str:
+    design, fit = fitted.design, fitted.fit
+    labels, sizes = term_labels(data, design), [1.0] * design.intercept
+    for term in design.terms:
+        if isinstance(term, Polynomial):
+            largest = float(np.abs(fitted.frame[term.column]).max())
+            sizes += [largest**power for power in range(1, term.degree + 1)]
+        elif isinstance(term, Product):
+            sizes += list(
+                np.abs(block(term, fitted.frame.columns)).max(axis=0) / term.natural()[1, 0]
             )
-            labels += [column.label] + [
-                name + numbers.superscript(k) for k in range(2, term.degree + 1)
-            ]
-    return labels
-
-
-def moved(regression: Regression, effect: Consequence) -> str:
-    """What leaving some rows out does: "the slope would be 0.73 rather than 0.60"."""
-    what = f"coefficient of {term_labels(regression)[effect.column]}"
-    if regression.model.straight and len(regression.data.predictors) == 1:
-        what = "slope"
-    before, after = (
-        numbers.supported(e.value, e.se) for e in (effect.with_rows, effect.without_rows)
-    )
-    return f"the {what} would be {after}" + (
-        " too" if after == before else f" rather than {before}"
-    )
-
-
-def equation(regression: Regression) -> str:
-    data, design = regression.data, regression.model.design
-    labels = term_labels(regression)
-    sizes = [1.0] * design.intercept
-    for term, column in zip(design.terms, data.predictors, strict=True):
-        largest = 1.0 if column.categorical else float(abs(column.values).max())
-        sizes += [largest ** (1 if column.categorical else k + 1) for k in range(len(term.names))]
-    noise = 1e-11 * float(abs(data.y).max()) if regression.model.fit.exact else 0.0
+        else:
+            sizes += [1.0] * len(term.names)
+    noise = 1e-11 * float(abs(fit.linear).max()) if fit.exact else 0.0
+    miss = fit.sigma if fitted.family.link.name == "identity" else 0.5
     parts = []
-    for index, (coefficient, size) in enumerate(zip(regression.coefficients, sizes, strict=True)):
-        value, se = coefficient.robust.value, coefficient.robust.se
-        if math.isnan(value) or abs(value) * size < noise:
+    for index, size in enumerate(sizes):
+        value, se = coefficients.value[index], coefficients.se[index]
+        if fit.basis.aliased[index] or (
+            abs(value) * size < noise and (index or not fitted.recipe.within)
+        ):
             continue
         # Enough digits that the equation, worked by hand, gives the report's own predictions.
-        needed = regression.model.fit.sigma / 5 / size
+        needed = miss / 5 / size
         text = numbers.supported(abs(value), needed if math.isnan(se) else min(se, needed))
         constant = design.intercept and index == 0
         parts.append(f"{'−' if value < 0 else '+'} {text}" + f" × {labels[index]}" * (not constant))
+    if fitted.recipe.within or fitted.recipe.event:
+        levels = [f"a level for each {column.label}" for column in data.sampling.within]
+        parts = [
+            f"+ {own}" for own in ["a baseline"] * bool(fitted.recipe.event) or levels
+        ] + parts[1:]
     if len(parts) > _MOST_TERMS:
         parts[_MOST_TERMS - 1 :] = [f"+ {len(parts) - _MOST_TERMS + 1} more terms"]
     right = " ".join(parts).removeprefix("+ ") or "0"
     right = "−" + right[2:] if right.startswith("− ") else right
-    left = f"log odds({phrases.event(data)})" if regression.logistic else data.response.label
-    return f"{left} = {right}"
+    return f"{_left_side(data, fitted)} = {right}"
+
+
+def _left_side(data: Dataset, fitted: Fitted) -> str:
+    drawn, name = data.sampling, data.response.label
+    if drawn.event is not None:
+        name = f"rate of {drawn.event.label}"
+    elif drawn.size is not None:
+        name = f"{name} / {drawn.size.label}"
+    elif not Outcome.of(data).is_amount:
+        name = phrases.event(data)
+    scale = family_words(fitted.family).scale
+    return f"{scale}({name})" if scale else name

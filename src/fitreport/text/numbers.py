@@ -87,7 +87,7 @@ def alike(values: Iterable[float], digits: int = 3) -> list[str]:
     largest, spread = max(map(abs, finite)), max(finite) - min(finite)
     decimals = decimals_for(largest, digits)
     if spread > 1e-13 * largest:
-        decimals = max(decimals, decimals_for(spread, digits - 1))
+        decimals = max(decimals, decimals_for(spread, max(digits - 1, 1)))
     return [rounded(value, decimals) for value in values]
 
 

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
@@ -54,7 +56,9 @@ def with_unit(text: str, unit: str, difference: bool = False) -> str:
 
 
 def axis_title(column: Variable) -> str:
-    return f"{column.label} ({column.unit})" if column.unit else column.label
+    return (
+        f"{column.plain_label} ({column.plain_unit})" if column.plain_unit else column.plain_label
+    )
 
 
 def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) -> str:
@@ -63,6 +67,9 @@ def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) 
         return shorten(column.levels[int(value)]) if value >= 0 else "missing"
     if column.kind == "date":
         return numbers.date(value)
+    if isinstance(column, Variable) and column.log:
+        plain = numbers.exact(float(column.plain(np.array(value))), min(digits, 6))
+        return with_unit(plain, column.plain_unit if unit else "")
     if 1_000 <= value < 3_000 and roles.is_year(column):
         return f"{round(value, 2):g}"
     return with_unit(numbers.exact(value, digits), column.unit if unit else "")
@@ -83,23 +90,23 @@ def interval(estimate: Estimate, confidence: float, unit: str = "") -> str:
     ends = numbers.span(estimate.low, estimate.high, estimate.se)
     if ends == numbers.UNDEFINED:
         return "no interval can be given"
-    if unit in _PREFIXED:
-        ends = " to ".join(with_unit(end, unit) for end in ends.split(" to "))
-    return f"{numbers.level(confidence)} interval {ends}"
+    return f"{numbers.level(confidence)} interval {with_currency(ends, unit)}"
+
+
+def with_currency(ends: str, unit: str) -> str:
+    """Other units are said once, with the estimate."""
+    return " to ".join(with_unit(end, unit * (unit in _PREFIXED)) for end in ends.split(" to "))
 
 
 def event(data: Dataset) -> str:
     """What a logistic model gives the chance of: "survived = yes", or a condition's own name."""
     label = data.response.label
-    return label if data.event == "True" else f"{label} = {shorten(data.event or '')}"
-
-
-def outcome(data: Dataset) -> str:
-    return data.response.label if data.event is None else f"the chance of {event(data)}"
+    return label if data.success == "True" else f"{label} = {shorten(data.success or '')}"
 
 
 def lines(data: Dataset, rows: Ints, most: int = 4) -> str:
     """Rows by line number and, where --id names them, by name: "line 7 (minister)"."""
+    rows = rows[np.sort(np.unique(data.lines[rows], return_index=True)[1])]
     names = data.row_names if len(rows) <= most else None
     parts = []
     for row in rows[:most]:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from fitreport.analysis.alternatives import Alternative, Alternatives
+from fitreport.analysis.plotted import Plotted
 from fitreport.document.charts import axes, fit, theme
 from fitreport.document.charts.chart import Chart, Line, Panel, Points
-from fitreport.study.alternatives import Alternatives
-from fitreport.study.regression import Regression
 
 _LABELS = {
     "linear": "line",
@@ -14,39 +14,41 @@ _LABELS = {
     "poly4": "degree 4",
     "huber": "Huber",
     "lowess": "lowess",
-    "step": "step",
+    "answer": "answer",
     "log_x": "log x",
     "log_y": "log y",
     "log_log": "log-log",
 }
 
 
-def alternatives_chart(main: Regression, found: Alternatives) -> Chart:
-    x = fit.grid(main.diagnosis.odd.clean.values[0])
-    x_axis = axes.of_column(main.data.focus, most=6)
-    y_axis = fit.response_axis(main, found.recommended.curve(x), most=6)
+def alternatives_chart(seen: Plotted, found: Alternatives, chosen: Alternative) -> Chart:
+    """The chosen model is the thick line, in both panels unless it is one of the alternatives."""
+    x = found.grid
+    x_axis = axes.of_column(seen.data.focus, most=6)
+    y_axis = fit.response_axis(seen, chosen.curve, most=6)
     rows = [
         replace(layer, alpha=0.3) if isinstance(layer, Points) else layer
-        for layer in fit.rows(main, x_axis, y_axis, small=True)
+        for layer in fit.rows(seen, x_axis, y_axis, small=True)
     ]
-    powers = [model for model in found.models if model.name.startswith(("linear", "poly"))]
-    rest = [model for model in found.models if model not in powers]
+    own = [] if chosen in found.models else [chosen]
+    powers = [m for m in found.models if m.name.startswith(("linear", "poly")) and not m.swings]
+    rest = [model for model in found.models if not model.name.startswith(("linear", "poly"))]
     panels: list[Panel] = []
     for title, models in (("Polynomials", powers), ("Other shapes", rest)):
         lines = [
-            Line(x, model.curve(x), theme.ACCENT, 2.2, label=_LABELS[model.name])
-            if model is found.recommended
+            Line(x, model.curve, theme.ACCENT, 2.2, label=_LABELS[model.name])
+            if model is chosen
             else Line(
                 x,
-                model.curve(x),
+                model.curve,
                 theme.group_colour(i + 1),
                 1.1,
                 theme.DASHES[i % 4],
                 label=_LABELS[model.name],
             )
-            for i, model in enumerate(models)
+            for i, model in enumerate([*models, *own])
         ]
-        if lines:
+        if models:
             panels.append(
                 Panel(x_axis, axes.bare(y_axis) if panels else y_axis, (*rows, *lines), title)
             )

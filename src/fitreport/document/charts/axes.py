@@ -11,6 +11,7 @@ from fitreport.columns.variable import Variable
 from fitreport.document.charts.chart import Axis
 from fitreport.numerics.arrays import Floats, few_distinct
 from fitreport.text import numbers, phrases
+from fitreport.text.outcome import Outcome
 
 _MARGIN = 0.04
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
@@ -83,6 +84,8 @@ def of_column(column: Variable, *more: Floats | Sequence[float], most: int = 7) 
     title = phrases.axis_title(column)
     if column.categorical:
         return levels(title, column.levels)
+    if column.log:
+        return _logarithmic(title, column.log.base, *_limits([column.values, *more]), most)
     if column.kind == "date":
         return _dates(title, *_limits([column.values, *more]), most)
     if (distinct := few_distinct(column.values, 12)) is not None and len(distinct) > 1:
@@ -92,6 +95,38 @@ def of_column(column: Variable, *more: Floats | Sequence[float], most: int = 7) 
     year = roles.is_year(column)
     axis = numeric(title, column.values, *more, most=most, whole=whole or year)
     return replace(axis, ticks=tuple((at, f"{at:.0f}") for at, _ in axis.ticks)) if year else axis
+
+
+def of_outcome(
+    outcome: Outcome, title: str, *arrays: Floats | Sequence[float], most: int = 7
+) -> Axis:
+    """For values in the model's units, labelled in those that readers see."""
+    if log := outcome.response.log:
+        return _logarithmic(title, log.base, *_limits(arrays), most)
+    ends = [
+        [end * outcome.factor for end in (np.fmin.reduce(a), np.fmax.reduce(a))]
+        for a in arrays
+        if len(a)
+    ]
+    axis = numeric(title, *ends, most=most)
+    ticks = tuple((at / outcome.factor, label + "%" * outcome.is_share) for at, label in axis.ticks)
+    return Axis(axis.low / outcome.factor, axis.high / outcome.factor, ticks, title)
+
+
+def _logarithmic(title: str, base: float, low: float, high: float, most: int) -> Axis:
+    """A column of logs, labelled with what they are the logs of."""
+    first, last = np.clip(np.array([low, high]) * base / math.log(10), -300, 300)
+    powers = np.arange(math.floor(first), math.ceil(last) + 1)
+    for steps in ((1, 2, 3, 5), (1, 2, 5), (1, 3), (1,)):
+        values = np.outer(10.0**powers, steps).ravel()
+        if len(values := values[(values >= 10**first) & (values <= 10**last)]) <= most:
+            break
+    if last - first < 0.8:
+        values = _round_ticks(10**first, 10**last, most)[0]
+    ticks = (
+        (math.log(v) / base, numbers.exact(v, 6)) for v in values[:: len(values) // (most + 1) + 1]
+    )
+    return Axis(low, high, tuple(ticks), f"{title}, log scale")
 
 
 def bare(axis: Axis, keep_title: bool = False) -> Axis:

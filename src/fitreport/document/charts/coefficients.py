@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fitreport.analysis.partial import AddedVariable
+from fitreport.analysis.plotted import Plotted
+from fitreport.analysis.regression import Regression
+from fitreport.analysis.resampling import Resampled
 from fitreport.document.charts import axes, fit, forest, marks, theme
 from fitreport.document.charts.chart import Chart, Line, Panel
 from fitreport.numerics.inference import Estimate
-from fitreport.study.partial import AddedVariable
-from fitreport.study.regression import Regression
-from fitreport.study.resampling import Resampled
+from fitreport.text.families import family_words
 
 FAN_LINES = 60
 
@@ -20,11 +22,11 @@ def coefficient_plot(labels: Sequence[str], effects: Sequence[Estimate], title: 
 
 def added_variable_plots(main: Regression, added: Sequence[tuple[str, AddedVariable]]) -> Chart:
     panels = []
-    response = "log odds" if main.logistic else main.data.response.label
+    response = family_words(main.fitted.family).scale or main.data.response.label
     for label, one in added:
         x_axis = axes.numeric(f"{label}, given the rest", one.x, most=5)
         y_axis = axes.numeric(response, one.y, most=5)
-        x = fit.grid(one.x)
+        x = fit.across(one.x)
         named = marks.named_rows(main.data, main.diagnosis.odd.rows, one.x, one.y, brief=True)
         cloud = marks.cloud(one.x, one.y, x_axis, y_axis, small=True)
         panels.append(Panel(x_axis, y_axis, (cloud, Line(x, one.slope * x), *named)))
@@ -47,12 +49,12 @@ def resampling(main: Regression, resampled: Resampled, labels: Sequence[str]) ->
         panels.append(Panel(x_axis, y_axis, (bars, *ends)))
     focus = main.data.focus
     if not focus.categorical:
-        x = fit.grid(focus.values)[:: 60 if main.model.straight and not main.logistic else 3]
-        curves = resampled.curves(x, FAN_LINES)
+        x = fit.across(focus.values)[::3]
+        curves, seen = resampled.curves(x, FAN_LINES), Plotted.at_typical_values(main.diagnosis)
         x_axis, y_axis = (
             axes.of_column(focus, most=5),
-            fit.response_axis(main, curves.ravel(), most=5),
+            fit.response_axis(seen, curves.ravel(), most=5),
         )
         fan = [Line(x, curve, width=0.6, alpha=0.22) for curve in curves]
-        panels.append(Panel(x_axis, y_axis, (*fit.rows(main, x_axis, y_axis, True), *fan)))
+        panels.append(Panel(x_axis, y_axis, (*fit.rows(seen, x_axis, y_axis, True), *fan)))
     return Chart(tuple(panels), 115, len(panels))

@@ -4,24 +4,30 @@ from dataclasses import replace
 
 import numpy as np
 
+from fitreport.analysis.binned import Means, means_in_bins
+from fitreport.checks.diagnosis import Diagnosis
 from fitreport.document.charts import axes, marks, theme
 from fitreport.document.charts.chart import Axis, Chart, Layer, Line, Panel
 from fitreport.numerics.arrays import Floats, Ints, sorted_quantiles
 from fitreport.numerics.distributions import normal_quantiles
-from fitreport.study.binned import Means, means_in_bins
-from fitreport.study.regression import Regression
-from fitreport.study.residuals import FITTED, spread_axis
+from fitreport.text.outcome import Outcome
 
 _MOST_QUANTILES = 400
 _MOST_STEMS = 300
 
 
+def is_binned(diagnosis: Diagnosis) -> bool:
+    """Whether a row is an event or none, so that only bins of rows can show a pattern."""
+    return diagnosis.fitted.family.two_outcomes or not diagnosis.fitted.fit.has_scatter
+
+
 class _Plots:
-    def __init__(self, main: Regression) -> None:
-        self.main, self.fit = main, main.model.fit
+    def __init__(self, diagnosis: Diagnosis) -> None:
+        self.diagnosis, self.fit = diagnosis, diagnosis.fitted.fit
         self.standardised = self.fit.levelled / (self.fit.sigma or 1)
+        self.residuals = self.fit.residuals if self.fit.stands_for is None else self.fit.levelled
         self.cooks = self.fit.cooks_distance
-        odd = main.diagnosis.odd.rows
+        odd = diagnosis.odd.rows
         top = np.flatnonzero(self.cooks > 0.95 * self.cooks.max())
         self.named: Ints = odd if len(odd) or len(top) > 2 else top
 
@@ -39,30 +45,34 @@ class _Plots:
         y_axis = axes.numeric(y_title, y, most=6)
         layers = [*under, marks.cloud(x, y, x_axis, y_axis, small=True)]
         if trend and len(x) >= 40:
-            means = means_in_bins(x, y, self.main.confidence)
+            means = means_in_bins(x, y, None, self.diagnosis.confidence)
             layers.append(Line(means.x, means.mean, width=1.3))
-        rows = self.named if name else self.main.diagnosis.odd.rows
-        layers += marks.named_rows(self.main.data, rows, x, y, brief=True)
+        rows = self.named if name else self.diagnosis.odd.rows
+        layers += marks.named_rows(self.diagnosis.data, rows, x, y, brief=True)
         return Panel(x_axis, y_axis, tuple(layers), title)
 
     def residuals_against(self, title: str, x: Floats, axis: Axis) -> Panel:
         rule = marks.level_rule(0, axis)
         return self.panel(
-            title, x, self.fit.residuals, axis, "residual", rule, trend=not axis.categorical
+            title, x, self.residuals, axis, "residual", rule, trend=not axis.categorical
         )
 
     def against_fitted(self) -> Panel:
-        axis = axes.numeric("fitted value", self.fit.fitted, most=5)
-        return self.residuals_against("Residuals and fitted values", self.fit.fitted, axis)
+        axis = axes.numeric("fitted value", self.diagnosis.fitted.mean, most=5)
+        return self.residuals_against(
+            "Residuals and fitted values", self.diagnosis.fitted.mean, axis
+        )
 
     def against_predictor(self) -> Panel:
-        bend, predictors = self.main.diagnosis.bend, self.main.data.predictors
-        column = predictors[bend.along if bend and bend.matters and bend.along >= 0 else 0]
+        bend, data, fitted = self.diagnosis.bend, self.diagnosis.data, self.diagnosis.fitted
+        column = data.modelled.get(bend.along if bend and bend.matters else "", data.focus)
         axis = axes.of_column(column, most=5)
-        if self.fit.logistic:
-            fitted = self.main.model.response_scale(self.fit.fitted)
+        if is_binned(self.diagnosis):
             means = means_in_bins(
-                column.values.astype(float), self.main.model.y - fitted, self.main.confidence
+                column.values.astype(float),
+                fitted.y - fitted.mean,
+                fitted.prior,
+                self.diagnosis.confidence,
             )
             y_axis = axes.numeric(
                 "observed − predicted", means.mean, means.low, means.high, [0], most=6
@@ -93,14 +103,19 @@ class _Plots:
         return Panel(x_axis, y_axis, layers, "Normal Q-Q")
 
     def scale_location(self) -> Panel:
-        axis = axes.numeric("fitted value", self.fit.fitted, most=5)
+        axis = axes.numeric("fitted value", self.diagnosis.fitted.mean, most=5)
         sizes = np.sqrt(np.abs(self.standardised))
         return self.panel(
-            "Scale-location", self.fit.fitted, sizes, axis, "√|standardised residual|", trend=True
+            "Scale-location",
+            self.diagnosis.fitted.mean,
+            sizes,
+            axis,
+            "√|standardised residual|",
+            trend=True,
         )
 
     def leverage(self) -> Panel:
-        leverage = self.fit.basis.leverage
+        leverage = self.fit.leverage
         axis = axes.numeric("leverage", leverage, [0], most=4)
         rule = marks.level_rule(0, axis)
         return self.panel(
@@ -108,30 +123,32 @@ class _Plots:
         )
 
     def distance(self) -> Panel:
-        lines, cooks = self.main.data.lines.astype(float), self.cooks
+        lines, cooks = self.diagnosis.data.lines.astype(float), self.cooks
         x_axis = axes.numeric("line", lines, most=5, whole=True)
         y_axis = axes.numeric("distance", cooks, [0], most=6)
         # One stem for each stretch of rows, as tall as the tallest: more could not be seen.
         starts = np.unique(np.linspace(0, len(lines), _MOST_STEMS, endpoint=False).astype(np.intp))
         x, tops = lines[starts], np.maximum.reduceat(cooks, starts)
         stems = marks.segments(x, np.zeros(len(x)), x, tops, theme.DOT, 0.6 if len(x) > 60 else 1.4)
-        named = marks.named_rows(self.main.data, self.named, lines, cooks, brief=True)
+        named = marks.named_rows(self.diagnosis.data, self.named, lines, cooks, brief=True)
         return Panel(x_axis, y_axis, (stems, *named), "Cook's distance")
 
     def calibration(self) -> Panel:
-        predicted = self.main.model.response_scale(spread_axis(self.main.model, FITTED))
-        means: Means = means_in_bins(predicted, self.main.model.y, self.main.confidence, rates=True)
-        top = min(1.0, 1.05 * float(np.nanmax([means.x, means.mean, means.high])))
-        ends = np.array([0.0, top])
-        x_axis = axes.chance("predicted chance", top)
+        fitted, outcome = self.diagnosis.fitted, Outcome.of(self.diagnosis.data)
+        predicted = fitted.mean.astype(np.float32).astype(float)  # so that like rows tie exactly
+        means: Means = means_in_bins(
+            predicted, fitted.y, fitted.prior, self.diagnosis.confidence, fitted.family.two_outcomes
+        )
+        ends = np.array([0.0, np.nanmax([means.x, means.mean, means.high])])
+        x_axis = axes.of_outcome(outcome, f"predicted {outcome.kind}", ends, most=5)
         layers = (Line(ends, ends, width=1), *marks.means(means))
         return Panel(x_axis, replace(x_axis, title="observed rate"), layers, "Calibration")
 
 
-def residual_plots(main: Regression, brief: bool) -> list[Chart]:
+def residual_plots(diagnosis: Diagnosis, brief: bool) -> list[Chart]:
     """Rows of three panels: the shape and the scatter, then the single rows. Brief is one row."""
-    plots = _Plots(main)
-    if main.logistic:
+    plots = _Plots(diagnosis)
+    if is_binned(diagnosis):
         rows = [(plots.calibration(), plots.against_predictor(), plots.distance())]
     elif brief:
         rows = [(plots.against_predictor(), plots.quantiles(), plots.distance())]
@@ -143,10 +160,10 @@ def residual_plots(main: Regression, brief: bool) -> list[Chart]:
     return [Chart(panels, 122, 3) for panels in rows]
 
 
-def residuals_in_time(main: Regression) -> Chart:
-    time, order = main.data.time, main.data.order
+def residuals_in_time(diagnosis: Diagnosis) -> Chart:
+    time, order = diagnosis.data.time, diagnosis.data.order
     assert time is not None and order is not None
-    residuals = main.model.fit.residuals
+    residuals = diagnosis.fitted.fit.residuals
     if order.periods > marks.MOST_DOTS:
         stretch, count = order.blocks(marks.MOST_DOTS // 4)
         order = replace(order, period=stretch, periods=count)

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from fitreport.analysis.grouping import Group, Grouping
+from fitreport.analysis.plotted import Plotted
+from fitreport.analysis.regression import Regression
 from fitreport.document.charts import axes, fit, forest, marks, theme
 from fitreport.document.charts.chart import Axis, Band, Chart, Key, Layer, Line, Panel
 from fitreport.numerics.arrays import Ints
-from fitreport.study.binned import means_at
-from fitreport.study.groups import Group, Grouping
-from fitreport.study.regression import Regression
 from fitreport.text import phrases
+from fitreport.text.families import family_words
 
 MOST_OVERLAID = 4
 MOST_FACETS = 12
@@ -26,16 +27,26 @@ def largest(groups: Sequence[Group], most: int) -> list[Group]:
 
 
 class _Drawer:
-    def __init__(self, main: Regression, grouping: Grouping, most_ticks: int) -> None:
+    def __init__(
+        self, main: Regression, seen: Plotted, grouping: Grouping, most_ticks: int
+    ) -> None:
         self.main, self.grouping = main, grouping
-        self.focus, self.y = main.data.focus, main.model.adjusted_y
+        self.focus, self.seen = main.data.focus, seen
         sample = marks.Sample(main.data.n)
         self.shown = sample.rows
-        self.discrete = marks.discrete_values(self.focus)
+        self.discrete = seen.discrete
         self.x_axis = axes.of_column(
             self.focus if self.discrete is not None else sample.of(self.focus), most=most_ticks
         )
-        self.y_axis = fit.response_axis(main, most=6, rows=self.shown)
+        ends = [
+            line.band(np.array(line.x_range), main.confidence).value for _, line in grouping.fitted
+        ]
+        more = (
+            []
+            if seen.has_dots or seen.two_outcomes
+            else [main.fitted.family.link.mean(end) for end in ends] or [main.fitted.mean]
+        )
+        self.y_axis = fit.response_axis(seen, *more, most=6, rows=self.shown)
 
     def members(self, group: Group, rows: Ints | None = None) -> Ints:
         inside = np.ones(self.main.data.n if rows is None else len(rows), dtype=bool)
@@ -43,16 +54,16 @@ class _Drawer:
             inside &= (column.values if rows is None else column.values[rows]) == code
         return np.flatnonzero(inside) if rows is None else rows[inside]
 
-    def layers(self, groups: Sequence[Group], small: bool, labelled: bool) -> tuple[Layer, ...]:
+    def layers(self, groups: Sequence[Group], small: bool) -> tuple[Layer, ...]:
         under: list[Layer] = []
         over: list[Layer] = []
-        look = marks.dots(self.shown.astype(float), self.y, small=small)
-        scale = self.main.model.response_scale
+        look = marks.dots(self.shown.astype(float), self.seen.y, small=small)
+        scale = self.main.fitted.family.link.mean
         for index, group in enumerate(groups):
             code = group.codes[0]
             colour, marker = theme.group_colour(code), theme.group_marker(code)
             rows = self.members(group, self.shown)
-            y = fit.strips(self.y, rows, self.y_axis) if self.main.logistic else self.y[rows]
+            y = fit.heights(self.seen, rows, self.y_axis)
             alpha = look.alpha * (0.85 if self.discrete is None else 0.45)
             under.append(
                 replace(
@@ -64,15 +75,7 @@ class _Drawer:
                     alpha=alpha,
                 )
             )
-            if self.discrete is not None:
-                rows = self.members(group)
-                means = means_at(
-                    self.discrete,
-                    self.focus.values[rows],
-                    self.y[rows],
-                    self.main.confidence,
-                    self.main.logistic,
-                )
+            if self.discrete is not None and (means := self.seen.means(self.members(group))):
                 shift = (
                     (index - (len(groups) - 1) / 2)
                     * 0.3
@@ -81,15 +84,14 @@ class _Drawer:
                 )
                 over += marks.means(means, colour, marker, shift)
             if group.line is not None and not self.focus.categorical:
-                x = fit.grid(np.clip(group.line.x_range, self.x_axis.low, self.x_axis.high))
+                x = fit.across(np.clip(group.line.x_range, self.x_axis.low, self.x_axis.high))
                 band = group.line.band(x, self.main.confidence)
                 under.insert(0, Band(x, scale(band.low), scale(band.high), colour, 0.13))
-                label = phrases.shorten(group.level[0], 22) * labelled
-                over.append(Line(x, scale(band.value), colour, label=label))
+                over.append(Line(x, scale(band.value), colour))
         return (*under, *over)
 
-    def overlay(self, groups: Sequence[Group], labelled: bool) -> Panel:
-        return Panel(self.x_axis, self.y_axis, self.layers(groups, False, labelled))
+    def overlay(self, groups: Sequence[Group]) -> Panel:
+        return Panel(self.x_axis, self.y_axis, self.layers(groups, False))
 
     def facets(
         self, parts: Sequence[tuple[str, Sequence[Group]]], legend: tuple[Key, ...]
@@ -100,7 +102,7 @@ class _Drawer:
         for index, (title, groups) in enumerate(parts):
             x_axis: Axis = self.x_axis if index + across >= len(parts) else axes.bare(self.x_axis)
             y_axis = axes.bare(self.y_axis) if index % across else self.y_axis
-            panels.append(Panel(x_axis, y_axis, self.layers(groups, across > 2, False), title))
+            panels.append(Panel(x_axis, y_axis, self.layers(groups, across > 2), title))
         return Chart(tuple(panels), 145 if count == 1 else 30 + 85 * count, across, legend)
 
 
@@ -130,7 +132,7 @@ def drawn_groups(grouping: Grouping) -> list[Group]:
     return groups
 
 
-def group_chart(main: Regression, grouping: Grouping) -> Chart:
+def group_chart(main: Regression, seen: Plotted, grouping: Grouping) -> Chart:
     groups = drawn_groups(grouping)
     column = grouping.by[-1]
 
@@ -145,18 +147,24 @@ def group_chart(main: Regression, grouping: Grouping) -> Chart:
     if len(grouping.by) == 2:
         outer = sorted({group.codes[1] for group in groups})
         parts = [(title(code), [g for g in groups if g.codes[1] == code]) for code in outer]
-        return _Drawer(main, grouping, 7 if len(parts) <= 2 else 5).facets(
+        return _Drawer(main, seen, grouping, 7 if len(parts) <= 2 else 5).facets(
             parts, _keys(grouping, groups)
         )
     if len(groups) > MOST_OVERLAID:
-        return _Drawer(main, grouping, 5).facets([(title(g.codes[0]), [g]) for g in groups], ())
-    panels = [_Drawer(main, grouping, 7).overlay(groups, labelled=False)]
+        return _Drawer(main, seen, grouping, 5).facets(
+            [(title(g.codes[0]), [g]) for g in groups], ()
+        )
+    panels = [_Drawer(main, seen, grouping, 7).overlay(groups)]
     if fitted := grouping.fitted:
         names, slopes = [g.level[0] for g, _ in fitted], [line.slope for _, line in fitted]
         reference = (
-            None if np.isnan(main.slope.value) or not main.model.straight else main.slope.value
+            None
+            if np.isnan(main.slope.value)
+            or not main.fitted.design.has_one_slope(main.data.focus.name)
+            else main.slope.value
         )
-        what = "slope of the log odds" if main.logistic else "slope"
+        scale = family_words(main.fitted.family).scale
+        what = f"slope of the {scale}" if scale else "slope"
         panels.append(forest.panel(names, slopes, what, reference, [g.codes[0] for g, _ in fitted]))
     return Chart(
         tuple(panels),
@@ -165,16 +173,3 @@ def group_chart(main: Regression, grouping: Grouping) -> Chart:
         _keys(grouping, groups),
         column_shares=(2.1, 1)[: len(panels)],
     )
-
-
-def reversal_chart(main: Regression, grouping: Grouping, height: float) -> Chart:
-    """The groups' lines against the pooled one."""
-    groups = largest(grouping.groups, 8)
-    panel = _Drawer(main, grouping, 9).overlay(groups, labelled=len(grouping.by) == 1)
-    if main.data.focus.categorical:
-        return Chart((panel,), height, legend=_keys(grouping, groups))
-    x = fit.grid(main.data.focus.values)
-    pooled = Line(
-        x, main.forecaster.along(x).mean, theme.INK, 1.4, theme.DASHES[1], label="all rows pooled"
-    )
-    return Chart((replace(panel, layers=(*panel.layers, pooled, *fit.odd_rows(main))),), height)

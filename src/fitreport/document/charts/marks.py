@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
+from fitreport.analysis.binned import Means
+from fitreport.analysis.plotted import discrete_values
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.document.charts import theme
 from fitreport.document.charts.chart import Axis, Boxes, Cells, Layer, Line, Note, Points
-from fitreport.numerics.arrays import Floats, Ints, few_distinct
-from fitreport.study.binned import Means
+from fitreport.numerics.arrays import Floats, Ints
 from fitreport.text import phrases
 
 MOST_DOTS = 2_000
-FEW_VALUES = 12
 _MOST_NAMED = 4
 _MOST_RINGED = 200
 
@@ -47,18 +47,6 @@ class Sample:
     @property
     def shading_note(self) -> str:
         return "" if self.whole else f" Shading counts all {self.n:,} rows; darker means more."
-
-
-def discrete_values(column: Variable) -> Floats | None:
-    """The column's values, if there are so few that its dots would pile up."""
-    if column.categorical:
-        return np.arange(len(column.levels), dtype=float)
-    distinct = few_distinct(column.values, FEW_VALUES)
-    return (
-        distinct
-        if distinct is not None and 1 < len(distinct) <= (len(column.values) - 10) / 3
-        else None
-    )
 
 
 def wobble(rows: Ints, upright: bool = False) -> Floats:
@@ -152,6 +140,7 @@ def named_rows(data: Dataset, rows: Ints, x: Floats, y: Floats, brief: bool = Fa
     """Rings around the rows, and names beside the first few; x and y hold every row."""
     if not len(rows):
         return []
+    rows = rows[np.sort(np.unique(data.lines[rows], return_index=True)[1])]
     ringed = rows[:: len(rows) // _MOST_RINGED + 1]
     notes = [
         Note(

@@ -1,9 +1,9 @@
 """An analysis as a document. A new section is one file here and one line in SECTIONS."""
 
-from fitreport.analysis import Analysis
 from fitreport.clock import report_time
 from fitreport.document.blocks import Document, Section
 from fitreport.document.sections.alternatives import alternatives
+from fitreport.document.sections.answer import answer
 from fitreport.document.sections.cover import cover
 from fitreport.document.sections.data import data
 from fitreport.document.sections.diagnostics import diagnostics
@@ -13,11 +13,13 @@ from fitreport.document.sections.model import model
 from fitreport.document.sections.predictions import predictions
 from fitreport.document.sections.relationships import relationships
 from fitreport.document.sections.review import review
+from fitreport.results import Analysis
 from fitreport.text import phrases
 
 SECTIONS = (
     ("Data", data),
     ("Relationships", relationships),
+    ("The answer", answer),
     ("The model", model),
     ("Predictions", predictions),
     ("Diagnostics", diagnostics),
@@ -29,7 +31,7 @@ SECTIONS = (
 
 
 def compose(analysis: Analysis) -> Document:
-    spec, dataset, moment = analysis.spec, analysis.findings.main.data, report_time()
+    spec, dataset, moment = analysis.spec, analysis.findings.data, report_time()
     names = phrases.listed([predictor.label for predictor in dataset.predictors], 3)
     title = " ".join((spec.title or f"Regression of {dataset.response.label} on {names}").split())
     sections = (
@@ -41,7 +43,8 @@ def compose(analysis: Analysis) -> Document:
         author=spec.author or "",
         date=f"{moment.day} {_MONTHS[moment.month - 1]} {moment.year}",
         created=moment.isoformat(timespec="seconds"),
-        source=f"{phrases.shorten(dataset.table.name, 60)}, {phrases.count(dataset.n, 'row')}",
+        source=f"{phrases.shorten(dataset.table.name, 60)}, "
+        f"{phrases.count(dataset.rows_used, 'row')}",
         paper=spec.paper,
         cover=cover(analysis, title),
         sections=tuple(section for section in sections if section.blocks),

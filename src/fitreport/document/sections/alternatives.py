@@ -2,131 +2,154 @@
 
 from collections.abc import Iterator
 
-from fitreport.analysis import Analysis
+from fitreport.analysis.alternatives import Alternative, Alternatives
+from fitreport.analysis.findings import Findings
+from fitreport.analysis.plotted import Plotted
+from fitreport.analysis.regression import Regression
+from fitreport.analysis.skipped import Skipped
 from fitreport.document.blocks import Block, Cell, Figure, Heading, Table, Text
 from fitreport.document.charts import marks
 from fitreport.document.charts.alternatives import alternatives_chart
 from fitreport.document.sections.tables import shown_of, table
-from fitreport.study.alternatives import Alternatives
-from fitreport.study.findings import Findings
-from fitreport.study.model import Skipped
-from fitreport.study.regression import Regression
-from fitreport.text import curves, numbers, phrases
-from fitreport.text.slopes import SlopeWords
+from fitreport.results import Analysis
+from fitreport.text import numbers, phrases
+from fitreport.text.families import family_words
 
 _MOST_OMITTED = 6
 
 
 def alternatives(analysis: Analysis) -> Iterator[Block]:
-    main = analysis.findings.main
-    found = main.alternatives
+    findings = analysis.findings
+    typed, found = findings.typed, findings.alternatives
     if isinstance(found, Skipped):
         yield Text(found.reason)
-    elif len(found.models) < 2 or main.data.focus.categorical or main.diagnosis.odd.decisive:
+    elif len(found.models) < 2 or typed.data.focus.categorical or typed.diagnosis.odd.decisive:
         yield Text(
-            f"With the values that {main.data.focus.label} takes, there is no other shape to "
+            f"With the values that {typed.data.focus.label} takes, there is no other shape to "
             "compare."
         )
     else:
-        yield Text(_verdict(main, found))
-        name = curves.model_name(found.recommended.name, main.data)
-        sample = marks.Sample(main.data.n)
+        own = typed.fitted.design.own[typed.data.focus.name]
+        as_typed = found.named(f"poly{len(own.names)}") or found.models[0]
+        chosen, seen = (
+            findings.recommendation.chosen or as_typed,
+            Plotted.at_typical_values(typed.diagnosis),
+        )
+        sample, used = marks.Sample(typed.data.n), not analysis.spec.as_typed or chosen is as_typed
+        yield Text(_verdict(findings, found, chosen, as_typed, used) + _huber(typed, found))
         caption = (
-            f"The thickest is the {name}."
-            if main.diagnosis.explained_by
-            else "It is drawn thickest."
-        ) + " Lowess is fitted to all rows, summed in narrow bins." * (
-            main.data.n > 200 and found.named("lowess") is not None
+            "It is drawn thickest."
+            + " Lowess is fitted to the rows summed in narrow bins."
+            * (typed.data.n > 200 and found.named("lowess") is not None)
         )
-        caption += sample.note if main.logistic else sample.shading_note
-        title = f"The {name} is the one to use"
-        if groups := main.diagnosis.explained_by:
-            title = f"No curve is needed once the {groups} groups are allowed for"
-        yield Figure(
-            "alternatives",
-            title,
-            caption,
-            alternatives_chart(main, found),
+        caption += " Curves that swing where there are no rows are not drawn." * any(
+            m.swings for m in found.models
         )
-        yield _comparison(main, found)
-    yield from _omitted(analysis.findings)
+        caption += sample.shading_note if seen.has_dots else sample.note
+        title = f"The {_name(typed, chosen, used)} beside the textbook's other shapes"
+        yield Figure("alternatives", title, caption, alternatives_chart(seen, found, chosen))
+        yield _comparison(typed, found, chosen, used)
+    yield from _omitted(findings)
 
 
-def _verdict(main: Regression, found: Alternatives) -> str:
-    data, line, chosen = main.data, found.models[0], found.recommended
-    best = min(found.models, key=lambda model: model.cv_rmse)
-    plain, name = (curves.model_name(model.name, data) for model in (line, chosen))
-    gain = numbers.percent(1 - best.cv_rmse / (line.cv_rmse or 1))
-    if chosen is not line:
+def _name(typed: Regression, model: Alternative, used: bool = True) -> str:
+    return {
+        "linear": family_words(typed.fitted.family).plain_shape,
+        "poly2": "quadratic curve",
+        "poly3": "cubic curve",
+        "poly4": "quartic curve",
+        "huber": "robust (Huber) fit",
+        "lowess": "smooth (lowess) curve",
+        "log_x": f"curve in the log of {typed.data.focus.label}",
+        "log_y": f"curve in the log of {typed.data.response.label}",
+        "log_log": "curve in the logs of both",
+        "answer": "answer" if used else "model that the data call for",
+    }[model.name]
+
+
+def _verdict(
+    findings: Findings, found: Alternatives, chosen: Alternative, as_typed: Alternative, used: bool
+) -> str:
+    typed, best = findings.typed, min(found.models, key=lambda model: model.errors.rmse)
+    plain = _name(typed, as_typed)
+
+    def gain(model: Alternative) -> float:
+        return 1 - model.errors.rmse / (as_typed.errors.rmse or 1)
+
+    if chosen is not as_typed:
+        how = (
+            f"{numbers.percent(gain(chosen))} less error than"
+            if gain(chosen) > 0.005
+            else "no less error than"
+        )
         text = (
-            f"The {name} predicts rows that it did not see with {numbers.percent(found.gain)} "
-            f"less error than the {plain}."
+            f"The {_name(typed, chosen, used)} predicts rows that it did not see with {how} the "
+            f"{plain}."
         )
-        text += "" if chosen is best else " No more complicated shape does clearly better."
-        if found.slope is not None:
-            words = SlopeWords.of(data, main.confidence, None, *chosen.logs)
-            text += f" In it, {words.statement(found.slope)}."
-    elif best is line or main.model.fit.exact:
-        text = f"No other shape predicts rows that it did not see better than the {plain}."
-    elif main.diagnosis.explained_by:
-        text = (
-            f"The {curves.model_name(best.name, data)} has {gain} less error, but only by tracing "
-            f"the {main.diagnosis.explained_by} groups. Add that column to the model instead."
+        return (
+            text
+            + " Page one says why it is used all the same." * (used and gain(chosen) <= 0.005)
+            + " Without --as-typed, it would be the answer." * (not used)
         )
-    else:
-        text = (
-            f"The lowest error belongs to the {curves.model_name(best.name, data)}, {gain} below "
-            f"the {plain}'s. That is too little, or too uncertain, to give up the simpler model."
-        )
-    if found.huber is not None and main.model.straight:
-        slope = found.huber[main.model.design.spans[0].start]
-        usual = main.coefficients[main.model.design.spans[0].start].classical
-        robust, plain_slope = (
-            numbers.supported(value, main.slope.se if main.slope.se > 0 else usual.se)
-            for value in (slope, usual.value)
-        )
-        same = (
-            "the same slope"
-            if robust == plain_slope
-            else f"a slope of {robust} rather than {plain_slope}"
-        )
-        text += f" Huber's fit, which gives large errors less weight, has {same}."
-    return text
-
-
-def _comparison(main: Regression, found: Alternatives) -> Table:
-    line = found.models[0].cv_rmse
-    errors = [numbers.number(model.cv_rmse, 4) for model in found.models]
-    rows = []
-    for model, error in zip(found.models, errors, strict=True):
-        name = phrases.sentence(curves.model_name(model.name, main.data))
-        label = (
-            Cell(f"{name} (recommended)", "chosen") if model is found.recommended else Cell(name)
-        )
-        relative = (
-            numbers.number(100 * model.cv_rmse / line, 4 if model.cv_rmse >= line else 3) + "%"
-            if line > 0 and not main.model.fit.exact
-            else numbers.UNDEFINED
-        )
-        rows.append((label, error, relative))
-    held = "in blocks of rows that belong together" if found.in_blocks else "one at a time"
-    scale = (
-        "of the predicted chance"
-        if main.logistic
-        else f"on the scale of {main.data.response.label}"
+    if best is as_typed or typed.fitted.fit.exact:
+        return f"No other shape predicts rows that it did not see better than the {plain}."
+    why = "That is too little, or too uncertain, to give up the model as typed."
+    if best.name == findings.recommendation.name == "huber":
+        why = "It fits the typical row, and not the average that this report is about."
+    return (
+        f"The lowest error belongs to the {_name(typed, best)}, {numbers.percent(gain(best))} "
+        f"below the {plain}'s. {why}"
     )
-    note = f"Root mean squared error {scale}, for rows left out {held}."
-    if main.diagnosis.odd.clean is not main.model:
-        note += f" The comparison is without {phrases.lines(main.data, main.diagnosis.odd.rows)}."
-    if found.named("step"):
-        note += " The step's error takes its date as known."
-    if not main.model.design.intercept:
+
+
+def _huber(typed: Regression, found: Alternatives) -> str:
+    design, focus = typed.fitted.design, typed.data.focus.name
+    if found.huber is None or not design.has_one_slope(focus):
+        return ""
+    usual = typed.coefficients[design.first(focus)].classical
+    se = typed.slope.se if typed.slope.se > 0 else usual.se
+    robust, plain = (
+        numbers.supported(value, se) for value in (found.huber[design.first(focus)], usual.value)
+    )
+    same = (
+        "the same slope as least squares"
+        if robust == plain
+        else f"a slope of {robust} rather than {plain}"
+    )
+    return f" Huber's fit, which gives large errors less weight, has {same}."
+
+
+def _comparison(typed: Regression, found: Alternatives, chosen: Alternative, used: bool) -> Table:
+    data, line, rows = typed.data, found.models[0].errors.rmse, []
+    for model in dict.fromkeys((*found.models, chosen)):
+        name, error = phrases.sentence(_name(typed, model, used)), model.errors.rmse
+        relative = numbers.UNDEFINED
+        if line > 0 and not typed.fitted.fit.exact:
+            relative = numbers.number(100 * error / line, 4 if error >= line else 3) + "%"
+        label = (
+            Cell(name + " (used)" * (model in found.models), "chosen")
+            if model is chosen
+            else Cell(name)
+        )
+        rows.append((label, numbers.number(error, 4), relative))
+    held = "one at a time" if found.folds is None else "in blocks of rows that belong together"
+    what = (
+        "the predicted chance"
+        if typed.fitted.family.two_outcomes
+        else (data.sampling.event or data.response).label
+    )
+    note = f"Root mean squared error in {what}, for rows left out {held}."
+    if len(odd := typed.diagnosis.odd.dropped):
+        note += f" The comparison is without {phrases.lines(data, odd)}."
+    if found.rows < data.n - len(odd):
+        note += f" It uses a sample of {found.rows:,} rows."
+    if not typed.fitted.design.intercept:
         note += " All these models have an intercept."
     return table("Models compared", ("Model", "Error", "Against the first"), rows, note=note)
 
 
 def _omitted(findings: Findings) -> Iterator[Block]:
-    found = findings.omitted
+    found = findings.improvements
     if not found:
         return
     yield Heading("What else matters")
@@ -147,7 +170,7 @@ def _omitted(findings: Findings) -> Iterator[Block]:
     if best.completes_fit:
         text += (
             " It helps so much that it may be calculated from "
-            f"{findings.main.data.response.label}, or the reverse."
+            f"{findings.data.response.label}, or the reverse."
         )
     yield Text(text, "lead")
     rows = [
@@ -161,7 +184,11 @@ def _omitted(findings: Findings) -> Iterator[Block]:
     note += shown_of(len(rows), len(helpful), "columns that help")
     yield table(
         "Columns that would improve the model",
-        ("Column", f"{'Deviance' if findings.main.logistic else 'Typical error'} falls by", "p"),
+        (
+            "Column",
+            f"{'Typical error' if findings.answer.fitted.fit.has_scatter else 'Deviance'} falls by",
+            "p",
+        ),
         rows,
         note=note.strip(),
     )

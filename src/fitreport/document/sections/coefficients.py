@@ -2,13 +2,14 @@
 
 import math
 
+from fitreport.analysis.regression import Coefficient, Regression
 from fitreport.document.blocks import Table
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.numerics.arrays import ratio
 from fitreport.numerics.inference import Estimate
-from fitreport.study.regression import Coefficient, Regression
 from fitreport.text import numbers, phrases
 from fitreport.text.equation import term_labels
+from fitreport.text.families import family_words
 
 MOST_TERMS = 36
 _MOST_LEVELS = 12
@@ -26,15 +27,15 @@ def _cells(estimate: Estimate) -> tuple[str, str, str]:
 
 def _shown(main: Regression) -> list[tuple[str, Coefficient]]:
     """The terms that the tables have room for; one column's many levels give way to the rest."""
-    design, labels = main.model.design, term_labels(main)
+    design, labels = main.fitted.design, term_labels(main.data, main.fitted.design)
     room = MOST_TERMS if len(labels) <= MOST_TERMS else _MOST_LEVELS
-    columns = [0] * design.intercept + [
-        c for span in design.spans for c in range(span.start, span.stop)[:room]
+    columns = [0] * (design.intercept and 0 in main.listed) + [
+        c for span in design.spans.values() for c in range(span.start, span.stop)[:room]
     ]
     return [(phrases.shorten(labels[c], 70), main.coefficients[c]) for c in columns[:MOST_TERMS]]
 
 
-def _odds_ratio(estimate: Estimate) -> str:
+def _ratio(estimate: Estimate) -> str:
     if not abs(estimate.value) < 30:
         return numbers.UNDEFINED
     value, low, high = (
@@ -51,20 +52,24 @@ def _odds_ratio(estimate: Estimate) -> str:
 
 
 def robust_table(main: Regression) -> Table:
-    data, design = main.data, main.model.design
-    several, level = len(data.predictors) > 1, numbers.level(main.confidence)
+    data, design, words = main.data, main.fitted.design, family_words(main.fitted.family)
+    several, level = len(design.own) > 1, numbers.level(main.confidence)
     rows = []
-    for index, (label, coefficient) in enumerate(_shown(main)):
+    for label, coefficient in _shown(main):
         row = [label, *_cells(coefficient.robust), numbers.p_value(coefficient.robust.p)]
-        if main.logistic:
-            row.append("" if design.intercept and index == 0 else _odds_ratio(coefficient.robust))
+        if words.ratio:
+            row.append(
+                ""
+                if coefficient is main.coefficients[0] and design.intercept
+                else _ratio(coefficient.robust)
+            )
         rows.append(row + [numbers.number(coefficient.vif, 2)] * several)
     header = ["Term", "Estimate", "Std. error", f"{level} interval", "p"]
-    header += ["Odds ratio per unit"] * main.logistic + ["VIF"] * several
+    header += [f"{words.ratio} per unit"] * bool(words.ratio) + ["VIF"] * several
     references = [
         f"{predictor.label} = {phrases.shorten(predictor.levels[predictor.sort_order[0]])}"
-        for predictor, span in zip(data.predictors, design.spans, strict=True)
-        if predictor.categorical and span.stop - span.start < len(predictor.levels)
+        for name, predictor in data.modelled.items()
+        if len(design.own[name].names) < len(predictor.levels)
     ]
     notes = [
         f"Levels are compared with {phrases.listed(references)}." if references else "",
@@ -73,15 +78,24 @@ def robust_table(main: Regression) -> Table:
         else "",
         f"The p for {data.focus.label} allows for its being the best of {data.searched} columns; "
         "its interval does not."
-        if data.searched > 1 and design.spans[0].stop - design.spans[0].start == 1
+        if data.searched > 1 and len(design.own[data.focus.name].names) == 1
         else "",
         "A dash marks what these data cannot give."
-        if any(math.isnan(c.robust.se) for c in main.coefficients)
+        if any(math.isnan(c.robust.se) for c in main.coefficients[main.listed.start :])
         else "",
-        shown_of(len(rows), len(main.coefficients), "terms", "; the JSON file has them all"),
+        shown_of(len(rows), len(main.listed), "terms", "; the JSON file has them all"),
     ]
-    errors = f"robust ({main.inference.kind})" if main.model.fit.diverging is None else "Firth's"
-    title = f"Coefficients{' on the log odds' * main.logistic}, with {errors} intervals"
+    kind = main.fitted.inference.kind
+    errors = (
+        "Firth's"
+        if main.fitted.fit.diverging is not None
+        else kind
+        if kind == "classical"
+        else f"robust ({kind})"
+    )
+    title = (
+        f"Coefficients{f' on the {words.scale} scale' * bool(words.scale)}, with {errors} intervals"
+    )
     return table(title, header, rows, note=" ".join(filter(None, notes)))
 
 
@@ -95,9 +109,13 @@ def classical_table(main: Regression) -> Table:
             else numbers.UNDEFINED
         )
         rows.append((label, *_cells(usual), statistic, numbers.p_value(usual.p)))
-    first = main.coefficients[main.model.design.spans[0].start]
+    first = main.coefficients[main.fitted.design.first(main.data.focus.name)]
     times = float(ratio(first.robust.se, first.classical.se))
-    note = "These assume independent rows" + " and even scatter" * (not main.logistic) + "."
+    note = (
+        "These assume independent rows"
+        + " and the textbook's scatter" * main.fitted.fit.has_scatter
+        + "."
+    )
     if 1.2 < times < math.inf:
         note += (
             f" The robust error for {main.data.focus.label} is {numbers.number(times, 2)} times "
@@ -108,7 +126,7 @@ def classical_table(main: Regression) -> Table:
         "Estimate",
         "Std. error",
         f"{numbers.level(main.confidence)} interval",
-        "z" if main.logistic else "t",
+        "z" if main.fitted.fit.dispersion[0] else "t",
         "p",
     )
     return table("The classical table, for comparison", header, rows, note=note)
@@ -124,7 +142,7 @@ def sums_of_squares(main: Regression) -> Table:
     ]
     note = (
         ""
-        if main.model.design.intercept
+        if main.fitted.design.intercept
         else "Without an intercept these are measured from zero, which flatters R²."
     )
     return table(
@@ -143,25 +161,28 @@ def fit_statistics(main: Regression) -> Table:
         ("BIC", numbers.rounded(g.bic, 1)),
     ]
     shared = [
-        ("Rows", f"{main.data.n:,}"),
+        ("Cases" if main.data.sampling.count else "Rows", f"{main.fitted.fit.cases:,}"),
         ("Condition number", numbers.number(g.condition_number)),
     ]
-    if main.logistic:
+    if math.isnan(g.r2):
         pairs = [
-            ("McFadden's R²", numbers.rounded(g.pseudo_r2, 3)),
+            ("Share of deviance explained", numbers.rounded(g.pseudo_r2, 3)),
             ("Area under ROC curve", numbers.rounded(g.auc, 3)),
-            ("Likelihood ratio p", numbers.p_value(g.p)),
+            ("Dispersion", numbers.number(g.dispersion)),
+            ("Deviance", numbers.rounded(g.deviance, 1)),
+            ("Likelihood ratio p", numbers.p_value(g.likelihood_ratio_p)),
             *likelihood,
-            ("Rows with the outcome", f"{int(main.data.y.sum()):,}"),
             *shared,
         ]
+        pairs = [pair for pair in pairs if pair[1] != numbers.UNDEFINED]
+        pairs += [("", "")] * (-len(pairs) % 3)
     else:
         pairs = [
             ("R²", numbers.rounded(g.r2, 3)),
             ("Adjusted R²", numbers.rounded(g.adj_r2, 3)),
             ("Residual std. dev.", numbers.number(g.sigma, 4)),
             ("F", numbers.number(g.f, 4)),
-            ("p of F", numbers.number(g.p) if g.p > 1e-300 else numbers.p_value(g.p)),
+            ("p of F", numbers.number(g.f_p) if g.f_p > 1e-300 else numbers.p_value(g.f_p)),
             ("Durbin-Watson", numbers.rounded(g.durbin_watson, 3)),
             *likelihood,
             *shared,

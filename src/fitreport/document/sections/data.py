@@ -1,17 +1,18 @@
 """What was read and how, the rows left out, and a summary of each column."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis import Analysis
+from fitreport.analysis.explore import NumericSummary
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.document.blocks import Block, Table, Text
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.read.wording import line_runs
-from fitreport.study.explore import NumericSummary
+from fitreport.results import Analysis
 from fitreport.text import numbers, phrases
 
 _MOST_NUMERIC = 16
@@ -22,14 +23,15 @@ _MOST_RUNS_IF_ASKED = 12
 
 
 def data(analysis: Analysis) -> Iterator[Block]:
-    dataset = analysis.findings.main.data
+    dataset = analysis.findings.data
     source = dataset.table
     original = [column for column in source.columns if not column.sources]
     used = (
         "All are used."
         if not dataset.left_out
         else (
-            f"The model uses {dataset.n:,} rows and leaves out {dataset.rows_read - dataset.n:,}."
+            f"The model uses {dataset.rows_used:,} rows and leaves out "
+            f"{dataset.rows_read - dataset.rows_used:,}."
         )
     )
     size = f"{phrases.count(dataset.rows_read, 'row')} and {phrases.count(len(original), 'column')}"
@@ -41,6 +43,8 @@ def data(analysis: Analysis) -> Iterator[Block]:
     if derived := [c for c in source.columns if c.sources]:
         formulas = [c.name if c.name == c.formula else f"{c.name} = {c.formula}" for c in derived]
         sentences.append(f"Derived columns: {'; '.join(formulas)}.")
+    if dataset.sampling.count is not None:
+        sentences.append("From here on, each row counts as often as the cases that it stands for.")
     if dataset.time is not None:
         panel = f", within each {dataset.series.label}" if dataset.series else ""
         sentences.append(f"The rows are ordered in time by {dataset.time.label}{panel}.")
@@ -67,7 +71,7 @@ def data(analysis: Analysis) -> Iterator[Block]:
         }
         if shown := [column for column in columns if column.name in first]:
             notes = [shown_of(len(shown), len(columns), "such columns")]
-            if any(column.missing for column in shown) and dataset.n < len(source.lines):
+            if any(column.missing for column in shown) and dataset.rows_used < len(source.lines):
                 notes.append(
                     "Missing values are counted before rows are left out; the rest describes the "
                     "rows used."
@@ -94,7 +98,7 @@ def _left_out(dataset: Dataset) -> Table:
 
 def _numeric(columns: list[Variable], note: str) -> Table:
     rows = []
-    for column in columns:
+    for column in (replace(column, log=None) for column in columns):
         s = NumericSummary.of(column)
         if column.kind == "date":
             low, median, high = map(numbers.date, (s.low, s.median, s.high))

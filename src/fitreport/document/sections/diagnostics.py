@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from fitreport.analysis import Analysis
+from fitreport.analysis.plotted import Trace
 from fitreport.document.blocks import Block, Cell, Figure, Text
 from fitreport.document.charts import diagnostics as charts
 from fitreport.document.charts import fit, marks
 from fitreport.document.sections.cover import VERDICTS
 from fitreport.document.sections.tables import table
+from fitreport.results import Analysis
 from fitreport.text import numbers, phrases
 
 _PATTERNS = {"linearity": "curvature", "equal_variance": "uneven scatter"}
@@ -15,17 +16,20 @@ _ROWS = {"normality": "long tails", "outliers": "stray values", "influence": "do
 
 
 def diagnostics(analysis: Analysis) -> Iterator[Block]:
-    main = analysis.findings.main
+    main = analysis.findings.answer.diagnosis
     yield from residual_figures(analysis, "diagnostics")
     rows = [
         (
-            check.title,
-            Cell(VERDICTS[v.status], v.status),
-            v.evidence or v.finding,
+            row.check.title,
+            Cell(VERDICTS[row.standing], row.standing),
+            row.shown.evidence or row.shown.finding,
         )
-        for check, v in analysis.card
+        for row in analysis.card
     ]
     note = "A check warns only when its test is clear and the flaw is large enough to matter."
+    note += " For a flaw that the answer has shed, the evidence is the typed model's." * bool(
+        analysis.summary.reasons
+    )
     yield table(
         "The evidence behind the report card",
         ("Check", "Verdict", "Evidence"),
@@ -33,12 +37,12 @@ def diagnostics(analysis: Analysis) -> Iterator[Block]:
         (0, 1, 2),
         note,
     )
-    serial, time, trend = main.diagnosis.serial, main.data.time, main.diagnosis.trend
+    serial, time, trend = main.serial, main.data.time, main.trend
     if serial is not None and time is not None and main.data.series is None:
         title = "The residuals show no clear memory from one period to the next"
-        if main.diagnosis.dependence is not None:
+        if main.dependent:
             title = "The residuals run above or below zero for stretches"
-        elif main.diagnosis.bent:
+        elif main.bent:
             title = "Apart from the shape that the model misses, the residuals show no clear memory"
         yield Figure(
             "residuals_in_time",
@@ -62,20 +66,20 @@ def diagnostics(analysis: Analysis) -> Iterator[Block]:
             "changes",
             title,
             f"The slope on the changes is {slope}.",
-            fit.trend_chart(main, trend, 140),
+            fit.trend_chart(Trace.of(main, main.fitted, None), trend, 140),
         )
 
 
 def residual_figures(analysis: Analysis, name: str, brief: bool = False) -> Iterator[Block]:
-    main = analysis.findings.main
-    if main.model.fit.exact:
+    main = analysis.findings.answer.diagnosis
+    if main.fitted.fit.exact:
         yield Text("The fit is exact, so there are no residuals to plot.")
         return
     first, *second = charts.residual_plots(main, brief)
-    shading = "" if main.logistic else marks.Sample(main.data.n).shading_note
+    shading = "" if charts.is_binned(main) else marks.Sample(main.data.n).shading_note
     band = "In a good fit the residuals form a level band of even width."
     band += " Blue lines join the means of bins." * (main.data.n >= 40)
-    if main.logistic:
+    if charts.is_binned(main):
         band = (
             "In a good fit the observed rates follow the diagonal, and the binned residuals stay "
             "near zero."
@@ -98,11 +102,9 @@ def residual_figures(analysis: Analysis, name: str, brief: bool = False) -> Iter
 
 def _seen(analysis: Analysis, flaws: dict[str, str]) -> str:
     """What the checks made of the flaws that a figure can show."""
-    statuses = {check.name: verdict.status for check, verdict in analysis.card}
+    statuses = {row.check.name: row.left.status for row in analysis.card}
     if found := [flaw for name, flaw in flaws.items() if statuses[name] == "warn"]:
         return f"The residuals show {phrases.listed(found)}"
-    if (groups := analysis.findings.main.diagnosis.explained_by) and "linearity" in flaws:
-        return f"The pooled residuals carry the pattern of the {groups} groups"
     if absent := [flaw for name, flaw in flaws.items() if statuses[name] == "pass"]:
         return (
             f"The checks find no {phrases.listed(absent, word='or')} that would change the answer"

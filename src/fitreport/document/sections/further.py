@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from fitreport.analysis import Analysis
 from fitreport.document.blocks import Block, Callout, Heading, Text
+from fitreport.document.sections.answer_figure import answer_figure
 from fitreport.document.sections.coefficients import robust_table
-from fitreport.document.sections.cover import answer_figure
 from fitreport.document.sections.diagnostics import residual_figures
+from fitreport.results import Analysis
 
 
 def further(analysis: Analysis) -> Iterator[Block]:
@@ -15,7 +15,7 @@ def further(analysis: Analysis) -> Iterator[Block]:
         yield Heading(summary.headline)
         yield Text(" ".join((*summary.answer, *summary.cautions, *summary.notes)))
         yield answer_figure(also.findings, f"also_{number}", 150)
-        yield robust_table(also.findings.main)
-        if warnings := [verdict.message for _, verdict in also.card if verdict.status == "warn"]:
+        yield robust_table(also.findings.answer.regression)
+        if warnings := [row.message for row in also.card if row.standing == "warn"]:
             yield Callout(" ".join(warnings))
         yield from residual_figures(also, f"also_{number}_diagnostics", brief=True)

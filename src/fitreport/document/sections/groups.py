@@ -3,17 +3,20 @@
 import math
 from collections.abc import Iterator
 
-from fitreport.analysis import Analysis
+from fitreport.analysis.group_fits import FEWEST_ROWS, FEWEST_ROWS_IN_SCAN
+from fitreport.analysis.grouping import Grouping
+from fitreport.analysis.plotted import Plotted
+from fitreport.analysis.regression import Regression
+from fitreport.analysis.skipped import Skipped
 from fitreport.document.blocks import Block, Callout, Figure, Table, Text
 from fitreport.document.charts import groups as charts
 from fitreport.document.charts import marks
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.numerics.inference import verdict_level
-from fitreport.study.groups import FEWEST_ROWS, FEWEST_ROWS_IN_SCAN, Grouping
-from fitreport.study.model import Skipped
-from fitreport.study.regression import Regression
+from fitreport.results import Analysis
 from fitreport.summary.support import grouped_by
 from fitreport.text import numbers, phrases
+from fitreport.text.families import family_words
 
 _MOST_FOUND = 2
 _MOST_TRIED = 12
@@ -21,7 +24,7 @@ _MOST_LEVELS = 24
 
 
 def groups(analysis: Analysis) -> Iterator[Block]:
-    main, found = analysis.findings.main, analysis.findings.groupings
+    main, found = analysis.findings.typed, analysis.findings.groupings
     if isinstance(found, Skipped):
         yield Text(found.reason)
         return
@@ -38,15 +41,16 @@ def groups(analysis: Analysis) -> Iterator[Block]:
         shown = [grouping for grouping in ranked if grouping.notable][:_MOST_FOUND]
         yield Text(_scan_result(main, ranked), "lead")
         yield _scan_table(ranked)
-    if shown and (
-        main.better is not None or (not main.model.straight and not main.data.focus.categorical)
-    ):
+    if not shown:
+        return
+    seen, focus = Plotted.at_typical_values(main.diagnosis), main.data.focus.name
+    if focus in main.diagnosis.curved or focus in analysis.findings.answer.courses:
         yield Callout(
             "The relationship is curved, so groups can differ in slope just by lying on "
             "different parts of the curve."
         )
     for number, grouping in enumerate(shown, 1):
-        yield _figure(main, grouping, number)
+        yield _figure(main, seen, grouping, number)
         if len(main.data.focus.levels) <= 2:
             yield _slopes(main, grouping)
 
@@ -104,18 +108,18 @@ def _name(grouping: Grouping) -> str:
     return " within ".join(column.label for column in grouping.by)
 
 
-def _figure(main: Regression, grouping: Grouping, number: int) -> Figure:
+def _figure(main: Regression, seen: Plotted, grouping: Grouping, number: int) -> Figure:
     level, drawn = numbers.level(main.confidence), len(charts.drawn_groups(grouping))
     caption = (
         [] if main.data.focus.categorical else [f"Each group's line with its {level} interval."]
     )
-    if marks.discrete_values(main.data.focus) is not None:
+    if seen.discrete is not None:
         caption.append("Large markers are means, with their intervals.")
     if (
         len(grouping.by) == 1
         and drawn <= charts.MOST_OVERLAID
         and grouping.fitted
-        and main.model.straight
+        and main.fitted.design.has_one_slope(main.data.focus.name)
     ):
         caption.append("The dashed line is the slope of all rows together.")
     caption.append(shown_of(drawn, len(grouping.groups), "groups", ", the largest"))
@@ -129,7 +133,7 @@ def _figure(main: Regression, grouping: Grouping, number: int) -> Figure:
         )
         if math.isnan(grouping.p):
             title = f"The pattern across {main.data.focus.label}, by {_name(grouping)}"
-    return Figure(f"groups_{number}", title, text, charts.group_chart(main, grouping))
+    return Figure(f"groups_{number}", title, text, charts.group_chart(main, seen, grouping))
 
 
 def _slopes(main: Regression, grouping: Grouping) -> Table:
@@ -178,5 +182,6 @@ def _slopes(main: Regression, grouping: Grouping) -> Table:
     )
     names = [phrases.shorten(column.label, 30) for column in grouping.by[::-1]]
     header = (*names, "Rows", "Intercept", "Slope", f"{numbers.level(main.confidence)} interval")
-    title = f"Slopes{' of the log odds' * main.logistic} by {_name(grouping)}"
+    scale = family_words(main.fitted.family).scale
+    title = f"Slopes{f' on the {scale} scale' * bool(scale)} by {_name(grouping)}"
     return table(title, header, rows, range(len(names)), " ".join(notes).strip())

@@ -1,21 +1,26 @@
-"""The model: its equation, its tables, and how sure it is."""
+"""The model as it was typed: its equation, its tables, and how sure it is."""
 
 from collections.abc import Iterator
 
-from fitreport.analysis import Analysis
+import numpy as np
+
+from fitreport.analysis.findings import Findings
+from fitreport.analysis.partial import added_variable, comparable_effects
+from fitreport.analysis.plotted import Trace
+from fitreport.analysis.regression import Regression
+from fitreport.analysis.resampling import resample
+from fitreport.analysis.skipped import Skipped
 from fitreport.document.blocks import Block, Callout, Figure, Heading, Table, Text
 from fitreport.document.charts import coefficients as charts
 from fitreport.document.charts import fit, marks
 from fitreport.document.sections import coefficients
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.numerics.arrays import ratio
-from fitreport.study.findings import Findings
-from fitreport.study.model import Skipped
-from fitreport.study.partial import added_variable, comparable_effects
-from fitreport.study.regression import Regression
-from fitreport.study.resampling import resample
-from fitreport.text import curves, numbers, phrases, slopes
+from fitreport.results import Analysis
+from fitreport.text import numbers, phrases
 from fitreport.text.equation import equation, term_labels
+from fitreport.text.families import family_words
+from fitreport.text.outcome import Outcome
 
 _MOST_EFFECTS = 16
 _MOST_ADDED = 6
@@ -23,57 +28,75 @@ _MOST_ADDED = 6
 
 def model(analysis: Analysis) -> Iterator[Block]:
     findings = analysis.findings
-    main = findings.main
-    method = "Logistic regression" if main.logistic else "Least squares"
-    yield Text(f"{method} on {phrases.count(main.data.n, 'row')} gives:", "lead")
-    yield Text(equation(main), "equation")
-    if (better := main.better) is not None:
-        name = curves.model_name(better.recommended.name, main.data)
+    typed, data = findings.typed, findings.data
+    if findings.answer.reasons:
         yield Callout(
-            f"This is the model that was asked for, but a {name} fits better: see Alternatives."
+            "This is the model as it was typed, for checking. Page one and the predictions come "
+            "from the answer, which differs from it."
         )
-    elif (
-        findings.reversal or findings.adjusted or main.absorbed_by or main.diagnosis.spurious_trend
-    ):
-        yield Callout("This is the model that was asked for; page one says why its slope misleads.")
-    yield coefficients.robust_table(main)
-    if not main.data.focus.categorical:
+    elif typed.diagnosis.spurious_trend or not findings.answer.focus.effect.knowable:
+        yield Callout(
+            "This is the model as it was typed; page one says why its slope cannot be taken as it "
+            "stands."
+        )
+    yield from stated(typed)
+    if not data.focus.categorical:
         yield _fit_figure(findings)
     if findings.rules:
         yield _rules(findings)
-    if len(main.data.predictors) > 1:
-        yield from _each_predictor(main)
-    yield coefficients.classical_table(main)
-    if not main.logistic:
-        yield coefficients.sums_of_squares(main)
-    yield coefficients.fit_statistics(main)
+    if len(data.predictors) > 1:
+        yield from _each_predictor(typed)
+    yield coefficients.classical_table(typed)
+    if not np.isnan(typed.goodness.ss_total):
+        yield coefficients.sums_of_squares(typed)
+    yield coefficients.fit_statistics(typed)
     yield Heading("How much the fit could vary")
-    yield _resampling(main)
+    yield _resampling(typed)
+
+
+def stated(regression: Regression) -> Iterator[Block]:
+    """A model's equation and its coefficients."""
+    data, fitted = regression.data, regression.fitted
+    method = phrases.sentence(family_words(fitted.family).method)
+    rows = phrases.count(fitted.fit.cases, "case" if data.sampling.count else "row")
+    yield Text(f"{method} on {rows} gives:", "lead")
+    yield Text(equation(data, fitted, fitted.coefficients(regression.confidence)), "equation")
+    yield coefficients.robust_table(regression)
 
 
 def _fit_figure(findings: Findings) -> Figure:
-    main = findings.main
-    sample = marks.Sample(main.data.n)
-    if main.logistic:
-        title = f"The fitted chance of {phrases.event(main.data)}, beside the observed rates"
-    elif main.model.fit.exact:
+    typed, answer = findings.typed, findings.answer
+    outcome, sample = Outcome.of(typed.data), marks.Sample(typed.data.n)
+    same = not answer.reasons
+    marked = [
+        one for one in findings.predictions if same and typed.fitted.is_simple and not one.sized
+    ]
+    trace = Trace.of(
+        typed.diagnosis,
+        answer.fitted if same else typed.fitted,
+        answer.model if same else None,
+        *(one.x for one in marked),
+    )
+    seen = trace.rows
+    if typed.fitted.fit.exact:
         title = "Every row lies on the fit"
+    elif typed.fitted.family.least_squares:
+        title = f"The fit typically misses a row by about {outcome.miss(typed.goodness.sigma)}"
     else:
-        miss = slopes.miss(main.data.response, main.goodness.sigma)
-        title = f"The fit typically misses a row by about {miss}"
+        title = f"The fitted {outcome.noun}, beside what was observed"
     caption = [
         "Grey segments are the residuals, whose squares the fit makes as small as it can."
-        * fit.shows_segments(main),
-        "Squares mark the predictions in the next section."
-        * bool(fit.predictions_on_line(findings)),
-        "Other predictors are held at typical values." * (len(main.data.predictors) > 1),
-        (sample.note if main.logistic else sample.shading_note).strip(),
+        * fit.shows_segments(seen),
+        "Squares mark the predictions in the next section." * bool(marked),
+        "All is adjusted for the rest of the model." * seen.adjusted,
+        (sample.shading_note if seen.has_dots else sample.note).strip(),
     ]
-    return Figure("fit", title, " ".join(filter(None, caption)), fit.model_chart(findings))
+    chart = fit.model_chart(typed.fitted, trace, findings.rules, marked)
+    return Figure("fit", title, " ".join(filter(None, caption)), chart)
 
 
 def _rules(findings: Findings) -> Table:
-    main = findings.main
+    main = findings.typed
     best = main.goodness.ss_residual
     rows = [("The fitted model", numbers.number(best, 5), "1.00")]
     for rule in findings.rules:
@@ -95,12 +118,12 @@ def _rules(findings: Findings) -> Table:
 
 
 def _each_predictor(main: Regression) -> Iterator[Figure]:
-    labels, effects = term_labels(main), comparable_effects(main)
+    labels, effects = term_labels(main.data, main.fitted.design), comparable_effects(main)
     if not effects:
         return
     by_size = sorted(effects, key=lambda column: -abs(effects[column].value))
     shown = _varied(main, by_size, _MOST_EFFECTS)
-    outcome = "log odds" if main.logistic else phrases.axis_title(main.data.response)
+    outcome = family_words(main.fitted.family).scale or main.data.response.label
     yield Figure(
         "coefficients",
         f"On a common scale, {labels[by_size[0]]} has the largest estimate",
@@ -129,7 +152,8 @@ def _varied(main: Regression, ranked: list[int], most: int) -> list[int]:
     if len(ranked) <= most:
         return sorted(ranked)
     by_term = (
-        [c for c in ranked if span.start <= c < span.stop] for span in main.model.design.spans
+        [c for c in ranked if span.start <= c < span.stop]
+        for span in main.fitted.design.spans.values()
     )
     allowed = {column for columns in by_term for column in columns[: most // 2]}
     return sorted([column for column in ranked if column in allowed][:most])
@@ -139,12 +163,12 @@ def _resampling(main: Regression) -> Block:
     found = resample(main)
     if isinstance(found, Skipped):
         return Text(found.reason)
-    labels = term_labels(main)
+    labels = term_labels(main.data, main.fitted.design)
     names = [
         "intercept"
-        if draws.column == 0 and main.model.design.intercept
+        if draws.column == 0 and main.fitted.design.intercept
         else "slope"
-        if main.model.straight
+        if main.fitted.design.has_one_slope(main.data.focus.name)
         else f"coefficient of {labels[draws.column]}"
         for draws in found.shown
     ]
@@ -169,7 +193,7 @@ def _resampling(main: Regression) -> Block:
         sample = marks.Sample(main.data.n)
         caption += (
             f" The last panel draws {charts.FAN_LINES} of the "
-            f"refits.{sample.note if main.logistic else sample.shading_note}"
+            f"refits.{sample.note if main.fitted.family.two_outcomes else sample.shading_note}"
         )
     title = f"In {level} of resamples the {names[0]} is from {first}"
     return Figure("resampling", title, caption, charts.resampling(main, found, names))

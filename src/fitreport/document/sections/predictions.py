@@ -3,135 +3,159 @@
 import math
 from collections.abc import Iterator
 
-from fitreport.analysis import Analysis
+import numpy as np
+
+from fitreport.analysis.answer import Answer
+from fitreport.analysis.predictions import Prediction
 from fitreport.document.blocks import Block, Callout, Text
 from fitreport.document.sections.tables import shown_of, table
-from fitreport.study.predictions import Prediction
-from fitreport.study.regression import Regression
+from fitreport.results import Analysis
 from fitreport.text import numbers, phrases
+from fitreport.text.outcome import Outcome
 
 _MOST_ROWS = 30
 _MOST_VARYING = 3
 
 
 def predictions(analysis: Analysis) -> Iterator[Block]:
-    main, found = analysis.findings.main, analysis.findings.predictions
-    data, shown, level = main.data, found[:_MOST_ROWS], numbers.level(main.confidence)
+    answer, found = analysis.findings.answer, analysis.findings.predictions
+    data, shown, level = answer.data, found[:_MOST_ROWS], numbers.level(answer.confidence)
+    outcome = (
+        Outcome(data.response, data.response.label, "average")
+        if shown[0].sized
+        else Outcome.of(data)
+    )
+    words = _Words(answer, outcome)
     columns = [column for column, _ in shown[0].at]
     varying = [i for i in range(len(columns)) if len({p.at[i][1] for p in shown}) > 1] or [0]
-    labels = {column.name: phrases.axis_title(column) for column in data.columns}
     fixed = [
-        f"{labels[column.name]} at {phrases.value_of(column, value, 4, unit=False)}"
+        f"{phrases.axis_title(column)} at {phrases.value_of(column, value, 4, unit=False)}"
         for index, (column, value) in enumerate(shown[0].at)
         if index not in varying
     ]
     held = (
         phrases.listed(fixed, 6) if len(fixed) <= 6 else f"the other {len(fixed)} predictors fixed"
     )
-    yield Text(
-        _reading(main, shown, varying) + f" These predictions hold {held}." * bool(fixed), "lead"
-    )
+    groups = phrases.listed([column.label for column in data.sampling.within])
+    sentences = [
+        words.reading(shown, varying),
+        f"These predictions hold {held}." * bool(fixed),
+        f"They are for no particular {groups}, and average over those in the data." * bool(groups),
+    ]
+    yield Text(" ".join(filter(None, sentences)), "lead")
 
-    better = main.better if len(data.predictors) == 1 else None
+    single = outcome.is_amount and not all(math.isnan(one.interval[0]) for one in shown)
     rows = []
     for one in shown:
         at = [phrases.value_of(*one.at[index], unit=False) for index in varying]
         at = [", ".join(at)] if len(varying) > _MOST_VARYING else at
         at[0] += " *" * one.extrapolated
-        row = [*at, _value(main, one, one.estimate), _span(main, one, one.ci)]
-        row += [] if main.logistic else [_span(main, one, one.interval, single=True)]
-        if better is not None:
-            row.append(_value(main, one, main.recommended_at(one)))
-        rows.append([*row, f"{one.nearby_rows:,}", _value(main, one, one.nearby_mean)])
-    names = [phrases.shorten(labels[columns[index].name], 48 // len(varying)) for index in varying]
-    header = ["Predictors"] if len(varying) > _MOST_VARYING else names
-    words = range(len(header))
-    header += (
-        ["Chance", f"{level} interval"]
-        if main.logistic
-        else ["Predicted", f"Average ({level})", f"Single row ({level})"]
-    )
-    header += ["Better fit"] * (better is not None) + [
-        "Rows nearby",
-        "Their rate" if main.logistic else "Their mean",
+        ranges = [words.span(one, one.ci), *[words.span(one, one.interval, True)] * single]
+        rows.append(
+            [
+                *at,
+                words.value(one, one.estimate),
+                *ranges,
+                f"{one.nearby_rows:,}",
+                words.value(one, one.nearby_mean),
+            ]
+        )
+    names = [
+        phrases.shorten(phrases.axis_title(columns[index]), 48 // len(varying)) for index in varying
     ]
+    header = ["Predictors"] if len(varying) > _MOST_VARYING else names
+    text_columns = range(len(header))
+    if single:
+        header += [
+            "Predicted",
+            f"{'Typical' if data.response.log else 'Average'} ({level})",
+            f"Single row ({level})",
+        ]
+    else:
+        header += [phrases.sentence(outcome.kind), f"{level} interval"]
+    header += ["Rows nearby", "Their mean" if outcome.is_amount else "Their rate"]
     nearby = "at the same level of" if data.focus.categorical else "within 5% of the range of"
-    adjusted = len(data.predictors) > 1 and not main.logistic
+    adjusted = ", adjusted to typical values of the rest" * (not answer.fitted.is_simple)
     notes = [
-        f"Nearby means {nearby} "
-        f"{data.focus.label}{', adjusted to typical values of the other predictors' * adjusted}.",
+        f"Nearby means {nearby} {data.focus.label}{adjusted}.",
         shown_of(len(shown), len(found), "predictions", "; the JSON file has them all"),
     ]
-    title = (
-        f"Predicted {phrases.axis_title(data.response)}"
-        if not main.logistic
-        else phrases.sentence(phrases.outcome(data))
+    yield table(
+        f"Predicted {outcome.axis_title}", header, rows, text_columns, " ".join(notes).strip()
     )
-    yield table(title, header, rows, words, " ".join(notes).strip())
+    yield from map(Callout, _cautions(answer, found))
+
+
+class _Words:
+    def __init__(self, answer: Answer, outcome: Outcome) -> None:
+        self.answer, self.outcome = answer, outcome
+
+    def value(self, one: Prediction, value: float, single: bool = False) -> str:
+        """With the digits that the interval supports; fewer for what a single row might be."""
+        if self.outcome.is_share:
+            return numbers.percent(value)
+        shown, low, high, row_low, row_high = self.outcome.shown([value, *one.ci, *one.interval])
+        if single and row_low.is_integer() and row_high.is_integer() and shown < 1e4:
+            return numbers.rounded(shown, 0)
+        precision = np.fmax((high - low) / 2, (row_high - row_low) / (16 if single else 160))
+        return numbers.supported(
+            shown,
+            float(min(precision, shown) if self.answer.link == "log" and shown else precision),
+        )
+
+    def span(self, one: Prediction, ends: tuple[float, float], single: bool = False) -> str:
+        if math.isnan(ends[0]):
+            return numbers.UNDEFINED
+        return " to ".join(dict.fromkeys(self.value(one, end, single) for end in ends))
+
+    def reading(self, shown: tuple[Prediction, ...], varying: list[int]) -> str:
+        """Of a prediction that lies among the rows."""
+        if not (inside := [one for one in shown if not one.extrapolated]):
+            return ""
+        one, outcome = inside[len(inside) // 2], self.outcome
+        where = phrases.listed(
+            [f"{one.at[i][0].plain_label} is {phrases.value_of(*one.at[i])}" for i in varying]
+        )
+        estimate, low, high = (
+            phrases.with_unit(self.value(one, v, i > 0), outcome.unit * (not outcome.is_share))
+            for i, v in enumerate((one.estimate, *one.interval))
+        )
+        text = f"Where {where}, the model puts {outcome.subject} at {estimate}"
+        if not outcome.is_amount or self.answer.fitted.fit.exact or math.isnan(one.interval[0]):
+            return text + "."
+        usually = " for a typical row" if outcome.response.log else " on average"
+        return (
+            f"{text}{usually}, and expects {numbers.level(self.answer.confidence)} of such rows "
+            f"between {low} and {high}."
+        )
+
+
+def _cautions(answer: Answer, found: tuple[Prediction, ...]) -> Iterator[str]:
+    data = answer.data
     if any(one.extrapolated for one in found):
-        yield Callout(_outside(main))
-    if not main.logistic and data.y.min() >= 0 > min(one.estimate for one in shown):
-        yield Callout(
+        seen = "a value, or a combination of values, that no row comes near"
+        if len(data.modelled) == 1 and not len(answer.diagnosis.odd.dropped):
+            seen = f"{data.focus.plain_label} runs only {phrases.extent(data.focus)}"
+        yield (
+            f"* Outside the observed range: {seen}. Nothing in the data shows that the pattern "
+            "continues there, and the intervals do not allow for that."
+        )
+    if answer.diagnosis.spurious_trend is not None:
+        yield (
+            "The two series may merely trend together, so these figures describe the past and "
+            "predict nothing."
+        )
+    if not data.response.log and data.y.min() >= 0 > min(one.estimate for one in found):
+        yield (
             f"Some predictions are negative, though {data.response.label} never is in the data: "
             "do not use them."
         )
-
-
-def _value(main: Regression, one: Prediction, value: float, single: bool = False) -> str:
-    """With the digits that the interval supports; fewer for what a single row might be."""
-    if main.logistic:
-        return numbers.percent(value)
-    precision = (one.ci[1] - one.ci[0]) / 2
-    if not main.model.fit.exact:
-        precision = max(precision, main.goodness.sigma / (4 if single else 40))
-    return numbers.supported(value, precision)
-
-
-def _span(
-    main: Regression, one: Prediction, ends: tuple[float, float], single: bool = False
-) -> str:
-    if math.isnan(ends[0]):
-        return numbers.UNDEFINED
-    return " to ".join(dict.fromkeys(_value(main, one, end, single) for end in ends))
-
-
-def _reading(main: Regression, shown: tuple[Prediction, ...], varying: list[int]) -> str:
-    inside = [one for one in shown if not one.extrapolated] or list(shown)
-    one, data = inside[len(inside) // 2], main.data
-    labels = {column.name: column.label for column in data.columns}
-    where = phrases.listed(
-        [f"{labels[one.at[i][0].name]} is {phrases.value_of(*one.at[i])}" for i in varying]
-    )
-    if main.logistic:
-        return (
-            f"Where {where}, the model puts {phrases.outcome(data)} at "
-            f"{numbers.percent(one.estimate)}."
+    elif any(
+        one.estimate in answer.fitted.family.bounds
+        for one in found
+        if one.ci[0] < math.inf and not one.sized
+    ):
+        yield (
+            f"Where the fit runs past the values that {data.response.label} takes in the data, "
+            "the prediction stops at their limit."
         )
-    if not math.isnan(curve := main.recommended_at(one)):
-        return (
-            f"Where {where}, the better fit puts {data.response.label} at about "
-            f"{phrases.with_unit(_value(main, one, curve), data.response.unit)}. The table's other "
-            "figures and its intervals come from the straight line, which fits less well."
-        )
-    estimate, low, high = (
-        phrases.with_unit(_value(main, one, v, i > 0), data.response.unit)
-        for i, v in enumerate((one.estimate, *one.interval))
-    )
-    text = f"Where {where}, the model puts {data.response.label} at {estimate} on average"
-    if main.model.fit.exact or math.isnan(one.interval[0]):
-        return text + "."
-    follows = ["the changing scatter"] * (main.forecaster.spread is not None)
-    follows += ["the real shape of the errors"] * (main.forecaster.reach is not None)
-    text += f", and expects {numbers.level(main.confidence)} of such rows between {low} and {high}."
-    return text + (f" That range follows {phrases.listed(follows)}." if follows else "")
-
-
-def _outside(main: Regression) -> str:
-    focus = main.data.focus
-    seen = "a value, or a combination of values, that no row comes near"
-    if len(main.data.predictors) == 1:
-        seen = f"{focus.label} runs only {phrases.extent(focus)}"
-    return (
-        f"* Outside the observed range: {seen}. Nothing in the data shows that the pattern "
-        "continues there, and the intervals do not allow for that."
-    )

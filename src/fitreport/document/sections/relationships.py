@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fitreport.analysis import Analysis
+from fitreport.analysis.findings import Findings
+from fitreport.analysis.plotted import discrete_values
 from fitreport.columns import roles
 from fitreport.columns.variable import Variable
 from fitreport.document.blocks import Block, Figure, FigurePair, Table, Text
@@ -13,7 +14,7 @@ from fitreport.document.charts import relationships as charts
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.numerics.association import Association
 from fitreport.numerics.moments import Moments
-from fitreport.study.findings import Findings
+from fitreport.results import Analysis
 from fitreport.text import numbers, phrases
 
 _MOST_IN_MATRIX = 7
@@ -81,7 +82,7 @@ def _covariances(columns: tuple[Variable, ...], matrices: Association, note: str
 
 
 def _joint(findings: Findings, width: float) -> Figure:
-    data = findings.main.data
+    data = findings.data
     skews = {
         c.label: Moments.of(c.values).skew
         for c in (data.focus, data.response)
@@ -108,7 +109,7 @@ def _joint(findings: Findings, width: float) -> Figure:
 
 
 def _grouped(findings: Findings) -> Iterator[Figure]:
-    data = findings.main.data
+    data = findings.data
     ranked = sorted(
         findings.tested_groupings, key=lambda g: (not g.asked, not g.asked and not g.notable)
     )
@@ -122,7 +123,7 @@ def _grouped(findings: Findings) -> Iterator[Figure]:
     sizes = np.bincount(by[0].values[present])
     means = np.bincount(by[0].values[present], data.y[present]) / np.maximum(sizes, 1)
     ends = [int(means.argmax()), int(means.argmin())]
-    if data.event is None:
+    if data.success is None:
         high, low = (
             phrases.with_unit(text, data.response.unit) for text in numbers.alike(means[ends])
         )
@@ -145,14 +146,14 @@ def _grouped(findings: Findings) -> Iterator[Figure]:
 
 def _pairs(analysis: Analysis) -> Iterator[Figure]:
     findings = analysis.findings
-    data = findings.main.data
+    data = findings.data
     by_name = {column.name: column for column in data.columns}
-    further = [by_name[also.findings.main.data.response.name] for also in analysis.also[:2]]
+    further = [by_name[also.findings.data.response.name] for also in analysis.also[:2]]
     responses = [
         data.response,
         *(column for column in further if column.name != data.response.name),
     ]
-    gains = {found.column.name: found.gain for found in findings.omitted}
+    gains = {found.column.name: found.gain for found in findings.improvements}
     own = [predictor.name for predictor in data.predictors]
     taken = {response.name for response in responses}
     others = [
@@ -170,17 +171,17 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
     shown = others[:_MOST_PAIRED]
     if len(shown) * len(responses) < 2:
         return
-    best = next((found.column for found in findings.omitted if found.matters), None)
+    best = next((found.column for found in findings.improvements if found.matters), None)
     if best is not None and best.name in {column.name for column in shown}:
         title = (
             f"Beyond the model's own columns, {best.label} says most about {data.response.label}"
         )
-    elif findings.omitted and best is None:
+    elif findings.improvements and best is None:
         title = "Simply adding one more of these columns would not clearly improve the model"
     else:
         title = f"{data.response.label} against the other columns"
     caption = "Columns with few values are spread sideways. " * any(
-        marks.discrete_values(c) is not None for c in shown
+        discrete_values(c) is not None for c in shown
     )
     caption += shown_of(len(shown), len(others), "columns") + marks.Sample(data.n).note
     yield Figure("pairs", title, caption.strip(), charts.pair_plot(responses, shown))

@@ -2,17 +2,28 @@
 
 from collections.abc import Iterator
 
-from fitreport.analysis import Analysis
+from fitreport.analysis.answer import Answer
 from fitreport.document.blocks import Block, Heading, Methods, Text
-from fitreport.study.alternatives import Alternatives
-from fitreport.study.regression import Regression
+from fitreport.results import Analysis
 from fitreport.summary.support import grouped_by
-from fitreport.text import curves, numbers, phrases
+from fitreport.text import numbers, phrases
+from fitreport.text.families import family_words
 from fitreport.version import __version__
+
+_ERRORS = {
+    "classical": "the variance that chance alone gives such counts, "
+    "since there are too few rows to "
+    "measure another",
+    "HC3": "HC3 standard errors, which stay valid when the scatter is uneven",
+    "HAC": "HAC standard errors (from the equal-weighted cosine estimator, {df:.0f} degrees of "
+    "freedom), which allow for uneven scatter and dependent rows",
+    "CR2": "CR2 standard errors with Satterthwaite's degrees of freedom, which allow for any "
+    "dependence inside a cluster",
+}
 
 
 def review(analysis: Analysis) -> Iterator[Block]:
-    main = analysis.findings.main
+    main = analysis.findings.answer
     source = main.data.table
     yield Text(" ".join([f"{analysis.summary.headline}.", *_standing(analysis)]))
     yield Text(" ".join(_limits(main)))
@@ -28,26 +39,19 @@ def review(analysis: Analysis) -> Iterator[Block]:
 
 def _standing(analysis: Analysis) -> Iterator[str]:
     findings = analysis.findings
-    main = findings.main
-    if warned := [
-        check.title.lower() for check, verdict in analysis.card if verdict.status == "warn"
-    ]:
+    warned, handled = (
+        [row.check.title.lower() for row in analysis.card if row.standing == standing]
+        for standing in ("warn", "handled")
+    )
+    if warned:
         yield (
             f"The report card warns about {phrases.listed(warned, 8)}; page one says what follows "
             "from that."
         )
-    else:
+    if handled:
+        yield f"The answer allows for what the checks found about {phrases.listed(handled, 8)}."
+    if not warned and not handled:
         yield "No check that could be made raises a warning."
-    if (
-        isinstance(found := main.alternatives, Alternatives)
-        and len(found.models) > 1
-        and not main.data.focus.categorical
-        and not main.diagnosis.odd.decisive
-    ):
-        yield (
-            f"Of {len(found.models)} models compared, the "
-            f"{curves.model_name(found.recommended.name, main.data)} is recommended."
-        )
     single = [g for g in findings.tested_groupings if len(g.by) == 1 and g.common is not None]
     matter = [grouped_by(g) for g in single if g.notable]
     rest = [grouped_by(g) for g in single if not g.notable]
@@ -55,60 +59,52 @@ def _standing(analysis: Analysis) -> Iterator[str]:
         yield f"Grouping by {phrases.listed(matter, word='or')} changes the picture."
     if rest:
         yield f"No clear difference in slope shows by {phrases.listed(rest, word='or')}."
-    if helpful := [found.column.label for found in findings.omitted if found.matters]:
+    if helpful := [found.column.label for found in findings.improvements if found.matters]:
         yield f"A fuller model could start by adding {helpful[0]}."
 
 
-def _limits(main: Regression) -> Iterator[str]:
+def _limits(main: Answer) -> Iterator[str]:
     focus = main.data.focus
     yield (
         "These results describe association in these rows; by themselves they do not show that "
         "one thing causes another."
     )
     if not focus.categorical:
-        yield f"They cover {focus.label} {phrases.extent(focus)}, and say nothing beyond that."
-    if main.diagnosis.dependence is None:
+        yield (
+            f"They cover {focus.plain_label} {phrases.extent(focus)}, and say nothing beyond that."
+        )
+    if not main.diagnosis.dependent:
         yield (
             "The intervals take the rows to be independent, and are too narrow if rows come in "
             "related batches."
         )
 
 
-def _methods(main: Regression) -> Iterator[str]:
-    level = numbers.level(main.confidence)
-    if main.model.fit.diverging is not None:
+def _methods(main: Answer) -> Iterator[str]:
+    fitted, words = main.fitted, family_words(main.fitted.family)
+    errors = _ERRORS[fitted.inference.kind].format(df=fitted.inference.df)
+    if fitted.fit.diverging is not None:
         yield (
-            f"The model is a logistic regression with Firth's penalty. Its {level} intervals are "
-            "Wald intervals, which are rough under separation."
+            f"The answer is a {words.method} with Firth's penalty. Where the outcomes separate, "
+            "tests use the penalised likelihood ratio, and intervals are rough."
         )
     else:
-        fitting = (
-            "a logistic regression, fitted by maximum likelihood"
-            if main.logistic
-            else "fitted by least squares, through a QR factorisation of centred and scaled columns"
-        )
-        errors = "HC3 standard errors, which stay valid when the scatter is uneven"
-        if (dependence := main.diagnosis.dependence) is not None:
-            how = (
-                "for batches of rows"
-                if dependence.order.clusters
-                else "from the equal-weighted cosine estimator"
-            )
-            errors = (
-                f"HAC standard errors ({how}, {main.inference.df:.0f} degrees of freedom), which "
-                "allow for uneven scatter and dependent rows"
-            )
         yield (
-            f"The model is {fitting}. The {level} intervals and the p-values use {errors}. The "
-            "coefficients use every row in use."
+            f"The answer comes from {words.method}, {words.fitting}. The "
+            f"{numbers.level(main.confidence)} intervals and the p-values use {errors}."
         )
+    yield (
+        "Effects are differences between predictions, averaged over the rows, with errors by the "
+        "delta method. With several predictors, the first is judged alone, and the verdicts on "
+        "the others are corrected for their number."
+    )
     yield (
         "Odd rows are found by predicting them from the other rows, and judged by refitting "
         "without them. The other checks then look at the remaining rows, with any curve and any "
         "change in scatter taken out in turn, so that one flaw is reported once."
     )
     yield (
-        "Groups are compared by a robust Wald test of the interaction. Alternative models are "
-        "ranked by cross-validated error, and the simplest that is not clearly worse is "
-        "recommended."
+        "Groups are compared by a robust Wald test of the interaction. Where a check finds a "
+        "bend, or a line would leave the possible range, other shapes and families are ranked by "
+        "cross-validated error."
     )

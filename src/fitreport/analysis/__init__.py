@@ -1,0 +1,1 @@
+"""The statistics of one dataset: the typed model, the choice of the answer, and what it says."""

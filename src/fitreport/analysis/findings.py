@@ -1,0 +1,136 @@
+"""All the statistics of one report."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from fitreport.analysis import effects
+from fitreport.analysis.alternatives import Alternatives, compare
+from fitreport.analysis.answer import Answer
+from fitreport.analysis.choice import Choice, Evidence, choose
+from fitreport.analysis.explore import Relations, relate
+from fitreport.analysis.grouping import Grouping
+from fitreport.analysis.groups import fit_groups
+from fitreport.analysis.omitted import Omitted, find_omitted
+from fitreport.analysis.predictions import Prediction, predictions
+from fitreport.analysis.reasons import Curved, Grouped, OtherFamily
+from fitreport.analysis.recommendation import Recommendation, recommend
+from fitreport.analysis.regression import Regression
+from fitreport.analysis.skipped import Skipped
+from fitreport.analysis.trials import trial_model
+from fitreport.analysis.typed import typed_model
+from fitreport.checks.card import Card, report_card
+from fitreport.checks.diagnosis import Diagnosis, diagnose, within_groups
+from fitreport.columns.dataset import Dataset
+from fitreport.errors import InputError
+from fitreport.model.effects import Comparison
+from fitreport.numerics.arrays import scaled_rows
+from fitreport.spec import Spec
+
+
+@dataclass(frozen=True)
+class RuleOfThumb:
+    slope: float
+    intercept: float
+    ss_residual: float
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    typed: Regression
+    answer: Answer
+    card: Card
+    alternatives: Alternatives | Skipped
+    recommendation: Recommendation
+    relations: Relations | None = None  # None for a further response, like all below it
+    groupings: tuple[Grouping, ...] | Skipped = ()
+    omitted: tuple[Omitted, ...] = ()  # from the typed model
+    predictions: tuple[Prediction, ...] = ()
+    rules: tuple[RuleOfThumb, ...] = ()
+
+    @property
+    def data(self) -> Dataset:
+        return self.typed.data
+
+    @property
+    def tested_groupings(self) -> tuple[Grouping, ...]:
+        return () if isinstance(self.groupings, Skipped) else self.groupings
+
+    @cached_property
+    def improvements(self) -> tuple[Omitted, ...]:
+        """The columns that the answer omits."""
+        same = self.answer.diagnosis.working is self.typed.diagnosis.working
+        return self.omitted if same or not self.omitted else find_omitted(self.answer.diagnosis)
+
+    @cached_property
+    def pooled(self) -> Comparison:
+        """The first predictor's effect in the typed model, against the answer's reference."""
+        levels = self.answer.focus.levels
+        reference = None if levels is None else levels[0]
+        return effects.effect_of(
+            self.typed.fitted, self.data.focus, self.typed.confidence, reference
+        )[1].comparisons[0]
+
+
+def investigate(data: Dataset, spec: Spec, briefly: bool = False) -> Findings:
+    """Briefly is for a further response, which gets no groups, predictions or other columns."""
+    spec = replace(spec, family=None) if briefly else spec
+    references = effects.references(data, spec.reference)
+    typed = diagnose(data, typed_model(data, spec), spec.confidence)
+    rules = () if briefly else _rules_of_thumb(typed, spec)
+    trial = trial_model(typed.fitted, typed.odd.dropped)
+    alternatives = compare(typed, trial)
+    groupings = () if briefly else fit_groups(typed)
+    omitted = () if briefly else find_omitted(typed)
+    beaten = isinstance(alternatives, Alternatives) and alternatives.beaten
+    tested = () if isinstance(groupings, Skipped) else groupings
+    best = choose(Evidence(typed, trial, beaten, tested, omitted), spec.family is not None)
+    recommendation = recommend(alternatives, typed, best, trial)
+    judged = _in_the_light_of(typed, best, recommendation)
+    choice = Choice(judged, ()) if spec.as_typed else best
+    choice = replace(choice, diagnosis=judged) if choice.diagnosis is typed else choice
+    answer = Answer.of(choice, references, bounded=not spec.as_typed)
+    card = report_card(judged, choice.diagnosis, choice.without_odd_rows)
+    found = Findings(Regression(judged, judged.fitted), answer, card, alternatives, recommendation)
+    if briefly:
+        return found
+    asked = tuple(predictions(answer, spec))
+    return replace(
+        found,
+        relations=relate(data),
+        groupings=groupings,
+        omitted=omitted,
+        predictions=asked,
+        rules=rules,
+    )
+
+
+def _in_the_light_of(typed: Diagnosis, best: Choice, recommendation: Recommendation) -> Diagnosis:
+    """The typed model's flaws, now that it is known what lies behind them."""
+    curved = [reason.column.name for reason in best.reasons if isinstance(reason, Curved)]
+    focus, bend = typed.data.focus.name, typed.bend
+    through_the_link = recommendation.is_curve and typed.fitted.design.is_straight(focus)
+    if through_the_link and focus not in curved and not (bend and bend.matters):
+        curved.insert(0, focus)
+    mixture = next(
+        (r for r in best.reasons if isinstance(r, Grouped) and r.why in ("reverses", "fades")), None
+    )
+    reshaped = any(isinstance(reason, Curved | OtherFamily) for reason in best.reasons)
+    if mixture is not None and not reshaped:
+        return within_groups(typed, best.diagnosis.odd.clean, mixture.column.label)
+    return replace(typed, curved=tuple(curved)) if curved else typed
+
+
+def _rules_of_thumb(typed: Diagnosis, spec: Spec) -> tuple[RuleOfThumb, ...]:
+    data = typed.data
+    if spec.line and (data.focus.categorical or not typed.fitted.family.least_squares):
+        raise InputError(
+            "--line needs a numeric response, fitted by least squares, and a numeric first "
+            "predictor."
+        )
+    rules = []
+    for slope, intercept in spec.rules_of_thumb:
+        errors = data.y - intercept - slope * data.focus.values
+        rules.append(
+            RuleOfThumb(slope, intercept, float(scaled_rows(errors, typed.fitted.prior) @ errors))
+        )
+    return tuple(rules)

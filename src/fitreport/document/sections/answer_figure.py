@@ -1,0 +1,153 @@
+"""The figure that goes with page one's answer."""
+
+import numpy as np
+
+from fitreport.analysis.answer import Answer
+from fitreport.analysis.findings import Findings
+from fitreport.analysis.plotted import Plotted, Trace, averaged, grid
+from fitreport.analysis.reasons import Grouped, WithoutOddRows
+from fitreport.analysis.strands import strands
+from fitreport.analysis.values import commonest_levels
+from fitreport.document.blocks import Figure
+from fitreport.document.charts import fit, marks
+from fitreport.document.charts.chart import Chart
+from fitreport.document.charts.strands import strands_chart
+from fitreport.numerics.arrays import Floats
+from fitreport.summary import support
+from fitreport.text import numbers, phrases
+from fitreport.text.outcome import Outcome
+
+
+def answer_figure(findings: Findings, name: str, height: float) -> Figure:
+    answer = findings.answer
+    data, sample = answer.data, marks.Sample(answer.data.n)
+    if found := _in_strands(findings, name, height):
+        return found
+    trace = Trace.of(answer.diagnosis, answer.fitted, answer.model)
+    if (trend := answer.diagnosis.spurious_trend) is not None:
+        caption = (
+            f"Each dot on the left is a row, and on the right a step in time.{sample.shading_note}"
+        )
+        return Figure(
+            name,
+            "The values move together; their changes do not",
+            caption,
+            fit.trend_chart(trace, trend, height),
+        )
+    if answer.focus.levels is None:
+        label, rival = _rival(answer)
+        chart = fit.answer_chart(trace, height, label, rival)
+        return Figure(name, _title(answer), _reading(answer, trace.rows, chart), chart)
+    chart, count = fit.levels_chart(answer, trace, height), len(answer.focus.levels)
+    caption = _reading(answer, trace.rows, chart)
+    if count > fit.MOST_LEVELS_ACROSS:
+        caption = f"Lines are {numbers.level(answer.confidence)} intervals.{_allowing(answer)}"
+        caption += f" These are the highest and the lowest of {count:,} groups." * (
+            count > fit.levels_that_fit(height)
+        )
+    differ = "differ" if answer.focus.clear else "do not clearly differ"
+    return Figure(
+        name,
+        f"The {data.focus.label} groups {differ} in {Outcome.of(data).subject}",
+        caption,
+        chart,
+    )
+
+
+def _in_strands(findings: Findings, name: str, height: float) -> Figure | None:
+    answer, focus = findings.answer, findings.data.focus
+    pair, grouped, pooled = answer.leading_interaction, answer.reason(Grouped), None
+    if len(focus.levels) > fit.MOST_LEVELS_ACROSS:
+        return None
+    if pair is not None and pair.telling:
+        column, values = pair.moderator, np.array([at for at, _ in pair.slices])
+        title = (
+            f"{Outcome.of(answer.data).opener} by {focus.plain_label}, at "
+            f"{'each value' if column.categorical else 'several values'} of {column.plain_label}"
+        )
+    elif (
+        grouped is not None
+        and grouped.why in ("reverses", "fades")
+        and grouped.column in answer.data.added
+    ):
+        column, values = grouped.column, commonest_levels(grouped.column)
+        by = support.group_label(column)
+        title = f"Within {by} groups, the picture is not that of all rows pooled"
+        if answer.focus.levels is None:
+            x = grid(findings.typed.fitted, focus)
+            pooled = x, averaged(findings.typed.fitted, focus, x, answer.confidence).mean
+            if grouped.why == "reverses":
+                title = f"The lines within {by} groups slope against the pooled line"
+    else:
+        return None
+    found, seen = strands(answer, column, values)
+    levels, level = answer.focus.levels is not None, numbers.level(answer.confidence)
+    caption = f"{'Bars' if levels else 'Bands'} are {level} intervals."
+    caption += " Each dot takes the colour of the nearest value." * (
+        seen.has_dots and not np.isin(column.values[:100], values).all() and not column.categorical
+    )
+    caption += " The rest is allowed for." * (
+        len(answer.data.modelled) > 2 or bool(answer.fitted.recipe.within)
+    )
+    chart = strands_chart(seen, column, found, levels, pooled, height)
+    return Figure(name, title, caption + marks.Sample(answer.data.n).note * seen.has_dots, chart)
+
+
+def _rival(answer: Answer) -> tuple[str, tuple[str, Floats, Floats] | None]:
+    """With odd rows, the answer's own label and the fit that treats them the other way."""
+    diagnosis, focus = answer.diagnosis, answer.data.focus
+    if not len(diagnosis.odd.dropped) or not answer.fitted.design.is_straight(focus.name):
+        return "", None
+    without = f"without {'it' if np.ptp(answer.data.lines[diagnosis.odd.rows]) == 0 else 'them'}"
+    own, name, other = ("all rows", without, diagnosis.odd.clean)
+    if answer.reason(WithoutOddRows):
+        own, name, other = (without, "all rows", diagnosis.fitted)
+    x = grid(other, focus)
+    return own, (name, x, averaged(other, focus, x, answer.confidence).mean)
+
+
+def _title(answer: Answer) -> str:
+    focus, outcome, odd = answer.data.focus, Outcome.of(answer.data), answer.diagnosis.odd
+    if not answer.focus.effect.knowable:
+        return "This line is only one of many that fit equally well"
+    if odd.decisive:
+        return "The line goes wherever the marked row is"
+    if len(odd.rows):
+        return (
+            "The marked "
+            f"{'row stands' if np.ptp(answer.data.lines[odd.rows]) == 0 else 'rows stand'} apart "
+            "from the rest"
+        )
+    if focus.name in answer.courses:
+        return f"The fitted course of {outcome.subject} along {focus.plain_label}"
+    if answer.focus.clear or answer.fitted.fit.diverging is not None:
+        way = "rises" if answer.focus.effect.comparisons[0].linear.value > 0 else "falls"
+        return (
+            f"The fitted {outcome.noun if outcome.is_amount else outcome.kind} {way} with "
+            f"{focus.plain_label}"
+        )
+    return f"No clear trend in {outcome.subject} along {focus.plain_label}"
+
+
+def _allowing(answer: Answer) -> str:
+    data = answer.data
+    others = [
+        support.group_label(c) for c in (*list(data.modelled.values())[1:], *data.sampling.within)
+    ]
+    names = phrases.listed(others) if len(others) <= 3 else "the other predictors"
+    return f" All is adjusted for {names}." * bool(others)
+
+
+def _reading(answer: Answer, seen: Plotted, chart: Chart) -> str:
+    sample, panel = marks.Sample(answer.data.n), chart.panels[0]
+    if seen.has_dots:
+        each = "case" if answer.data.sampling.count else "row"
+        spread = " They are spread sideways to show them all." * (seen.discrete is not None)
+        how = f"Each dot is a {each}.{spread}" if sample.whole else sample.shading_note
+    else:
+        strips = panel is not None and fit.has_strips(seen, panel.y) and not panel.y.categorical
+        how = (
+            f"Dots along the top and bottom are rows with and without the outcome.{sample.note}"
+            * strips
+        )
+    return f"{how}{_allowing(answer)}".strip()

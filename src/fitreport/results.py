@@ -1,0 +1,63 @@
+"""The numbers of a report with their verdicts and summary, before anything is drawn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fitreport import results_json
+from fitreport.analysis.findings import Findings, investigate
+from fitreport.checks.card import Card
+from fitreport.columns.prepare import prepare
+from fitreport.read.table import Table
+from fitreport.spec import Spec
+from fitreport.summary import Summary, summarise
+
+
+@dataclass(frozen=True)
+class Changes:
+    """How a report differs from its previous build."""
+
+    material: bool
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    spec: Spec
+    findings: Findings
+    summary: Summary
+    also: tuple["Analysis", ...] = ()
+    changes: Changes | None = None
+
+    @classmethod
+    def of(cls, table: Table, spec: Spec) -> "Analysis":
+        def judged(findings: Findings, also: tuple[Analysis, ...] = ()) -> Analysis:
+            return cls(spec, findings, summarise(findings), also)
+
+        main, *further = prepare(table, spec)
+        findings = investigate(main, spec)
+        return judged(
+            findings, tuple(judged(investigate(data, spec, briefly=True)) for data in further)
+        )
+
+    @property
+    def card(self) -> Card:
+        return self.findings.card
+
+    @property
+    def warnings(self) -> list[str]:
+        """The names of the main response's checks that warn."""
+        return [row.check.name for row in self.card if row.typed.status == "warn"]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The results as plain values, exactly as the JSON file holds them."""
+        changes = self.changes
+        return {
+            "schema": results_json.SCHEMA,
+            **results_json.response(self.findings, self.summary),
+            **results_json.exploration(self.findings),
+            "also": [results_json.response(a.findings, a.summary) for a in self.also],
+            "changes": changes and {"material": changes.material, "notes": list(changes.notes)},
+        }
+
+    def __repr__(self) -> str:
+        return f"<Analysis: {self.summary.headline}>"

@@ -1,0 +1,122 @@
+"""What the model is of, as readers think of it: an amount, a chance or a rate."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.sampling import finished
+from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import Floats
+from fitreport.numerics.inference import Estimate
+from fitreport.text import numbers, phrases
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    response: Variable
+    noun: str  # "tip", "chance of churn", "rate of claims"
+    kind: str  # "average", "typical value", "chance" or "rate"
+    unit: str = ""
+    factor: float = 1.0  # from the model's units to those shown
+    per: str = ""  # of a rate: "per 1,000 units of holders"
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Outcome":
+        y, drawn = data.response, data.sampling
+        if drawn.event is not None:
+            factor, per = _per(float(finished(drawn.event).sum() / (y.values.sum() or 1)), y)
+            return cls(y, f"rate of {drawn.event.label}", "rate", "", factor, per)
+        if drawn.exposure is not None:
+            factor, per = _per(float(data.y.sum() / drawn.exposure.values.sum()), drawn.exposure)
+            return cls(y, f"rate of {y.label}", "rate", y.unit, factor, per)
+        if drawn.trials is not None:
+            return cls(y, f"rate of {y.label} out of {drawn.trials.label}", "rate", "%", 100)
+        if data.success is not None:
+            return cls(y, f"chance of {phrases.event(data)}", "chance", "%", 100)
+        return cls(y, y.plain_label, "typical value" if y.log else "average", y.plain_unit)
+
+    @property
+    def is_amount(self) -> bool:
+        """Whether it is the response itself, and not a chance or a rate."""
+        return self.kind not in ("chance", "rate")
+
+    @property
+    def is_share(self) -> bool:
+        return not self.is_amount and self.factor == 100 and self.unit == "%"
+
+    @property
+    def subject(self) -> str:
+        return self.noun if self.is_amount else f"the {self.noun}"
+
+    @property
+    def opener(self) -> str:
+        """The subject at the start of a sentence; a name from the data keeps its case."""
+        return self.noun if self.is_amount else f"The {self.noun}"
+
+    @property
+    def usually(self) -> str:
+        """ "on average", except that the mean of a log turns back into a typical value."""
+        return "typically" if self.response.log else "on average"
+
+    @property
+    def axis_title(self) -> str:
+        unit = f" ({self.unit})" * bool(self.unit and not self.is_share)
+        return f"{self.noun}{unit} {self.per}".strip()
+
+    def directed(self, way: str) -> str:
+        """ "higher tip", or "a higher chance of churn"."""
+        return f"{way} {self.noun}" if self.is_amount else f"a {way} {self.noun}"
+
+    def shown(self, values: Floats | Sequence[float]) -> Floats:
+        return self.response.plain(np.asarray(values, dtype=float)) * self.factor
+
+    def amounts(self, values: Floats | Sequence[float], digits: int = 3) -> list[str]:
+        """With enough digits to tell them apart."""
+        if self.is_share:
+            rounded = [numbers.percent(value) for value in values]
+            if len(set(rounded)) == len(set(values)) and not 0 < np.ptp(values) < 0.03:
+                return rounded
+        shown = self.shown(values)
+        if len(shown) and 0 < 30 * np.fmin.reduce(shown) < np.fmax.reduce(shown):
+            return [phrases.with_unit(numbers.number(value, digits), self.unit) for value in shown]
+        return [
+            phrases.with_unit(text, self.unit)
+            for text in numbers.alike(shown, digits - self.is_share)
+        ]
+
+    def roughly(self, values: Floats) -> list[str]:
+        """With the digits that show how far apart they are."""
+        shown = self.shown(values)
+        if self.is_share or not np.ptp(shown) > 0:
+            return self.amounts(values, 2)
+        if 0 < 30 * shown.min() < shown.max():
+            return [phrases.with_unit(numbers.rough(value), self.unit) for value in shown]
+        decimals = numbers.decimals_for(float(np.ptp(shown)), 2)
+        decimals += decimals < 0 and numbers.decimals_for(float(np.abs(shown).min()), 2) > decimals
+        return [phrases.with_unit(numbers.rounded(value, decimals), self.unit) for value in shown]
+
+    def gap(self, difference: Estimate, confidence: float) -> str:
+        """ "3.0 percentage points (95% interval 0.8 to 5.2)"."""
+        gap = difference.times(self.factor)
+        amount = phrases.with_unit(numbers.supported(gap.value, gap.se), self.unit, difference=True)
+        return f"{amount} ({phrases.interval(gap, confidence, self.unit)})"
+
+    def miss(self, size: float, in_logs: bool = False) -> str:
+        """The size of an error, in the response's unit or, for a log, relative to it."""
+        if base := 1.0 if in_logs else self.response.log and self.response.log.base:
+            factor = math.exp(min(size * base, 700))
+            if factor < 1.5:
+                return f"{numbers.rough(100 * (factor - 1))}%"
+            return f"a factor of {numbers.number(factor, 2)}"
+        return phrases.with_unit(numbers.rough(size * self.factor), self.unit, difference=True)
+
+
+def _per(rate: float, size: Variable) -> tuple[float, str]:
+    """A round number of units in which the rate is easy to read."""
+    if rate >= 0.1 or rate <= 0:
+        return 1.0, f"per unit of {size.label}"
+    units = 1_000.0 if rate >= 1e-3 else 100_000.0 if rate >= 1e-5 else 1e6
+    return units, f"per {units:,.0f} units of {size.label}"
