@@ -1,12 +1,15 @@
 """The numbers of a report with their verdicts and summary, before anything is drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fitreport import results_json
+from fitreport.analysis.collection.reading import Reading
 from fitreport.analysis.findings import Findings, investigate
 from fitreport.checks.card import Card
+from fitreport.columns.dataset import Dataset
 from fitreport.columns.prepare import prepare
+from fitreport.read.names import typed_name
 from fitreport.read.table import Table
 from fitreport.spec import Spec
 from fitreport.summary import Summary, summarise
@@ -34,10 +37,12 @@ class Analysis:
             return cls(spec, findings, summarise(findings), also)
 
         main, *further = prepare(table, spec)
-        findings = investigate(main, spec)
-        return judged(
-            findings, tuple(judged(investigate(data, spec, briefly=True)) for data in further)
+        findings = investigate(Reading.of(table, spec, main))
+        readings = (
+            Reading.of(table, _for_further(spec, text, main), data)
+            for text, data in zip(spec.also, further, strict=True)
         )
+        return judged(findings, tuple(judged(investigate(one, briefly=True)) for one in readings))
 
     @property
     def card(self) -> Card:
@@ -61,3 +66,18 @@ class Analysis:
 
     def __repr__(self) -> str:
         return f"<Analysis: {self.summary.headline}>"
+
+
+def _for_further(spec: Spec, response: str, main: Dataset) -> Spec:
+    """The main response stays among the others, since any of them may define a column."""
+    return replace(
+        spec,
+        y=response,
+        x=spec.x or (typed_name(main.focus),),
+        also=(*filter(None, [spec.y]), *spec.also),
+        by=(),
+        family=None,
+        exposure=None,
+        trials=None,
+        event=None,
+    )

@@ -70,7 +70,7 @@ def response(findings: Findings, summary: Summary) -> Json:
 
 def exploration(findings: Findings) -> Json:
     """The part that only the main response has."""
-    trend = findings.typed.diagnosis.trend
+    trend = findings.base.diagnosis.trend
     return {
         "explore": _explore(findings.relations),
         "groups": [_grouping(grouping) for grouping in findings.tested_groupings],
@@ -258,7 +258,7 @@ def _alternatives(findings: Findings) -> Json:
     found, recommendation = findings.alternatives, findings.recommendation
     if not isinstance(found, Alternatives):
         return {"recommended": "linear", "models": [], "huber": None}
-    names = findings.typed.fitted.design.names
+    names = findings.base.fitted.design.names
     huber = (
         None if found.huber is None else dict(zip(names, map(_number, found.huber), strict=True))
     )

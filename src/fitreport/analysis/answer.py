@@ -64,6 +64,9 @@ class Answer:
             first = replace(first, clear=False)
         return cls(diagnosis, fitted, choice.reasons, (first, *rest), pairs)
 
+    def without_claims(self) -> "Answer":
+        return replace(self, findings=tuple(replace(one, clear=False) for one in self.findings))
+
     @property
     def data(self) -> Dataset:
         return self.diagnosis.data

@@ -7,6 +7,8 @@ from fitreport.analysis import effects
 from fitreport.analysis.alternatives import Alternatives, compare
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.choice import Choice, Evidence, choose
+from fitreport.analysis.collection import recognise
+from fitreport.analysis.collection.reading import Doubt, Reading, Seen
 from fitreport.analysis.explore import Relations, relate
 from fitreport.analysis.grouping import Grouping
 from fitreport.analysis.groups import fit_groups
@@ -17,9 +19,8 @@ from fitreport.analysis.recommendation import Recommendation, recommend
 from fitreport.analysis.regression import Regression
 from fitreport.analysis.skipped import Skipped
 from fitreport.analysis.trials import trial_model
-from fitreport.analysis.typed import typed_model
 from fitreport.checks.card import Card, report_card
-from fitreport.checks.diagnosis import Diagnosis, diagnose, within_groups
+from fitreport.checks.diagnosis import Diagnosis, within_groups
 from fitreport.columns.dataset import Dataset
 from fitreport.errors import InputError
 from fitreport.model.effects import Comparison
@@ -37,19 +38,21 @@ class RuleOfThumb:
 @dataclass(frozen=True, eq=False)
 class Findings:
     typed: Regression
+    base: Regression  # the same under any design that was seen; the answer starts from it
+    seen: tuple[Seen, ...]
     answer: Answer
     card: Card
     alternatives: Alternatives | Skipped
     recommendation: Recommendation
     relations: Relations | None = None  # None for a further response, like all below it
     groupings: tuple[Grouping, ...] | Skipped = ()
-    omitted: tuple[Omitted, ...] = ()  # from the typed model
+    omitted: tuple[Omitted, ...] = ()  # from the base model
     predictions: tuple[Prediction, ...] = ()
     rules: tuple[RuleOfThumb, ...] = ()
 
     @property
     def data(self) -> Dataset:
-        return self.typed.data
+        return self.base.data
 
     @property
     def tested_groupings(self) -> tuple[Grouping, ...]:
@@ -58,48 +61,52 @@ class Findings:
     @cached_property
     def improvements(self) -> tuple[Omitted, ...]:
         """The columns that the answer omits."""
-        same = self.answer.diagnosis.working is self.typed.diagnosis.working
+        same = self.answer.diagnosis.working is self.base.diagnosis.working
         return self.omitted if same or not self.omitted else find_omitted(self.answer.diagnosis)
 
     @cached_property
     def pooled(self) -> Comparison:
-        """The first predictor's effect in the typed model, against the answer's reference."""
+        """The first predictor's effect in the base model, against the answer's reference."""
         levels = self.answer.focus.levels
         reference = None if levels is None else levels[0]
         return effects.effect_of(
-            self.typed.fitted, self.data.focus, self.typed.confidence, reference
+            self.base.fitted, self.data.focus, self.base.confidence, reference
         )[1].comparisons[0]
 
 
-def investigate(data: Dataset, spec: Spec, briefly: bool = False) -> Findings:
+def investigate(asked: Reading, briefly: bool = False) -> Findings:
     """Briefly is for a further response, which gets no groups, predictions or other columns."""
-    spec = replace(spec, family=None) if briefly else spec
+    reading, seen = recognise(asked)
+    data, spec = reading.data, reading.spec
     references = effects.references(data, spec.reference)
-    typed = diagnose(data, typed_model(data, spec), spec.confidence)
-    rules = () if briefly else _rules_of_thumb(typed, spec)
-    trial = trial_model(typed.fitted, typed.odd.dropped)
-    alternatives = compare(typed, trial)
-    groupings = () if briefly else fit_groups(typed)
-    omitted = () if briefly else find_omitted(typed)
+    start = reading.diagnosis
+    rules = () if briefly else _rules_of_thumb(asked.diagnosis, spec)
+    trial = trial_model(start.fitted, start.odd.dropped)
+    alternatives = compare(start, trial)
+    groupings = () if briefly else fit_groups(start)
+    omitted = () if briefly else find_omitted(start)
     beaten = isinstance(alternatives, Alternatives) and alternatives.beaten
     tested = () if isinstance(groupings, Skipped) else groupings
-    best = choose(Evidence(typed, trial, beaten, tested, omitted), spec.family is not None)
-    recommendation = recommend(alternatives, typed, best, trial)
-    judged = _in_the_light_of(typed, best, recommendation)
+    best = choose(Evidence(start, trial, beaten, tested, omitted), spec.family is not None)
+    recommendation = recommend(alternatives, start, best, trial)
+    judged = _in_the_light_of(start, best, recommendation)
     choice = Choice(judged, ()) if spec.as_typed else best
-    choice = replace(choice, diagnosis=judged) if choice.diagnosis is typed else choice
+    choice = replace(choice, diagnosis=judged) if choice.diagnosis is start else choice
     answer = Answer.of(choice, references, bounded=not spec.as_typed)
-    card = report_card(judged, choice.diagnosis, choice.without_odd_rows)
-    found = Findings(Regression(judged, judged.fitted), answer, card, alternatives, recommendation)
+    if any(isinstance(one, Doubt) for one in seen):
+        answer = answer.without_claims()
+    base = Regression(judged, judged.fitted)
+    first = base if reading is asked else Regression(asked.diagnosis, asked.diagnosis.fitted)
+    card = report_card(first.diagnosis, choice.diagnosis, choice.without_odd_rows)
+    found = Findings(first, base, seen, answer, card, alternatives, recommendation)
     if briefly:
         return found
-    asked = tuple(predictions(answer, spec))
     return replace(
         found,
         relations=relate(data),
         groupings=groupings,
         omitted=omitted,
-        predictions=asked,
+        predictions=tuple(predictions(answer, spec)),
         rules=rules,
     )
 

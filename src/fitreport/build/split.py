@@ -26,7 +26,7 @@ class Split:
         spec, each = plan.spec, plan.each or ""
         table, written, lines = load_with_spellings(plan.data, spec, each)
         # Here, since a condition may name a value that one level's rows do not have.
-        self._kept = prepare(table, spec)[0].table if spec.where or written is None else table
+        self._kept = next(prepare(table, spec)).table if spec.where or written is None else table
         self._column = find_column(self._kept, each)
         if written is None:  # an expression defines it
             written, lines = as_category(self._column), self._kept.lines

@@ -1,7 +1,7 @@
 """Resolving the request against a table: which columns, and which rows."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,8 +35,11 @@ class _Request:
     named: set[str]  # the columns whose single values may be shown
 
 
-def prepare(table: Table, spec: Spec) -> tuple[Dataset, ...]:
-    """The dataset of the main response, then one for each --also."""
+def prepare(table: Table, spec: Spec, named: set[str] | None = None) -> Iterator[Dataset]:
+    """The dataset of the main response, then one for each --also.
+
+    `named` are the columns whose single values may be shown, if not all that the spec names.
+    """
     products = typed_products(table, spec.x)
     plain = [text for text in spec.x if text not in products]
     amounts = (spec.exposure, spec.trials, spec.count, spec.weight, spec.event)
@@ -71,17 +74,15 @@ def prepare(table: Table, spec: Spec) -> tuple[Dataset, ...]:
     predictors = [x for x in predictors if TypedTerm(x.name, (x.name,)) in terms]
     groupings = [_grouping(table, text) for text in dict.fromkeys(spec.by)]
     shown = [*map(column, (*asked, *filter(None, [spec.time]))), *sum(groupings, ())]
-    request = _Request(
-        table, spec, predictors, terms, {name for one in shown for name in (one.name, *one.sources)}
-    )
+    if named is None:
+        named = {name for one in shown for name in (one.name, *one.sources)}
+    request = _Request(table, spec, predictors, terms, named)
     main = _dataset(request, response, sampling, groupings)
+    yield replace(main, chose_response=choice, searched=searched)
     # What the main response is counted over, or ended by, says nothing of another.
     shared = replace(sampling, exposure=None, trials=None, event=None)
     further = replace(request, spec=replace(spec, family=None))
-    return (
-        replace(main, chose_response=choice, searched=searched),
-        *(_dataset(further, column(text), shared, []) for text in spec.also),
-    )
+    yield from (_dataset(further, column(text), shared, []) for text in spec.also)
 
 
 def _is_used(name: str, spec: Spec) -> bool:

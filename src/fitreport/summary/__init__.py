@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fitreport.analysis.findings import Findings
+from fitreport.summary import collection
 from fitreport.summary.cautions import cautions
 from fitreport.summary.lead import lead
 from fitreport.summary.notes import notes
@@ -28,12 +29,14 @@ class Summary:
 
 def summarise(findings: Findings) -> Summary:
     why, method = reasons(findings)
-    headline, *sentences = lead(findings, why)
+    why = [*collection.assumptions(findings), *why]
+    doubt = collection.in_doubt(findings)
+    headline, *sentences = [*doubt, *why] if doubt else lead(findings, why)
     return Summary(
         headline,
         tuple(sentences),
         (*why, *method),
-        tuple(sizes(findings.answer)),
-        tuple(cautions(findings)),
-        (*method, *notes(findings)),
+        () if doubt else tuple(sizes(findings.answer)),
+        (*collection.hints(findings), *cautions(findings)),
+        (*collection.override(findings), *method, *notes(findings)),
     )

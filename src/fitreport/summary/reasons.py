@@ -35,7 +35,7 @@ def _sentence(findings: Findings, reason: Reason) -> str:
             return "One step fits these data better than a straight line or a gradual curve."
         case Curved():
             names = [r.column.plain_label for r in answer.reasons if isinstance(r, Curved)]
-            typed = findings.typed.fitted.design
+            typed = findings.base.fitted.design
             straight = all(
                 typed.is_straight(r.column.name) for r in answer.reasons if isinstance(r, Curved)
             )

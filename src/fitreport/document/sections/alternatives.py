@@ -20,7 +20,7 @@ _MOST_OMITTED = 6
 
 def alternatives(analysis: Analysis) -> Iterator[Block]:
     findings = analysis.findings
-    typed, found = findings.typed, findings.alternatives
+    typed, found = findings.base, findings.alternatives
     if isinstance(found, Skipped):
         yield Text(found.reason)
     elif len(found.models) < 2 or typed.data.focus.categorical or typed.diagnosis.odd.decisive:
@@ -70,7 +70,7 @@ def _name(typed: Regression, model: Alternative, used: bool = True) -> str:
 def _verdict(
     findings: Findings, found: Alternatives, chosen: Alternative, as_typed: Alternative, used: bool
 ) -> str:
-    typed, best = findings.typed, min(found.models, key=lambda model: model.errors.rmse)
+    typed, best = findings.base, min(found.models, key=lambda model: model.errors.rmse)
     plain = _name(typed, as_typed)
 
     def gain(model: Alternative) -> float:

@@ -74,8 +74,8 @@ def _in_strands(findings: Findings, name: str, height: float) -> Figure | None:
         by = support.group_label(column)
         title = f"Within {by} groups, the picture is not that of all rows pooled"
         if answer.focus.levels is None:
-            x = grid(findings.typed.fitted, focus)
-            pooled = x, averaged(findings.typed.fitted, focus, x, answer.confidence).mean
+            x = grid(findings.base.fitted, focus)
+            pooled = x, averaged(findings.base.fitted, focus, x, answer.confidence).mean
             if grouped.why == "reverses":
                 title = f"The lines within {by} groups slope against the pooled line"
     else:

@@ -24,7 +24,7 @@ _MOST_LEVELS = 24
 
 
 def groups(analysis: Analysis) -> Iterator[Block]:
-    main, found = analysis.findings.typed, analysis.findings.groupings
+    main, found = analysis.findings.base, analysis.findings.groupings
     if isinstance(found, Skipped):
         yield Text(found.reason)
         return

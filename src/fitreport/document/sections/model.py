@@ -28,7 +28,7 @@ _MOST_ADDED = 6
 
 def model(analysis: Analysis) -> Iterator[Block]:
     findings = analysis.findings
-    typed, data = findings.typed, findings.data
+    typed, data = findings.typed, findings.typed.data
     if findings.answer.reasons:
         yield Callout(
             "This is the model as it was typed, for checking. Page one and the predictions come "

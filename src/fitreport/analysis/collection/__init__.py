@@ -1,0 +1,17 @@
+"""How the data were collected, as far as the table shows. Each file looks for one design."""
+
+from collections.abc import Callable
+
+from fitreport.analysis.collection.reading import Assumed, Reading, Seen
+
+# In order: each looks at the reading that those before it have left.
+_LOOKS: tuple[Callable[[Reading], Seen | None], ...] = ()
+
+
+def recognise(typed: Reading) -> tuple[Reading, tuple[Seen, ...]]:
+    reading, seen = typed, []
+    for look in () if typed.spec.as_typed else _LOOKS:
+        if (found := look(reading)) is not None:
+            seen.append(found)
+            reading = found.reading if isinstance(found, Assumed) else reading
+    return reading, tuple(seen)

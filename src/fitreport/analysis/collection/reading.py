@@ -1,0 +1,94 @@
+"""One way to read a table, and what a look at its structure can conclude."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from fitreport.analysis import effects
+from fitreport.analysis.typed import typed_model
+from fitreport.checks.diagnosis import Diagnosis, diagnose
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.prepare import prepare
+from fitreport.errors import InputError
+from fitreport.model.effects import Effect
+from fitreport.model.fitted import Fitted
+from fitreport.numerics.inference import verdict_level
+from fitreport.read.names import typed_name
+from fitreport.read.table import Table
+from fitreport.spec import Spec
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    table: Table  # as it was read
+    spec: Spec
+    data: Dataset
+    fitted: Fitted
+
+    @classmethod
+    def of(cls, table: Table, spec: Spec, data: Dataset) -> "Reading":
+        return cls(table, spec, data, typed_model(data, spec))
+
+    def with_options(self, **options: Any) -> "Reading | None":
+        """As if these had been typed too, but revealing no more. None if the data refuse them."""
+        data = self.data
+        chosen: dict[str, Any] = {
+            "y": self.spec.y or typed_name(data.response),
+            "x": self.predictors,
+        }
+        spec = replace(self.spec, **chosen | options)
+        named = {column.name for column in data.unpooled if column.named}
+        try:
+            found = next(prepare(self.table, spec, named))
+            found = replace(found, chose_response=data.chose_response, searched=data.searched)
+            return Reading.of(self.table, spec, found)
+        except InputError:
+            return None
+
+    @property
+    def predictors(self) -> tuple[str, ...]:
+        """As they would be typed."""
+        return self.spec.x or (typed_name(self.data.focus),)
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        return diagnose(self.data, self.fitted, self.spec.confidence)
+
+    @cached_property
+    def effect(self) -> Effect:
+        """The first predictor's, with the errors that the residuals call for."""
+        reference = effects.references(self.data, self.spec.reference).get(self.data.focus.name)
+        return effects.effect_of(
+            self.diagnosis.fitted, self.data.focus, self.spec.confidence, reference
+        )[1]
+
+    @property
+    def clear(self) -> bool:
+        return self.effect.p * max(self.data.searched, 1) < verdict_level(self.spec.confidence)
+
+
+@dataclass(frozen=True, eq=False)
+class Assumed:
+    """The answer follows this reading."""
+
+    reading: Reading
+    sentence: str  # what was seen and what was done about it
+
+
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """Plausible readings disagree, so page one gives each and claims none."""
+
+    question: str  # follows "depends on": "whether status marks finished durations"
+    readings: tuple[tuple[str, Reading], ...]  # each with an opening: "If it does"
+    advice: str  # what to type
+
+
+@dataclass(frozen=True)
+class Hint:
+    """The answer stands, with a caution."""
+
+    sentence: str
+
+
+Seen = Assumed | Doubt | Hint

@@ -1,0 +1,44 @@
+"""What page one says of how the data were collected."""
+
+from fitreport.analysis.collection.reading import Assumed, Doubt, Hint, Reading
+from fitreport.analysis.findings import Findings
+from fitreport.summary import support
+from fitreport.text import numbers
+
+
+def assumptions(findings: Findings) -> list[str]:
+    return [seen.sentence for seen in findings.seen if isinstance(seen, Assumed)]
+
+
+def override(findings: Findings) -> list[str]:
+    count = len(assumptions(findings))
+    these = "this assumption" if count == 1 else "these assumptions"
+    return [f"fitreport made {these} from the table itself; --as-typed turns that off."] * (
+        count > 0
+    )
+
+
+def hints(findings: Findings) -> list[str]:
+    return [seen.sentence for seen in findings.seen if isinstance(seen, Hint)]
+
+
+def in_doubt(findings: Findings) -> list[str]:
+    """A headline and its sentences, or nothing."""
+    doubt = next((seen for seen in findings.seen if isinstance(seen, Doubt)), None)
+    if doubt is None:
+        return []
+    return [
+        f"The link between {support.pair(findings.data)} depends on {doubt.question}",
+        *(f"{opening}, {_result(reading)}." for opening, reading in doubt.readings),
+        doubt.advice,
+    ]
+
+
+def _result(reading: Reading) -> str:
+    data, (found, *more) = reading.data, reading.effect.comparisons
+    if more:
+        verdict = "differ" if reading.clear else "do not clearly differ"
+        return f"the {data.focus.label} groups {verdict} ({numbers.p_is(reading.effect.p)})"
+    step = support.step_for(data.focus, found)
+    words, size = support.in_own_units(data, reading.spec.confidence, step, found)
+    return words.statement(size)
