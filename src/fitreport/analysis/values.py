@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fitreport.columns import roles
+from fitreport.columns import clocks
 from fitreport.columns.variable import Variable
 from fitreport.errors import InputError, did_you_mean
 from fitreport.model.frame import Values
@@ -81,7 +81,7 @@ def round_places(column: Variable, values: Floats, digits: int = 2) -> Floats:
             / column.log.base
         )
     decimals = numbers.decimals_for(float(np.ptp(values)) or float(np.ptp(column.values)), digits)
-    if column.kind == "date" or roles.is_year(column):
+    if column.kind == "date" or clocks.is_year(column):
         return np.round(values, max(decimals, 0))
     if np.array_equal(head := column.values[:200], np.round(head)):
         decimals = min(decimals, 0)

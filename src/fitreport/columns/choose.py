@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from fitreport.columns import roles
+from fitreport.columns import clocks, roles
 from fitreport.errors import InputError
 from fitreport.numerics.arrays import few_distinct
 from fitreport.numerics.association import association
@@ -32,7 +32,7 @@ def choose_response(
             "No numeric column is left to explain. Name the response with -y; the columns are "
             f"{', '.join(column.name for column in columns[:20])}."
         )
-    measured = [c for c in free if few_distinct(c.values, 2) is None and not roles.is_year(c)]
+    measured = [c for c in free if few_distinct(c.values, 2) is None and not clocks.is_year(c)]
     correlation = np.nan_to_num(association([column.values for column in numeric]).correlation)
     if len(numeric[0].values) > 2 * len(numeric):
         sizes, directions = np.linalg.eigh(correlation)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitreport.columns import roles
+from fitreport.columns import clocks, roles
 from fitreport.columns.choose import Choice
 from fitreport.columns.codes import suspect_code
 from fitreport.columns.products import TypedTerm
@@ -157,7 +157,7 @@ class Dataset:
         """The column whose rows belong together: a panel's series or, without time, batches."""
         if (order := self._periods) is not None:
             named = [*filter(None, [self.sampling.cluster]), *self.sampling.within]
-            return roles.series_column([*named, *self.unpooled], order.period, order.periods)
+            return clocks.series_column([*named, *self.unpooled], order.period, order.periods)
         if self.copies is not None or len(self.focus.levels) > 2 or self.sampling.count:
             return None
         return roles.batch_column(self._outside(self.unpooled), self.focus.values.astype(float))

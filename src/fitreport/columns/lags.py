@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitreport.columns import roles
+from fitreport.columns import clocks
 from fitreport.errors import InputError
 from fitreport.numerics.arrays import Floats, Ints, dense_codes
 from fitreport.read.names import find_column, match_column
@@ -27,11 +27,11 @@ def earlier_rows(table: Table, spec: Spec, periods: int) -> Ints:
 
 def _time(table: Table, spec: Spec) -> Column:
     if spec.time is not None:
-        return roles.in_order_of_appearance(find_column(table, spec.time))
-    clocks = roles.clocks([c for c in table.columns if not c.doubt and not c.sources])
-    if len(clocks) != 1:
+        return clocks.in_order_of_appearance(find_column(table, spec.time))
+    found = clocks.candidates([c for c in table.columns if not c.doubt and not c.sources])
+    if len(found) != 1:
         raise InputError("lag() needs the one column that orders the rows. Name it with --time.")
-    return clocks[0]
+    return found[0]
 
 
 def _periods(time: Column, values: Floats) -> Ints:
@@ -64,7 +64,7 @@ def _series(table: Table, spec: Spec, time: Column, dated: Ints, period: Ints) -
         return series
     columns = [Column(c.name, c.kind, c.values[dated], c.levels) for c in table.columns]
     ranks = dense_codes(period)
-    if (found := roles.series_column(columns, ranks, int(ranks.max()) + 1)) is None:
+    if (found := clocks.series_column(columns, ranks, int(ranks.max()) + 1)) is None:
         raise InputError(
             "lag() cannot tell which earlier row is meant, since several rows share a value of "
             f"'{time.name}'. Name the columns that make up a series with --cluster or --within."

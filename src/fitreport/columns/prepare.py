@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.columns import privacy, requirements, roles
+from fitreport.columns import clocks, privacy, requirements
 from fitreport.columns.choose import choose_predictor, choose_response
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.expressions import evaluate
@@ -223,7 +223,7 @@ def _dataset(
         unpooled=tuple(unpooled.values()),
         row_names=row_names,
         groupings=tuple(tuple(Variable.of(c, rows, labels, True) for c in by) for by in groupings),
-        time=roles.in_order_of_appearance(variables[time.name])
+        time=clocks.in_order_of_appearance(variables[time.name])
         if time
         else _only_clock(list(variables.values()), xs),
     )
@@ -235,8 +235,10 @@ def _labels(table: Table, spec: Spec) -> dict[str, str]:
 
 
 def _only_clock(columns: list[Variable], predictors: tuple[Variable, ...]) -> Variable | None:
-    found = roles.clocks([column for column in columns if not column.doubt and not column.sources])
-    found = roles.clocks(predictors) if len(found) > 1 else found
+    found = clocks.candidates(
+        [column for column in columns if not column.doubt and not column.sources]
+    )
+    found = clocks.candidates(predictors) if len(found) > 1 else found
     if len(found) == 1 and found[0].present.mean() >= 1 - _MOST_UNDATED:
         return found[0]
     return None

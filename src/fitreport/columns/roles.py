@@ -1,8 +1,7 @@
-"""What a column is good for: a measurement, an identifier, a grouping, a clock, a row's name."""
+"""What a column is good for: a measurement, an identifier, a grouping, a row's name."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -19,16 +18,13 @@ _MOST_NUMERIC_CODES = 5
 _MOST_DISTINCT = 0.8
 _RESTATEMENTS = (np.positive, np.log, np.sqrt, np.reciprocal)
 _GLANCE = 2_000  # rows that are enough to see what a column is like
-_CODE_NAME = re.compile(r"(?i:(^|[\W_])(id|pid|uuid|zip|zipcode|postcode|phone)$)|[a-z]I[Dd]$")
+CODE_NAME = re.compile(r"(?i:(^|[\W_])(id|pid|uuid|zip|zipcode|postcode|phone)$)|[a-z]I[Dd]$")
 _SERIAL_NAME = re.compile(
     r"(^| )(no|nr|num|number|code|ref|reference|ssn|nino|pin|iban|account|card|passport|licen[cs]e|"
     r"mobile|tel|telephone|fax|password|passcode|badge)$|^(id|ssn) "
 )
 _LONG_SERIAL = 1e8
 _COUNTER_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|index|row|rownames|order|key|#)\.?$")
-_YEAR_NAME = re.compile(
-    r"(?i)(^|[\W_])(year|yr|fy|jahr|jaar|année|annee|año|anno|ano|år)($|[\W_])|^(time|date)$"
-)
 
 
 def varies(column: Column) -> bool:
@@ -38,14 +34,14 @@ def varies(column: Column) -> bool:
     return bool(np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
 
 
-def _whole(column: Column) -> bool:
+def is_whole(column: Column) -> bool:
     return column.kind == "number" and all(
         np.array_equal(part, np.floor(part), equal_nan=True)
         for part in (column.values[:100], column.values)
     )
 
 
-def _counts_up(column: Column) -> bool:
+def counts_up(column: Column) -> bool:
     values = column.values
     return bool(values[-1] == values[0] + len(values) - 1 and (values[1:] == values[:-1] + 1).all())
 
@@ -59,8 +55,8 @@ def _is_serial(column: Column) -> bool:
     """Whole numbers of one length, as issued numbers are: very long, or long and named like one."""
     low, high = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
     if _SERIAL_NAME.search(words_of(column.name)):
-        return bool(high >= 1_000 and low >= 0) and _whole(column)
-    if not (high >= _LONG_SERIAL and low > high / 1_000 and not column.unit and _whole(column)):
+        return bool(high >= 1_000 and low >= 0) and is_whole(column)
+    if not (high >= _LONG_SERIAL and low > high / 1_000 and not column.unit and is_whole(column)):
         return False
     # Amounts crowd at their low end, or are rounded. Issued numbers do neither.
     head = column.values[:_GLANCE][column.present[:_GLANCE]]
@@ -74,24 +70,17 @@ def is_identifier(column: Column) -> bool:
     """A number that names a row and measures nothing."""
     if column.kind != "number" or column.sources:
         return False
-    if _CODE_NAME.search(column.name):
-        return _whole(column)
+    if CODE_NAME.search(column.name):
+        return is_whole(column)
     if _is_serial(column):
         return True
-    if len(column.values) > 4 and column.values[0] in (0, 1) and _counts_up(column):
+    if len(column.values) > 4 and column.values[0] in (0, 1) and counts_up(column):
         return True
     return bool(
         _COUNTER_NAME.search(column.name)
-        and _whole(column)
+        and is_whole(column)
         and (column.values[1:] > column.values[:-1]).all()
     )
-
-
-def is_year(column: Column) -> bool:
-    """Years, whole or with decimals, by their range and either their name or their counting up."""
-    if column.kind != "number" or not (_YEAR_NAME.search(column.name) or _counts_up(column)):
-        return False
-    return bool(1500 <= np.fmin.reduce(column.values) <= np.fmax.reduce(column.values) <= 2200)
 
 
 def is_measurement(column: Column) -> bool:
@@ -109,7 +98,7 @@ def could_be_groups(column: Column) -> bool:
     return (
         column.kind == "number"
         and few_distinct(column.values, _MOST_NUMERIC_CODES) is not None
-        and _whole(column)
+        and is_whole(column)
         and is_measurement(column)
     )
 
@@ -126,29 +115,10 @@ def cut_from(column: Column, y: Floats) -> bool:
     return bool(np.diff(ordered)[borders].max() < 0.1 * ordered.std())
 
 
-def clocks(columns: Sequence[C]) -> list[C]:
-    """The columns that could order the rows: the dates or, without any, the years."""
-    dates = [column for column in columns if column.kind == "date" and varies(column)]
-    years = [column for column in columns if is_year(column) and varies(column)]
-    copies = all(np.array_equal(year.values, years[-1].values) for year in years)
-    return dates or (years[-1:] if copies else years)
-
-
-def in_order_of_appearance(time: C) -> C:
-    """Text such as "2024 Q1" or "Week 3" is taken in the order in which it first appears."""
-    if time.kind != "category":
-        return time
-    codes, first_rows = np.unique(time.values[time.present], return_index=True)
-    order = codes[np.argsort(first_rows)]
-    places = np.full(len(time.levels) + 1, -1)
-    places[order] = np.arange(len(order))
-    return replace(time, values=places[time.values], levels=tuple(time.levels[c] for c in order))
-
-
 def batch_column(columns: Sequence[C], x: Floats) -> C | None:
     """A column of many small groups, such as shops, within which the predictor hardly varies."""
     for column in columns:
-        coded = column.kind == "category" or (_CODE_NAME.search(column.name) and _whole(column))
+        coded = column.kind == "category" or (CODE_NAME.search(column.name) and is_whole(column))
         if not coded or 0 < len(column.levels) < FEWEST_CLUSTERS or not column.present.all():
             continue
         codes = dense_codes(column.values)
@@ -187,24 +157,3 @@ def restates(column: Column, other: Column) -> bool:
             return False
         forms = [(f(one), two) for one, two in ((a, b), (b, a)) for f in _RESTATEMENTS]
         return any(abs(correlation(one, two)) > 1 - 1e-7 for one, two in forms)
-
-
-def series_column(columns: Sequence[C], period: Ints, periods: int) -> C | None:
-    """In a panel, the column with one row for each of its values in each period."""
-    if periods == len(period):
-        return None
-    busiest = np.bincount(period).max()
-    for column in columns:
-        named = column.kind == "category" or _CODE_NAME.search(column.name)
-        if 0 < len(column.levels) < busiest or not column.present.all():
-            continue
-        # A plain number must show itself to be a code by filling most of the grid of periods.
-        if column.kind != "category" and not (
-            _whole(column)
-            and (named or few_distinct(column.values, int(1.3 * busiest)) is not None)
-        ):
-            continue
-        distinct, codes = np.unique(column.values, return_inverse=True)
-        if 2 * len(distinct) <= len(codes) and np.diff(np.sort(codes * periods + period)).all():
-            return column
-    return None

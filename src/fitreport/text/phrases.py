@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fitreport.columns import roles
+from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.numerics.arrays import Ints
@@ -70,7 +70,7 @@ def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) 
     if isinstance(column, Variable) and column.log:
         plain = numbers.exact(float(column.plain(np.array(value))), min(digits, 6))
         return with_unit(plain, column.plain_unit if unit else "")
-    if 1_000 <= value < 3_000 and roles.is_year(column):
+    if 1_000 <= value < 3_000 and clocks.is_year(column):
         return f"{round(value, 2):g}"
     return with_unit(numbers.exact(value, digits), column.unit if unit else "")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.columns import roles
+from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.numerics.inference import Estimate
@@ -24,7 +24,7 @@ class Step:
 
 
 def is_time(column: Variable) -> bool:
-    return column.kind == "date" or roles.is_year(column)
+    return column.kind == "date" or clocks.is_year(column)
 
 
 def between(column: Variable, level: float, against: float, size: float = 1.0) -> Step:
@@ -51,7 +51,7 @@ def step_of(column: Variable, logged: bool = False) -> Step:
     if column.kind == "date":
         unit, days, _ = next(step for step in _TIME_STEPS if width >= step[1] * step[2])
         return Step(days, f"for each later {unit}", f"one {unit} later")
-    if roles.is_year(column):
+    if clocks.is_year(column):
         return Step(1.0, "for each later year", "one year later")
     if (two := column.shown_values(2)) is not None:
         return between(column, two[1], two[0], width)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.columns import roles
+from fitreport.columns import clocks
 from fitreport.columns.variable import Variable
 from fitreport.document.charts.chart import Axis
 from fitreport.numerics.arrays import Floats, few_distinct
@@ -92,7 +92,7 @@ def of_column(column: Variable, *more: Floats | Sequence[float], most: int = 7) 
         room = 0.35 * float(np.diff(distinct).min())  # for the jitter
         more = (*more, [distinct[0] - room, distinct[-1] + room])
     whole = distinct is not None and bool((distinct == np.round(distinct)).all())
-    year = roles.is_year(column)
+    year = clocks.is_year(column)
     axis = numeric(title, column.values, *more, most=most, whole=whole or year)
     return replace(axis, ticks=tuple((at, f"{at:.0f}") for at, _ in axis.ticks)) if year else axis
 

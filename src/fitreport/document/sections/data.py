@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.analysis.explore import NumericSummary
-from fitreport.columns import roles
+from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.document.blocks import Block, Table, Text
@@ -112,7 +112,7 @@ def _numeric(columns: list[Variable], note: str) -> Table:
         else:
             decimals = numbers.decimals_for(s.sd or s.mean, 3)
             decimals = max(decimals, 0) if abs(s.mean) < 1e6 and column.named else decimals
-            decimals = max(decimals, 0) if roles.is_year(column) else decimals
+            decimals = max(decimals, 0) if clocks.is_year(column) else decimals
             cells = [numbers.rounded(value, decimals) for value in (s.mean, s.sd)]
             for value in (s.low, s.median, s.high):
                 whole = s.low.is_integer() and s.high.is_integer() and value.is_integer()
