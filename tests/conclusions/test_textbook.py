@@ -42,7 +42,7 @@ def test_anscombe_4_gets_no_interval():
 def test_penguins_reverse_within_species_and_that_is_the_only_story():
     found = results(PENGUINS, y="bill_depth_mm", x="bill_length_mm")
     assert found["summary"][0].startswith(
-        "Within species groups, higher bill_length_mm goes with higher"
+        "Within species groups, higher bill length mm goes with higher"
     )
     assert "Simpson's paradox" in said(found)
     assert next(g for g in found["groups"] if g["by"] == ["species"])["reversal"]
@@ -76,7 +76,7 @@ def test_a_sorted_table_is_not_a_time_series():
 
 def test_setosa_is_separated_by_petal_length():
     found = results(IRIS, y="species == 'setosa'", x="petal_length")
-    assert "petal_length is 1.9 or less; in every other row it is 3 or more" in said(found)
+    assert "petal length is 1.9 or less; in every other row it is 3 or more" in said(found)
     assert warned(found) == {"sample_size"}
 
 

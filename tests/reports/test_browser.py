@@ -81,4 +81,4 @@ def test_a_notebook_keeps_its_own_styles(show, tips_report):
     assert page.locator("h2").evaluate(style) == before
     frame = page.frame_locator("iframe")
     frame.get_by_role("link", name="Review").click()
-    assert frame.locator(".headline").inner_text() == "Higher total_bill goes with higher tip"
+    assert frame.locator(".headline").inner_text() == "Higher total bill goes with higher tip"

@@ -27,7 +27,7 @@ def test_two_runs_write_the_same_bytes_and_nothing_else(tmp_path, pango):
         env = {"SOURCE_DATE_EPOCH": "1700000000", "PYTHONHASHSEED": hash_seed}
         done = run(TIPS, *TIP, "-o", folder, cwd=tmp_path, env=env)
         assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.startswith("Higher total_bill goes with higher tip.\n")
+    assert done.stdout.startswith("Higher total bill goes with higher tip.\n")
     files = listing(tmp_path / "a")
     assert files == listing(tmp_path / "b")
     assert {name for name in files if not name.startswith("tips_figures/")} == {

@@ -26,7 +26,7 @@ def read(report):
 def test_tips_is_small_tagged_and_navigable(tips_report):
     document = read(tips_report)
     assert len(tips_report.pdf) <= 500_000
-    assert document.metadata.title == "Regression of tip on total_bill"
+    assert document.metadata.title == "Regression of tip on total bill"
     assert document.trailer["/Root"]["/MarkInfo"]["/Marked"]
     titles = [item.title for item in document.outline if not isinstance(item, list)]
     assert titles == ["Summary", *(section.title for section in tips_report.document.sections)]

@@ -75,7 +75,7 @@ def test_few_rows_get_residual_segments_and_a_warning_outside_the_range():
     options = {"y": "sepal_width", "x": "sepal_length", "where": "species == 'setosa'"}
     html = fitreport.report(IRIS, format="html", predict="sepal_length=9", **options).html
     assert "Grey segments are the residuals" in html
-    assert "Outside the observed range: sepal_length runs only from 4.3 to 5.8" in html
+    assert "Outside the observed range: sepal length runs only from 4.3 to 5.8" in html
 
 
 def test_captions_own_up_to_bins_and_samples():

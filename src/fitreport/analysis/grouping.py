@@ -72,6 +72,7 @@ class Grouping:
             inner,
             name=f"{inner.name},{outer.name}",
             label=f"{inner.label} and {outer.label}",
+            symbol=f"{inner.symbol} and {outer.symbol}",
             values=codes[inner.values, outer.values],
             levels=tuple(", ".join(group.level) for group in self.groups),
             sources=frozenset(),

@@ -13,7 +13,7 @@ from fitreport.columns.expressions import evaluate
 from fitreport.columns.products import TypedTerm, stored_products, typed_products
 from fitreport.columns.sampling import Sampling, repeated, require_groups, require_sound_amounts
 from fitreport.columns.selection import complete_rows, subset
-from fitreport.columns.variable import Variable, as_groups, with_plain_names
+from fitreport.columns.variable import Variable, as_groups, kept_apart, with_plain_names
 from fitreport.errors import InputError
 from fitreport.limits import MAX_GROUP_LEVELS
 from fitreport.read.names import find_column
@@ -183,7 +183,7 @@ def _dataset(
             f"least {fewest}.{why} Add rows, or choose other columns."
         )
 
-    labels = _labels(table, spec)
+    labels = kept_apart(table.columns, _labels(table, spec))
     unpooled = with_plain_names(
         {c.name: Variable.of(c, rows, labels, c.name in request.named) for c in table.columns},
         labels,

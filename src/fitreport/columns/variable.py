@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -19,6 +20,9 @@ _LONGEST_LABEL = 80
 
 _LOG = re.compile(r"(?i)log(10)?\s*\(\s*(`[^`]+`|(?:[^()]|\([^()]*\))+?)\s*\)")
 
+# What stands for a space in total_bill and Sepal.Length, but not in U.S., v1.2 or shop.com.
+_JOINER = re.compile(r"(?<=[^\W_])_+(?=[^\W_])|(?<=[^\W\d_]{2})\.(?=[^\W\d_])(?!(?:com|org)\b)")
+
 C = TypeVar("C", bound=Column)
 
 
@@ -33,7 +37,8 @@ class Logged:
 
 @dataclass(frozen=True, eq=False)
 class Variable(Column):
-    label: str = ""
+    label: str = ""  # in prose: "total bill"
+    symbol: str = ""  # in equations and among coefficients: "total_bill"
     missing: int = 0  # before incomplete rows were left out
     log: "Logged | None" = None
     named: bool = False  # the user asked about it, so a single row's value may be printed
@@ -50,11 +55,11 @@ class Variable(Column):
             label = re.sub(rf"\s*[(\[]{re.escape(unit)}[)\]]$", "", label) or label
         if len(label) > _LONGEST_LABEL:
             label = label[: _LONGEST_LABEL - 1] + "…"
+        symbol, label = label, label if column.name in labels else _in_words(column, label)
         missing = len(column.values) - int(np.count_nonzero(column.present))
         column = take(column, rows)
-        return cls(
-            **{**vars(column), "unit": unit, "label": label, "missing": missing, "named": named}
-        )
+        own = {"unit": unit, "label": label, "symbol": symbol, "missing": missing, "named": named}
+        return cls(**{**vars(column), **own})
 
     @property
     def categorical(self) -> bool:
@@ -96,6 +101,22 @@ class Variable(Column):
             return sorted(codes, key=lambda code: self.levels[code])
 
 
+def _in_words(column: Column, name: str) -> str:
+    """An expression stays as it was typed, since spaces would change how it reads."""
+    return name if column.name == column.formula else _JOINER.sub(" ", name)
+
+
+def kept_apart(columns: Sequence[Column], labels: Mapping[str, str]) -> dict[str, str]:
+    """The labels, and their own names for the columns that would read alike in words."""
+    read = {}
+    for column in columns:
+        text = labels.get(column.name) or _in_words(column, column.name)
+        read[column.name] = " ".join(text.removesuffix(f"({column.unit})").casefold().split())
+    uses = Counter(read.values())
+    alike = (c.name for c in columns if uses[read[c.name]] > 1 and _in_words(c, c.name) != c.name)
+    return {name: name for name in alike} | dict(labels)
+
+
 def with_plain_names(
     variables: dict[str, Variable], labels: Mapping[str, str]
 ) -> dict[str, Variable]:
@@ -106,17 +127,14 @@ def with_plain_names(
             continue
         inner, base = match[2].strip("`"), math.log(10) if match[1] else 1.0
         source = match_column([variables[source] for source in column.sources], inner)
-        label, unit = (
-            (variables[source.name].label, variables[source.name].unit) if source else (inner, "")
-        )
+        of = variables[source.name] if source else None
+        label, symbol, unit = (of.label, of.symbol, of.unit) if of else (inner, inner, "")
         if name in labels and not re.match(r"(?i)l(og|n)\b", column.label):
-            label, unit = column.label, column.unit or unit
-        own = (
-            f"log{match[1] or ''}({label})"
-            if label != inner or name == column.formula
-            else column.label
-        )
-        found[name] = replace(column, label=own, unit="", log=Logged(label, unit, base))
+            label, symbol, unit = column.label, column.label, column.unit or unit
+        if symbol != inner or name == column.formula:
+            log = f"log{match[1] or ''}"
+            column = replace(column, label=f"{log}({label})", symbol=f"{log}({symbol})")
+        found[name] = replace(column, unit="", log=Logged(label, unit, base))
     return found
 
 

@@ -34,17 +34,17 @@ def _labels(data: Dataset, term: Term) -> list[str]:
         ]
     column = data.modelled[term.column]
     if isinstance(term, Factor):
-        return [f"{column.label}[{phrases.shorten(term.levels[code], 30)}]" for code in term.coded]
+        return [f"{column.symbol}[{phrases.shorten(term.levels[code], 30)}]" for code in term.coded]
     if isinstance(term, Polynomial):
-        name = f"({column.label})" if column.formula == column.label else column.label
-        return [column.label] + [name + numbers.superscript(k) for k in range(2, term.degree + 1)]
+        name = f"({column.symbol})" if column.formula == column.symbol else column.symbol
+        return [column.symbol] + [name + numbers.superscript(k) for k in range(2, term.degree + 1)]
     if isinstance(term, Log):
-        return [f"log({column.label})"]
+        return [f"log({column.symbol})"]
     if isinstance(term, Spline):
         return [
-            f"curve in {column.label}, point {index}" for index in range(2, len(term.knots) + 1)
+            f"curve in {column.symbol}, point {index}" for index in range(2, len(term.knots) + 1)
         ]
-    return [f"{column.label} from {phrases.value_of(column, term.at)}"]
+    return [f"{column.symbol} from {phrases.value_of(column, term.at)}"]
 
 
 def shape_name(term: Term) -> str:
@@ -83,7 +83,7 @@ def equation(data: Dataset, fitted: Fitted, coefficients: Estimates) -> str:
         constant = design.intercept and index == 0
         parts.append(f"{'−' if value < 0 else '+'} {text}" + f" × {labels[index]}" * (not constant))
     if fitted.recipe.within or fitted.recipe.event:
-        levels = [f"a level for each {column.label}" for column in data.sampling.within]
+        levels = [f"a level for each {column.symbol}" for column in data.sampling.within]
         parts = [
             f"+ {own}" for own in ["a baseline"] * bool(fitted.recipe.event) or levels
         ] + parts[1:]
@@ -95,11 +95,11 @@ def equation(data: Dataset, fitted: Fitted, coefficients: Estimates) -> str:
 
 
 def _left_side(data: Dataset, fitted: Fitted) -> str:
-    drawn, name = data.sampling, data.response.label
+    drawn, name = data.sampling, data.response.symbol
     if drawn.event is not None:
-        name = f"rate of {drawn.event.label}"
+        name = f"rate of {drawn.event.symbol}"
     elif drawn.size is not None:
-        name = f"{name} / {drawn.size.label}"
+        name = f"{name} / {drawn.size.symbol}"
     elif not Outcome.of(data).is_amount:
         name = phrases.event(data)
     scale = family_words(fitted.family).scale
