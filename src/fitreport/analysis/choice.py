@@ -136,7 +136,7 @@ def choose(evidence: Evidence, family_is_fixed: bool) -> Choice:
 def _with_seasons(draft: Draft, evidence: Evidence) -> Draft:
     """A trend is measured with the seasons taken out."""
     data = draft.data
-    for found in evidence.omitted if data.time is data.focus else ():
+    for found in evidence.omitted if data.time in data.predictors else ():
         if found.column in data.seasons and found.p < 0.005 and found.gain >= _LEAST_SEASONAL_GAIN:
             draft = draft.grouped(Grouped(found.column, "season")) or draft
     return draft

@@ -53,7 +53,7 @@ class Diagnosis:
 
 
 def diagnose(data: Dataset, fitted: Fitted, confidence: float) -> Diagnosis:
-    odd = coded_rows(data, fitted, confidence) or find_odd_rows(fitted, confidence)
+    odd = coded_rows(data, fitted, confidence) or find_odd_rows(data, fitted, confidence)
     clean = odd.clean
     if clean.fit.exact or clean.fit.df < FEWEST_DF:
         return Diagnosis(data, confidence, fitted, odd, clean.fit)

@@ -7,12 +7,19 @@ from typing import TypeVar
 
 import numpy as np
 
-from fitreport.columns.roles import CODE_NAME, counts_up, is_whole, varies
-from fitreport.numerics.arrays import Ints, few_distinct
-from fitreport.read.table import Column
+from fitreport.columns.roles import CODE_NAME, counts_up, is_identifier, is_whole, varies, words_of
+from fitreport.numerics.arrays import Floats, Ints, few_distinct
+from fitreport.read.table import Column, Table
 
 C = TypeVar("C", bound=Column)
 
+_REGULAR = 0.7  # the share of steps in time that must be of the usual length
+_PERIOD_NAME = re.compile(
+    r"^(t|time|period|step|tick|wave)( ?(step|point|no|nr|num|number|index|idx|id))?$|"
+    r"(^| )(day|week|wk|month|quarter|qtr|year|hour|period|tag|woche|monat|jour|semaine|mois|"
+    r"semana|mes)( (no|nr|num|number|index|idx|id))?$"
+)
+_TRAIT_NAME = re.compile(r"built|build|constr|born|birth|found|model|made|manuf|remod|renov|hire")
 _YEAR_NAME = re.compile(
     r"(?i)(^|[\W_])(year|yr|fy|jahr|jaar|année|annee|año|anno|ano|år)($|[\W_])|^(time|date)$"
 )
@@ -20,9 +27,16 @@ _YEAR_NAME = re.compile(
 
 def is_year(column: Column) -> bool:
     """Years, whole or with decimals, by their range and either their name or their counting up."""
-    if column.kind != "number" or not (_YEAR_NAME.search(column.name) or counts_up(column)):
+    if column.kind != "number":
+        return False
+    if not (_YEAR_NAME.search(column.name) or counts_up(column) or _in_parts_of_years(column)):
         return False
     return bool(1500 <= np.fmin.reduce(column.values) <= np.fmax.reduce(column.values) <= 2200)
+
+
+def _in_parts_of_years(column: Column) -> bool:
+    steps = np.diff(column.values[:100])
+    return len(steps) > 7 and any((np.abs(steps * parts - 1) < 0.13).all() for parts in (4, 12))
 
 
 def candidates(columns: Sequence[C]) -> list[C]:
@@ -63,3 +77,63 @@ def series_column(columns: Sequence[C], period: Ints, periods: int) -> C | None:
         if 2 * len(distinct) <= len(codes) and np.diff(np.sort(codes * periods + period)).all():
             return column
     return None
+
+
+def _is_regular(distinct: Floats) -> bool:
+    steps = np.diff(distinct)
+    usual = np.median(steps) if len(steps) else 0
+    return bool(usual and np.mean(np.abs(steps / usual - 1) < 0.15) >= _REGULAR)
+
+
+def _is_even(rows: Ints) -> bool:
+    """Whether periods have the same number of rows, as they do by design and not by chance."""
+    return bool(np.mean(rows == np.median(rows)) >= _REGULAR and rows.max() <= 2 * np.median(rows))
+
+
+def counts_rows(column: Column) -> bool:
+    """Whether it goes up by one from row to row, but for a few that are left out."""
+    if column.kind != "number":
+        return False
+    return all(
+        (steps > 0).all() and np.mean(steps == 1) >= _REGULAR
+        for steps in (np.diff(column.values[:200]), np.diff(column.values))
+    ) and bool(column.values[0] <= 1 or is_identifier(column) or _is_named_period(column))
+
+
+def _is_named_period(column: Column) -> bool:
+    return bool(_PERIOD_NAME.search(words_of(column.name)))
+
+
+def counts_periods(column: Column) -> bool:
+    """Whether it numbers evenly filled periods, and is named as if it did."""
+    if column.kind != "number" or not _is_named_period(column) or not column.present.all():
+        return False
+    distinct, rows = np.unique(column.values, return_counts=True)
+    # The months of several years repeat too, but do not stand together.
+    together = np.count_nonzero(np.diff(column.values)) < len(distinct)
+    in_turn = together or len(distinct) not in (7, 12, 24)
+    return len(distinct) >= 6 and in_turn and _is_regular(distinct) and _is_even(rows)
+
+
+def file_order(table: Table) -> Column:
+    name, taken = "row number", {column.name for column in table.columns}
+    while name in taken:
+        name += "_"
+    return Column(name, "number", np.arange(1.0, len(table.lines) + 1))
+
+
+def is_trait(year: Column, columns: Sequence[Column]) -> bool:
+    """Whether a year describes its row, as a house's does, and does not say when it was seen."""
+    values = year.values[year.present]
+    distinct, period, rows = np.unique(values, return_inverse=True, return_counts=True)
+    if len(distinct) < 2 or (_is_regular(distinct) and _is_even(rows)):
+        return False
+    if _TRAIT_NAME.search(words_of(year.name)):
+        return True
+    steps = np.diff(values)
+    if min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) <= 0.02 * len(distinct):
+        return False  # records pile up in the order in which they are made
+    if len(distinct) == len(values):
+        return not _is_named_period(year)
+    others = [column for column in columns if column is not year]
+    return not year.present.all() or series_column(others, period, len(distinct)) is None

@@ -10,7 +10,7 @@ from fitreport.columns.choose import Choice
 from fitreport.columns.codes import suspect_code
 from fitreport.columns.products import TypedTerm
 from fitreport.columns.sampling import Sampling
-from fitreport.columns.seasons import CYCLE_DAYS, season
+from fitreport.columns.seasons import cycles, season
 from fitreport.columns.variable import Variable
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import Floats, Ints, dense_codes
@@ -108,14 +108,11 @@ class Dataset:
 
     @cached_property
     def seasons(self) -> tuple[Variable, ...]:
-        """The month and the weekday, where the dates run long enough to show a cycle."""
+        """Each row's place in the cycles that its time can show."""
         time, found = self.time, []
-        for part, days in CYCLE_DAYS.items():
-            if time is None or time.kind != "date":
-                break
-            name = f"{part}({typed_name(time)})"
-            span = np.nanmax(time.values) - np.nanmin(time.values)
-            if span >= max(1.9 * days, 20) and name not in self.modelled:
+        for part in cycles(time) if time else ():
+            assert time is not None
+            if (name := f"{part}({typed_name(time)})") not in self.modelled:
                 column = replace(
                     season(part, time), name=name, formula=name, sources=frozenset([time.name])
                 )

@@ -12,7 +12,8 @@ from fitreport.read.wording import quoted
 
 ALLOWED = (
     "Use columns, numbers, + - * / ^, comparisons, and, or, not, in, log, log10, sqrt, exp, abs, "
-    "month, weekday and lag, with backticks around awkward names, as in `Sales (EUR)` / 1000."
+    "quarter, month, weekday and lag, with backticks around awkward names, as in "
+    "`Sales (EUR)` / 1000."
 )
 
 _NAMED = re.compile(r"\s*(?:`([^`]+)`\s*|([^=<>!`'\"]+))=(?!=)(.*)", re.DOTALL)

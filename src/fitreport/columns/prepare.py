@@ -188,6 +188,9 @@ def _dataset(
         {c.name: Variable.of(c, rows, labels, c.name in request.named) for c in table.columns},
         labels,
     )
+    for name, year in list(unpooled.items()):
+        if clocks.is_year(year) and not (time and time.name == name):
+            unpooled[name] = replace(year, trait=clocks.is_trait(year, list(unpooled.values())))
     row_names = None if spec.id is None else unpooled[find_column(table, spec.id).name]
     modelled = {column.name for column in shown}
     variables = {
@@ -235,10 +238,9 @@ def _labels(table: Table, spec: Spec) -> dict[str, str]:
 
 
 def _only_clock(columns: list[Variable], predictors: tuple[Variable, ...]) -> Variable | None:
-    found = clocks.candidates(
-        [column for column in columns if not column.doubt and not column.sources]
-    )
-    found = clocks.candidates(predictors) if len(found) > 1 else found
+    found = clocks.candidates([c for c in columns if not (c.doubt or c.sources or c.trait)])
+    if len(found) > 1:
+        found = clocks.candidates([x for x in predictors if not x.trait])
     if len(found) == 1 and found[0].present.mean() >= 1 - _MOST_UNDATED:
         return found[0]
     return None

@@ -41,6 +41,7 @@ class Variable(Column):
     symbol: str = ""  # in equations and among coefficients: "total_bill"
     missing: int = 0  # before incomplete rows were left out
     log: "Logged | None" = None
+    trait: bool = False  # a year that describes its row, and is not the time of it
     named: bool = False  # the user asked about it, so a single row's value may be printed
 
     @classmethod

@@ -86,3 +86,18 @@ def slow_waves(scores: Floats, order: Order, r: float) -> tuple[Floats, float]:
     stretch, count = order.blocks(min(order.periods, next_fast_len(50 * waves)))
     cosines = dct(sums_by(stretch, scores, count), axis=0, norm="ortho")[1 : waves + 1]
     return cosines * math.sqrt(count / max(len(cosines) - 1, 1)), len(cosines)
+
+
+def serial_within(values: Floats, runs: Ints | None = None) -> SerialCorrelation:
+    """Between successive values of the same run, about that run's own mean."""
+    runs = np.zeros(len(values), np.intp) if runs is None else runs
+    sizes = np.bincount(runs)
+    centred = values - (sums_by(runs, values, len(sizes)) / sizes)[runs]
+    # A few wild values side by side would otherwise make the whole correlation.
+    centred = np.clip(centred, *(3 * centred.std() * np.array([-1, 1])))
+    pairs, total = len(values) - len(sizes), float(centred @ centred)
+    if pairs < 2 or total <= 1e-20 * float(values @ values):
+        return SerialCorrelation(0.0, 1.0, pairs)
+    products = float((centred[1:] * centred[:-1]) @ (runs[1:] == runs[:-1]))
+    r = products / total + float((1 - 1 / sizes).sum()) / pairs  # centring pulls it below zero
+    return SerialCorrelation(r, normal_tail(r * math.sqrt(pairs)), pairs)

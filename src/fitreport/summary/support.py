@@ -15,7 +15,7 @@ def group_label(column: Variable) -> str:
     """ "month" for month(date)."""
     return (
         column.formula.partition("(")[0]
-        if column.formula.startswith(("month(", "weekday("))
+        if column.formula.startswith(("quarter(", "month(", "weekday("))
         else column.label
     )
 

@@ -24,7 +24,7 @@ class Step:
 
 
 def is_time(column: Variable) -> bool:
-    return column.kind == "date" or clocks.is_year(column)
+    return column.kind == "date" or (clocks.is_year(column) and not column.trait)
 
 
 def between(column: Variable, level: float, against: float, size: float = 1.0) -> Step:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from fitreport.analysis.collection.before_after import before_and_after
 from fitreport.analysis.collection.reading import Assumed, Reading, Seen
+from fitreport.analysis.collection.sequence import in_sequence
 
 # In order: each looks at the reading that those before it have left.
-_LOOKS: tuple[Callable[[Reading], Seen | None], ...] = ()
+_LOOKS: tuple[Callable[[Reading], Seen | None], ...] = (before_and_after, in_sequence)
 
 
 def recognise(typed: Reading) -> tuple[Reading, tuple[Seen, ...]]:

@@ -10,9 +10,11 @@ from fitreport.analysis.strands import strands
 from fitreport.analysis.values import commonest_levels
 from fitreport.document.blocks import Figure
 from fitreport.document.charts import fit, marks
+from fitreport.document.charts.before_after import step_chart
 from fitreport.document.charts.chart import Chart
 from fitreport.document.charts.strands import strands_chart
 from fitreport.numerics.arrays import Floats
+from fitreport.numerics.step import switch
 from fitreport.summary import support
 from fitreport.text import numbers, phrases
 from fitreport.text.outcome import Outcome
@@ -21,7 +23,7 @@ from fitreport.text.outcome import Outcome
 def answer_figure(findings: Findings, name: str, height: float) -> Figure:
     answer = findings.answer
     data, sample = answer.data, marks.Sample(answer.data.n)
-    if found := _in_strands(findings, name, height):
+    if found := _over_time(answer, name, height) or _in_strands(findings, name, height):
         return found
     trace = Trace.of(answer.diagnosis, answer.fitted, answer.model)
     if (trend := answer.diagnosis.spurious_trend) is not None:
@@ -52,6 +54,22 @@ def answer_figure(findings: Findings, name: str, height: float) -> Figure:
         caption,
         chart,
     )
+
+
+def _over_time(answer: Answer, name: str, height: float) -> Figure | None:
+    """For a first predictor that switches once, beside a trend."""
+    data, time, design = answer.data, answer.data.time, answer.fitted.design
+    if time is None or time not in data.predictors[1:] or time.categorical:
+        return None
+    at = switch(time.values, data.focus.values)
+    if at is None or not answer.focus.effect.knowable:
+        return None
+    if set(design.partners(data.focus.name)) - {time.name}:
+        return None
+    title = f"{'A clear' if answer.focus.clear else 'No clear'} step at the change in "
+    caption = "The upright line marks the change. The dashed one carries on without the step."
+    caption += " The rest is allowed for." * (len(design.own) > 2 or bool(data.sampling.within))
+    return Figure(name, title + data.focus.label, caption, step_chart(answer, time, at, height))
 
 
 def _in_strands(findings: Findings, name: str, height: float) -> Figure | None:

@@ -1,0 +1,73 @@
+"""A first predictor that switches once in time, and so gets the credit for any trend."""
+
+import numpy as np
+
+from fitreport.analysis.collection.reading import Assumed, Doubt, Reading
+from fitreport.analysis.collection.sequence import Sequence
+from fitreport.columns.sorting import Sorting
+from fitreport.model.effects import effect
+from fitreport.numerics.arrays import Ints, correlation
+from fitreport.numerics.distributions import f_tail
+from fitreport.numerics.serial import serial_within
+from fitreport.numerics.step import switch
+from fitreport.read.names import typed_name
+
+_DRIFTS = 0.01
+
+
+def before_and_after(reading: Reading) -> Assumed | Doubt | None:
+    data, fitted, x = reading.data, reading.fitted, reading.data.focus
+    if fitted.design.partners(x.name) or not fitted.design.intercept or fitted.fit.exact:
+        return None
+    if len(x.levels) > 2 or not np.isin(x.values, (x.values.min(), x.values.max())).all():
+        return None
+    sequence = Sequence.of(data)
+    clock, drawn = sequence.column, data.sampling
+    if switch(sequence.values, x.values) is None:
+        return None
+    if clock is not None and any(clock.name in one.inputs for one in data.predictors[1:]):
+        return None
+    if not sequence.is_time and (
+        drawn.cluster
+        or drawn.within
+        or drawn.count
+        or not _drifts(reading, np.argsort(sequence.values, kind="stable"))
+    ):
+        return None
+    trended = sequence.followed(reading, as_predictor=True)
+    if trended is None or (time := trended.data.time) is None or time.categorical:
+        return None
+    trend = effect(trended.diagnosis.fitted, time.name, reading.spec.confidence)
+    if not trended.clear and not trend.p < 0.05:
+        level = sequence.followed(reading)
+        if level is not None and level.clear:
+            return Doubt(
+                "whether there was a trend anyway",
+                (("If there was none", level), ("With a steady trend allowed for", trended)),
+                f"The rows cannot tell a step from a trend. Add -x {typed_name(time)} to allow "
+                "for one, or --as-typed to rule it out."
+                if clock is not None
+                else "The rows cannot tell a step from a trend. Use --as-typed to rule one out.",
+            )
+    when = "Down the file" if clock is None else f"In order of {time.label}"
+    taken = "" if sequence.is_time else " takes that order to be time and"
+    return Assumed(
+        trended,
+        f"{when}, there is a single change in {x.label}, so the answer{taken} gives the step at "
+        "that change, with the trend allowed for.",
+    )
+
+
+def _drifts(reading: Reading, rows: Ints) -> bool:
+    """A file sorted by its two groups has the same shape, but nothing goes on within them."""
+    sorting = Sorting.of(reading.data, rows)
+    if sorting.by_the_model:
+        return False
+    residuals = sorting.remainder(reading.fitted.fit.levelled[rows])
+    r = correlation(residuals, sorting.centred(np.arange(len(rows), dtype=float)))
+    df = len(rows) - int(sorting.runs[-1]) - 2
+    if df < 5 or np.isnan(r):
+        return False
+    serial = serial_within(residuals, sorting.runs)
+    trend = f_tail(df * r * r / max(1 - r * r, 1e-12), 1, df)
+    return trend < _DRIFTS or (serial.p < _DRIFTS / 5 and serial.r >= 0.2)

@@ -1,0 +1,100 @@
+"""Rows in an order in time that no date gives: by a counter, or as they stand in the file."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitreport.analysis.collection.reading import Assumed, Reading
+from fitreport.columns import clocks
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.sorting import Sorting
+from fitreport.numerics.arrays import Floats, Ints
+from fitreport.numerics.serial import serial_within
+from fitreport.read.table import Column
+
+_FEWEST_ROWS = 15
+_LEAST_SERIAL = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Sequence:
+    """An order that may be one in time."""
+
+    column: Column | None  # None for the file's own
+    values: Floats
+    is_time: bool  # a date or a year, or a counter whose name says so
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Sequence":
+        if data.time is not None and data.order is not None:
+            return cls(data.time, data.order.period.astype(float), True)
+        outcome = {data.response.name, *data.response.sources}
+        columns = [
+            column
+            for column in (*data.predictors, *data.unpooled)
+            if not (column.name in outcome or column.sources or column.doubt)
+        ]
+        if (named := next(filter(clocks.counts_periods, columns), None)) is not None:
+            return cls(named, named.values, True)
+        counter = next(filter(clocks.counts_rows, columns), None)
+        return cls(counter, data.lines.astype(float) if counter is None else counter.values, False)
+
+    def followed(self, reading: Reading, as_predictor: bool = False) -> Reading | None:
+        column, table = self.column, reading.table
+        if column is None:
+            column = clocks.file_order(table)
+            reading = replace(reading, table=replace(table, columns=(*table.columns, column)))
+        more = (column.name,) * as_predictor
+        return reading.with_options(time=column.name, x=(*reading.predictors, *more))
+
+
+def in_sequence(reading: Reading) -> Assumed | None:
+    data, fit, drawn = reading.data, reading.fitted.fit, reading.data.sampling
+    if data.time or drawn.cluster or drawn.within or drawn.count or drawn.event:
+        return None
+    if data.n < _FEWEST_ROWS or fit.exact or fit.diverging is not None or data.copies is not None:
+        return None
+    sequence = Sequence.of(data)
+    rows = np.argsort(sequence.values, kind="stable")
+    if not np.diff(sequence.values[rows]).all():
+        return None
+    if not (_echoes if sequence.is_time else _echoes_unexplained)(reading, rows):
+        return None
+    if (timed := sequence.followed(reading)) is None:
+        return None
+    if not (timed.diagnosis.dependent or timed.diagnosis.trend):
+        return None
+    order = "the order of the file"
+    if sequence.column is not None and timed.data.time is not None:
+        order = f"the order of {timed.data.time.label}"
+    return Assumed(
+        timed,
+        f"In {order}, each row resembles the one before it, so the answer treats the rows as a "
+        "series in time, which holds less evidence than as many separate cases.",
+    )
+
+
+def _echoes(reading: Reading, rows: Ints) -> bool:
+    found = serial_within(reading.fitted.fit.levelled[rows])
+    return found.p < 0.05 and found.r >= _LEAST_SERIAL
+
+
+def _echoes_unexplained(reading: Reading, rows: Ints) -> bool:
+    """Whether neighbours are alike beyond what sorting the file would have made them."""
+    data = reading.data
+    if not _echoes(reading, rows):
+        return False
+    # Alike errors mislead only about a predictor whose neighbours are alike too.
+    if all(serial_within(x.values[rows].astype(float)).p > 0.01 for x in data.predictors):
+        return False
+    sorting = Sorting.of(data, rows)
+    if sorting.by_the_model:
+        return False
+    residuals = np.zeros(data.n)
+    kept = np.delete(np.arange(data.n), reading.diagnosis.odd.dropped)
+    residuals[kept] = reading.diagnosis.working.levelled  # without odd rows and any curve
+    found = serial_within(sorting.remainder(residuals[rows]), sorting.runs)
+    # Both chance and sorting are ruled out more firmly where the predictor is no witness.
+    witness = serial_within(data.focus.values[rows].astype(float), sorting.runs)
+    level = 0.05 if witness.p < 0.005 and not clocks.counts_rows(data.focus) else 0.003
+    return found.p < level and found.r >= _LEAST_SERIAL

@@ -1,0 +1,107 @@
+"""Odd rows that lie together, and so pull the fit to themselves until none of them looks odd."""
+
+import numpy as np
+
+from fitreport.checks import linearity
+from fitreport.checks.strangeness import miss_from_curve, ordinary_in_logs
+from fitreport.checks.verdict import ALPHA, FEWEST_DF, HINT
+from fitreport.columns import roles
+from fitreport.columns.dataset import Dataset
+from fitreport.model.fitted import Fitted
+from fitreport.numerics.arrays import Floats, Ints, Mask, dense_codes, few_distinct
+from fitreport.numerics.distributions import t_critical
+from fitreport.numerics.trimmed import trimmed_residuals, valley
+
+_FEWEST_ROWS, _MOST_TERMS = 15, 25
+_OFF, _FAR_OFF = 2.0, 3.0  # standard deviations from the fit: each row, and the middle one
+_APART = 0.003  # the chance of such a valley in a mere tail
+_MOSTLY = 2 / 3
+_GLANCE = 5_000
+
+
+def odd_cluster(data: Dataset, fitted: Fitted, suspects: Ints) -> Ints | None:
+    """Its rows, with those of the suspects that are still far off once it is set aside."""
+    fit = fitted.fit
+    if not fitted.is_plain or fitted.prior is not None or not fitted.design.intercept:
+        return None
+    if fit.n < max(_FEWEST_ROWS, 3 * fit.rank) or fit.rank > _MOST_TERMS:
+        return None
+    if few_distinct(fitted.y, 10) is not None:  # a rating scale is all clusters
+        return None
+    residuals, scale = trimmed_residuals(fit.basis.q, fit.residuals)
+    if scale < 1e-6 * fit.sigma:
+        return None
+    found = [rows for side in (1, -1) for rows in _apart(fitted, side * residuals / scale)]
+    for rows in sorted(found, key=len, reverse=True):
+        bulk = None if _is_a_group(data, fitted, rows) else fitted.without(rows)
+        if bulk is None or bulk.fit.df < FEWEST_DF or bulk.fit.rank < fit.rank or bulk.fit.exact:
+            continue
+        matrix = bulk.design.matrix(fitted.frame.columns)
+        misses = (fitted.y - matrix @ bulk.fit.beta) / bulk.fit.sigma
+        reach = float(((matrix[rows].mean(axis=0) @ bulk.fit.basis.solve) ** 2).sum())
+        if _is_off(misses[rows], reach, bulk) and not _on_a_curve(fitted, bulk, rows):
+            return np.union1d(rows, suspects[np.abs(misses[suspects]) > _FAR_OFF])
+    return None
+
+
+def _apart(fitted: Fitted, z: Floats) -> list[Ints]:
+    """Rows above the fit that a valley parts from the rest: by height, or with their position."""
+    n = len(z)
+    seen = slice(None) if n <= _GLANCE else np.random.default_rng(0).choice(n, _GLANCE, False)
+    above, near = z[seen] > _FAR_OFF, np.abs(z[seen]) < _FAR_OFF
+    if above.sum() < max(3, 0.01 * len(above)):
+        return []
+    columns = [z, *(fitted.frame[name] for name in fitted.design.numeric)]
+    places = np.array([values[seen] for values in columns])
+    units = places.std(axis=1) + 1e-300
+    places /= units[:, None]
+    towards = np.median(places[:, above], axis=1) - places[:, near].mean(axis=1)
+    weights = np.linalg.pinv(np.atleast_2d(np.cov(places[:, near]))) @ towards / units
+    found = []
+    for along in (z, np.asarray(sum(w * v for w, v in zip(weights, columns, strict=True)))):
+        cut = valley(along[seen], _most(len(above)))
+        if cut is None or cut[1] > _APART:
+            continue
+        beyond: Mask = along >= cut[0]
+        rows = np.flatnonzero(beyond & (z > _OFF))
+        if _MOSTLY * beyond.sum() <= len(rows) <= _most(n):
+            found.append(rows)
+    return found
+
+
+def _most(n: int) -> int:
+    """More rows than this are a part of the data, and no oddity."""
+    return int(0.15 * n) + 4
+
+
+def _is_off(misses: Floats, reach: float, bulk: Fitted) -> bool:
+    """Far from the fit, even given how little the other rows say about that place."""
+    error = np.sqrt(reach + max(misses.var(), 1) / len(misses))
+    clear = abs(misses.mean()) > error * t_critical(1 - ALPHA / 10, bulk.fit.df)
+    return bool(clear and abs(np.median(misses)) > _FAR_OFF)
+
+
+def _on_a_curve(fitted: Fitted, bulk: Fitted, rows: Ints) -> bool:
+    """Whether the other rows bend towards them."""
+    bend = linearity.find_bend(bulk)
+    if bend is None or bend.p >= HINT:
+        return False
+    if ordinary_in_logs(fitted, bulk, rows, _FAR_OFF).mean() > 0.5:
+        return True
+    if not bend.matters:
+        return False
+    misses, reach = miss_from_curve(fitted, bulk, rows, bend.along)
+    return bool(np.median(np.abs(misses) / np.sqrt(1 + reach)) < _FAR_OFF * bulk.fit.sigma)
+
+
+def _is_a_group(data: Dataset, fitted: Fitted, rows: Ints) -> bool:
+    """Whether a column accounts for them: they are the rows of a dose, say, or of a region."""
+    groups = (c.values[fitted.frame.rows] for c in data.unused if roles.could_be_groups(c))
+    doses = (fitted.frame[name] for name in fitted.design.numeric)
+    for values in (*groups, *(x for x in doses if few_distinct(x, 12) is not None)):
+        codes = dense_codes(np.nan_to_num(values, nan=-1))
+        sizes = np.bincount(codes)
+        theirs = np.bincount(codes[rows], minlength=len(sizes))
+        if theirs[(theirs > _MOSTLY * sizes) & (sizes > 2)].sum() > _MOSTLY * len(rows):
+            return True
+    return False

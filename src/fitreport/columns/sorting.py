@@ -1,0 +1,62 @@
+"""What a file was sorted by. Sorting makes neighbours alike, as an order in time does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitreport.columns import clocks
+from fitreport.columns.dataset import Dataset
+from fitreport.numerics.arrays import Floats, Ints, Mask, sums_by
+
+_GLANCE = 5_000
+_ONE_WAY = 0.95  # of the steps, since a sorted file may have been added to
+_FEWEST_STEPS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Sorting:
+    runs: Ints  # stretches of rows that share their groups
+    keys: tuple[Floats, ...]  # the other columns that only rise, or only fall, within those
+    by_the_model: bool  # the response or a predictor is such a column
+
+    @classmethod
+    def of(cls, data: Dataset, rows: Ints) -> "Sorting":
+        columns = {
+            column.name: np.nan_to_num(column.values[rows].astype(float))
+            for column in data.unpooled
+            if not clocks.counts_rows(column)
+        }
+        borders = np.zeros(len(rows) - 1, dtype=bool)
+        for name, values in columns.items():
+            if name != data.response.name and _comes_in_runs(values):
+                borders |= np.diff(values) != 0
+        amounts = (c.name for c in data.unpooled if c.name in columns and not c.categorical)
+        keys = {name: columns[name] for name in amounts if _one_way(columns[name], ~borders)}
+        by_response = _comes_in_runs(data.y[rows]) and _one_way(data.y[rows], ~borders, 1)
+        modelled = any(c.inputs & keys.keys() for c in (data.response, *data.predictors))
+        return cls(np.append(0, np.cumsum(borders)), tuple(keys.values()), modelled or by_response)
+
+    def centred(self, values: Floats) -> Floats:
+        sizes = np.bincount(self.runs)
+        return np.asarray(values - (sums_by(self.runs, values, len(sizes)) / sizes)[self.runs])
+
+    def remainder(self, values: Floats) -> Floats:
+        """What neither the groups nor a smooth curve in the sorted columns accounts for."""
+        values = self.centred(values)
+        if not self.keys:
+            return values
+        scaled = ((key - key.mean()) / key.std() for key in self.keys[:3])
+        curves = np.array([self.centred(z**power) for z in scaled for power in (1, 2, 3)]).T
+        return np.asarray(values - curves @ np.linalg.lstsq(curves, values, rcond=None)[0])
+
+
+def _comes_in_runs(values: Floats) -> bool:
+    """Whether it changes from row to row less than half as often as it would if shuffled."""
+    shuffled = np.random.default_rng(0).choice(values, _GLANCE)
+    return bool(np.mean(np.diff(values) != 0) < 0.5 * np.mean(np.diff(shuffled) != 0))
+
+
+def _one_way(values: Floats, inside: Mask, fewest: int = _FEWEST_STEPS) -> bool:
+    steps = np.diff(values)[inside]
+    up, down = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    return bool(up + down >= fewest and max(up, down) >= _ONE_WAY * (up + down))
