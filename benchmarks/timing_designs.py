@@ -72,7 +72,7 @@ def sorted_file_called_a_series(case):
 
 def _named(found):
     checks = found["checks"]
-    return {line for name in ("outliers", "influence") for line in checks[name].get("lines", ())}
+    return {line for name in ("outliers", "influence") for line in checks[name]["rows"]}
 
 
 def odd_cluster_named(case):

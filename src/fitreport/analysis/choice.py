@@ -27,7 +27,7 @@ from fitreport.model import families
 from fitreport.model.effects import effect
 from fitreport.model.errors import Clustered, Independent
 from fitreport.model.fitted import Fitted, fit
-from fitreport.model.terms import Step
+from fitreport.model.terms import Polynomial, Step
 from fitreport.numerics.inference import verdict_level
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 
@@ -195,6 +195,9 @@ def _with_shapes(draft: Draft, evidence: Evidence, family_is_fixed: bool) -> Dra
         best = found[0]
         reasons.append(found[1])
     curves = {name: term for name, term in best.design.own.items() if term != line.design.own[name]}
+    if data.time and data.change_at is not None and data.time.name in curves:
+        # A free curve could hide the step, or make one by swinging the other way.
+        curves[data.time.name] = Polynomial.of(data.time.name, data.time.values, degree=2)
     reasons += [Curved(data.modelled[name], term) for name, term in curves.items()]
     if not reasons:
         return draft

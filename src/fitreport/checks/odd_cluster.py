@@ -1,5 +1,7 @@
 """Odd rows that lie together, and so pull the fit to themselves until none of them looks odd."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fitreport.checks import linearity
@@ -7,6 +9,7 @@ from fitreport.checks.strangeness import miss_from_curve, ordinary_in_logs
 from fitreport.checks.verdict import ALPHA, FEWEST_DF, HINT
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
+from fitreport.model import families
 from fitreport.model.fitted import Fitted
 from fitreport.numerics.arrays import Floats, Ints, Mask, dense_codes, few_distinct
 from fitreport.numerics.distributions import t_critical
@@ -15,12 +18,14 @@ from fitreport.numerics.trimmed import trimmed_residuals, valley
 _FEWEST_ROWS, _MOST_TERMS = 15, 25
 _OFF, _FAR_OFF = 2.0, 3.0  # standard deviations from the fit: each row, and the middle one
 _APART = 0.003  # the chance of such a valley in a mere tail
+_LEAST_SHARE = 0.025  # fewer rows do not hide one another
 _MOSTLY = 2 / 3
 _GLANCE = 5_000
 
 
 def odd_cluster(data: Dataset, fitted: Fitted, suspects: Ints) -> Ints | None:
     """Its rows, with those of the suspects that are still far off once it is set aside."""
+    fitted = _in_logs(fitted)
     fit = fitted.fit
     if not fitted.is_plain or fitted.prior is not None or not fitted.design.intercept:
         return None
@@ -44,12 +49,21 @@ def odd_cluster(data: Dataset, fitted: Fitted, suspects: Ints) -> Ints | None:
     return None
 
 
+def _in_logs(fitted: Fitted) -> Fitted:
+    """Positive amounts under a log link, as least squares on their logs."""
+    recipe, frame = fitted.recipe, fitted.frame
+    if recipe.family.name != families.AMOUNTS.name or recipe.within or fitted.prior is not None:
+        return fitted
+    logs = replace(frame, columns={**frame.columns, recipe.response: np.log(fitted.y)})
+    return replace(fitted, frame=logs).edited(family=families.GAUSSIAN)
+
+
 def _apart(fitted: Fitted, z: Floats) -> list[Ints]:
     """Rows above the fit that a valley parts from the rest: by height, or with their position."""
     n = len(z)
     seen = slice(None) if n <= _GLANCE else np.random.default_rng(0).choice(n, _GLANCE, False)
     above, near = z[seen] > _FAR_OFF, np.abs(z[seen]) < _FAR_OFF
-    if above.sum() < max(3, 0.01 * len(above)):
+    if above.sum() < max(3, _LEAST_SHARE * len(above)):
         return []
     columns = [z, *(fitted.frame[name] for name in fitted.design.numeric)]
     places = np.array([values[seen] for values in columns])
@@ -64,7 +78,7 @@ def _apart(fitted: Fitted, z: Floats) -> list[Ints]:
             continue
         beyond: Mask = along >= cut[0]
         rows = np.flatnonzero(beyond & (z > _OFF))
-        if _MOSTLY * beyond.sum() <= len(rows) <= _most(n):
+        if max(_MOSTLY * beyond.sum(), _LEAST_SHARE * n) <= len(rows) <= _most(n):
             found.append(rows)
     return found
 

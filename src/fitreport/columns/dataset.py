@@ -15,6 +15,7 @@ from fitreport.columns.variable import Variable
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import Floats, Ints, dense_codes
 from fitreport.numerics.serial import Order
+from fitreport.numerics.step import switch
 from fitreport.read.names import typed_name
 from fitreport.read.table import LeftOut, Table
 
@@ -118,6 +119,14 @@ class Dataset:
                 )
                 found.append(Variable.of(column, None, {}))
         return tuple(found)
+
+    @cached_property
+    def change_at(self) -> float | None:
+        """When the first predictor switches for good, if time is among the others."""
+        time = self.time
+        if time is None or time.categorical or time not in self.predictors[1:]:
+            return None
+        return switch(time.values, self.focus.values)
 
     @cached_property
     def codes(self) -> tuple[SuspectCode, ...]:

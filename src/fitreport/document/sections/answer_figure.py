@@ -14,7 +14,6 @@ from fitreport.document.charts.before_after import step_chart
 from fitreport.document.charts.chart import Chart
 from fitreport.document.charts.strands import strands_chart
 from fitreport.numerics.arrays import Floats
-from fitreport.numerics.step import switch
 from fitreport.summary import support
 from fitreport.text import numbers, phrases
 from fitreport.text.outcome import Outcome
@@ -59,10 +58,7 @@ def answer_figure(findings: Findings, name: str, height: float) -> Figure:
 def _over_time(answer: Answer, name: str, height: float) -> Figure | None:
     """For a first predictor that switches once, beside a trend."""
     data, time, design = answer.data, answer.data.time, answer.fitted.design
-    if time is None or time not in data.predictors[1:] or time.categorical:
-        return None
-    at = switch(time.values, data.focus.values)
-    if at is None or not answer.focus.effect.knowable:
+    if time is None or (at := data.change_at) is None or not answer.focus.effect.knowable:
         return None
     if set(design.partners(data.focus.name)) - {time.name}:
         return None
