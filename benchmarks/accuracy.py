@@ -15,6 +15,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import designs
 import numpy as np
+import timing_designs
 from simulated import Case
 
 import fitreport
@@ -277,6 +278,32 @@ MEASURES = (
         high=0.07,
     ),
     Measure("Clean tables answered by another model", clean_changed, USUAL, high=0.05),
+    Measure(
+        "Unrelated AR(0.8) series without dates called related",
+        timing_designs.series_called_related,
+        USUAL,
+        high=0.1,
+    ),
+    Measure(
+        "Related series without dates found",
+        partial(timing_designs.series_called_related, slope=0.8),
+        (200, 2_000),
+        0.9,
+    ),
+    Measure("A trend called a step", timing_designs.step_called_clear, USUAL, high=0.1),
+    Measure(
+        "A step on a trend found",
+        partial(timing_designs.step_called_clear, step=2.5),
+        (80, 200),
+        0.9,
+    ),
+    Measure(
+        "A sorted file called a series",
+        timing_designs.sorted_file_called_a_series,
+        USUAL,
+        high=0.015,
+    ),
+    Measure("An odd cluster named", timing_designs.odd_cluster_named, USUAL, 0.85),
 )
 
 

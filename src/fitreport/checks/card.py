@@ -32,6 +32,8 @@ def report_card(typed: Diagnosis, answer: Diagnosis, without_odd_rows: bool) -> 
     def judged(check: Check) -> Judged:
         first = check.judge(typed)
         left = first if answer is typed else check.judge(answer)
+        if first.status == "skipped" and left.status == "warn":
+            first = left  # the flaw was there, but took the answer's reading of the rows to see
         flawed = first.status == "warn"
         if left.lines and without_odd_rows:
             them = "it" if len(left.lines) == 1 else "them"

@@ -13,6 +13,7 @@ from fitreport.model import families
 from fitreport.model.fitted import Fitted
 from fitreport.numerics.arrays import Floats, Ints, Mask, dense_codes, few_distinct
 from fitreport.numerics.distributions import t_critical
+from fitreport.numerics.serial import serial_correlation
 from fitreport.numerics.trimmed import trimmed_residuals, valley
 
 _FEWEST_ROWS, _MOST_TERMS = 15, 25
@@ -44,15 +45,17 @@ def odd_cluster(data: Dataset, fitted: Fitted, suspects: Ints) -> Ints | None:
         matrix = bulk.design.matrix(fitted.frame.columns)
         misses = (fitted.y - matrix @ bulk.fit.beta) / bulk.fit.sigma
         reach = float(((matrix[rows].mean(axis=0) @ bulk.fit.basis.solve) ** 2).sum())
-        if _is_off(misses[rows], reach, bulk) and not _on_a_curve(fitted, bulk, rows):
+        if _is_off(misses[rows], reach, bulk) and not (
+            _wanders(bulk) or _on_a_curve(fitted, bulk, rows)
+        ):
             return np.union1d(rows, suspects[np.abs(misses[suspects]) > _FAR_OFF])
     return None
 
 
 def _in_logs(fitted: Fitted) -> Fitted:
-    """Positive amounts under a log link, as least squares on their logs."""
+    """Amounts whose scatter is in proportion, as least squares on their logs."""
     recipe, frame = fitted.recipe, fitted.frame
-    if recipe.family.name != families.AMOUNTS.name or recipe.within or fitted.prior is not None:
+    if recipe.family.power != 2 or recipe.within or fitted.prior is not None:
         return fitted
     logs = replace(frame, columns={**frame.columns, recipe.response: np.log(fitted.y)})
     return replace(fitted, frame=logs).edited(family=families.GAUSSIAN)
@@ -95,6 +98,14 @@ def _is_off(misses: Floats, reach: float, bulk: Fitted) -> bool:
     return bool(clear and abs(np.median(misses)) > _FAR_OFF)
 
 
+def _wanders(bulk: Fitted) -> bool:
+    """A series that drifts, or has seasons, leaves its line for a stretch as a matter of course."""
+    if bulk.frame.order is None:
+        return False
+    serial = serial_correlation(bulk.fit.levelled, bulk.frame.order, bulk.fit.rank)
+    return serial.r > 0.5 and serial.p < ALPHA
+
+
 def _on_a_curve(fitted: Fitted, bulk: Fitted, rows: Ints) -> bool:
     """Whether the other rows bend towards them."""
     bend = linearity.find_bend(bulk)
@@ -110,6 +121,11 @@ def _on_a_curve(fitted: Fitted, bulk: Fitted, rows: Ints) -> bool:
 
 def _is_a_group(data: Dataset, fitted: Fitted, rows: Ints) -> bool:
     """Whether a column accounts for them: they are the rows of a dose, say, or of a region."""
+    for name in fitted.design.own.keys() - fitted.design.numeric:
+        codes = fitted.frame.codes(name)
+        sizes = np.bincount(codes)
+        if (2 * np.bincount(codes[rows], minlength=len(sizes)) >= sizes).any():
+            return True  # nothing says which half of a level is the odd one
     groups = (c.values[fitted.frame.rows] for c in data.unused if roles.could_be_groups(c))
     doses = (fitted.frame[name] for name in fitted.design.numeric)
     for values in (*groups, *(x for x in doses if few_distinct(x, 12) is not None)):

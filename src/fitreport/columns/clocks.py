@@ -13,9 +13,11 @@ from fitreport.read.table import Column, Table
 
 C = TypeVar("C", bound=Column)
 
-_REGULAR = 0.7  # the share of steps in time that must be of the usual length
+_LARGEST = 1e15  # of a counter
+REGULAR = 0.7  # the share of steps in time that must be of the usual length
 _PERIOD_NAME = re.compile(
-    r"^(t|time|period|step|tick|wave)( ?(step|point|no|nr|num|number|index|idx|id))?$|"
+    r"^(t|time|zeit|temps|tiempo|period|step|tick|wave)"
+    r"( ?(step|point|no|nr|num|number|index|idx|id))?$|"
     r"(^| )(day|week|wk|month|quarter|qtr|year|hour|period|tag|woche|monat|jour|semaine|mois|"
     r"semana|mes)( (no|nr|num|number|index|idx|id))?$"
 )
@@ -26,12 +28,17 @@ _YEAR_NAME = re.compile(
 
 
 def is_year(column: Column) -> bool:
-    """Years, whole or with decimals, by their range and either their name or their counting up."""
-    if column.kind != "number":
+    """Years, whole or with decimals, by their range and either their name or their even steps."""
+    if column.kind != "number" or not _lies_between(column, 1500, 2200):
         return False
-    if not (_YEAR_NAME.search(column.name) or counts_up(column) or _in_parts_of_years(column)):
-        return False
-    return bool(1500 <= np.fmin.reduce(column.values) <= np.fmax.reduce(column.values) <= 2200)
+    return bool(_YEAR_NAME.search(column.name)) or counts_up(column) or _in_parts_of_years(column)
+
+
+def _lies_between(column: Column, low: float, high: float) -> bool:
+    parts = (column.values[:100], column.values)
+    return not any(((part < low) | (part > high)).any() for part in parts) and bool(
+        column.present.any()
+    )
 
 
 def _in_parts_of_years(column: Column) -> bool:
@@ -82,20 +89,20 @@ def series_column(columns: Sequence[C], period: Ints, periods: int) -> C | None:
 def _is_regular(distinct: Floats) -> bool:
     steps = np.diff(distinct)
     usual = np.median(steps) if len(steps) else 0
-    return bool(usual and np.mean(np.abs(steps / usual - 1) < 0.15) >= _REGULAR)
+    return bool(usual and np.mean(np.abs(steps / usual - 1) < 0.15) >= REGULAR)
 
 
 def _is_even(rows: Ints) -> bool:
     """Whether periods have the same number of rows, as they do by design and not by chance."""
-    return bool(np.mean(rows == np.median(rows)) >= _REGULAR and rows.max() <= 2 * np.median(rows))
+    return bool(np.mean(rows == np.median(rows)) >= REGULAR and rows.max() <= 2 * np.median(rows))
 
 
 def counts_rows(column: Column) -> bool:
     """Whether it goes up by one from row to row, but for a few that are left out."""
-    if column.kind != "number":
+    if column.kind != "number" or not _lies_between(column, -_LARGEST, _LARGEST):
         return False
     return all(
-        (steps > 0).all() and np.mean(steps == 1) >= _REGULAR
+        (steps > 0).all() and np.mean(steps == 1) >= REGULAR
         for steps in (np.diff(column.values[:200]), np.diff(column.values))
     ) and bool(column.values[0] <= 1 or is_identifier(column) or _is_named_period(column))
 
@@ -107,6 +114,8 @@ def _is_named_period(column: Column) -> bool:
 def counts_periods(column: Column) -> bool:
     """Whether it numbers evenly filled periods, and is named as if it did."""
     if column.kind != "number" or not _is_named_period(column) or not column.present.all():
+        return False
+    if not _lies_between(column, -_LARGEST, _LARGEST):
         return False
     distinct, rows = np.unique(column.values, return_counts=True)
     # The months of several years repeat too, but do not stand together.

@@ -9,8 +9,6 @@ from fitreport.read.names import find_column, match_column
 from fitreport.read.table import Column, Table
 from fitreport.spec import Spec
 
-_REGULAR = 0.7  # the share of steps in time that must be of the usual length
-
 
 def earlier_rows(table: Table, spec: Spec, periods: int) -> Ints:
     """For each row, its place; -1 where the series has no row then."""
@@ -43,7 +41,7 @@ def _periods(time: Column, values: Floats) -> Ints:
         if np.median(steps) == 1 and np.is_busday(days).all():
             steps = np.busday_count(days[:-1], days[1:]).astype(float)
     lengths = steps / np.median(steps) if len(steps) else steps
-    if len(steps) and np.mean(np.abs(lengths - 1) < 0.15) >= _REGULAR:
+    if len(steps) and np.mean(np.abs(lengths - 1) < 0.15) >= clocks.REGULAR:
         return np.asarray(
             np.append(0, np.cumsum(np.clip(np.round(lengths), 1, 1e6))).astype(np.intp)[codes]
         )

@@ -7,6 +7,7 @@ import numpy as np
 from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
 from fitreport.numerics.arrays import Floats, Ints, Mask, sums_by
+from fitreport.read.table import Column
 
 _GLANCE = 5_000
 _ONE_WAY = 0.95  # of the steps, since a sorted file may have been added to
@@ -18,11 +19,12 @@ class Sorting:
     runs: Ints  # stretches of rows that share their groups
     keys: tuple[Floats, ...]  # the other columns that only rise, or only fall, within those
     by_the_model: bool  # the response or a predictor is such a column
+    lists_things: bool  # the rows have names, as countries do and periods do not
 
     @classmethod
     def of(cls, data: Dataset, rows: Ints) -> "Sorting":
         columns = {
-            column.name: np.nan_to_num(column.values[rows].astype(float))
+            column.name: np.nan_to_num(column.values[rows].astype(float)).clip(-1e100, 1e100)
             for column in data.unpooled
             if not clocks.counts_rows(column)
         }
@@ -34,7 +36,12 @@ class Sorting:
         keys = {name: columns[name] for name in amounts if _one_way(columns[name], ~borders)}
         by_response = _comes_in_runs(data.y[rows]) and _one_way(data.y[rows], ~borders, 1)
         modelled = any(c.inputs & keys.keys() for c in (data.response, *data.predictors))
-        return cls(np.append(0, np.cumsum(borders)), tuple(keys.values()), modelled or by_response)
+        return cls(
+            np.append(0, np.cumsum(borders)),
+            tuple(keys.values()),
+            modelled or by_response,
+            any(map(_names_things, data.unpooled)),
+        )
 
     def centred(self, values: Floats) -> Floats:
         sizes = np.bincount(self.runs)
@@ -45,9 +52,16 @@ class Sorting:
         values = self.centred(values)
         if not self.keys:
             return values
-        scaled = ((key - key.mean()) / key.std() for key in self.keys[:3])
+        scaled = ((key - key.mean()) / (key.std() or 1) for key in self.keys[:3])
         curves = np.array([self.centred(z**power) for z in scaled for power in (1, 2, 3)]).T
         return np.asarray(values - curves @ np.linalg.lstsq(curves, values, rcond=None)[0])
+
+
+def _names_things(column: Column) -> bool:
+    if len(column.levels) < max(0.8 * len(column.values), 13):
+        return False
+    labels = column.levels[:200]
+    return 2 * sum(any(map(str.isdigit, label)) for label in labels) < len(labels)
 
 
 def _comes_in_runs(values: Floats) -> bool:

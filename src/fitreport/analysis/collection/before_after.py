@@ -1,9 +1,12 @@
 """A first predictor that switches once in time, and so gets the credit for any trend."""
 
+import re
+
 import numpy as np
 
 from fitreport.analysis.collection.reading import Assumed, Doubt, Reading
 from fitreport.analysis.collection.sequence import Sequence
+from fitreport.columns.roles import words_of
 from fitreport.columns.sorting import Sorting
 from fitreport.model.effects import effect
 from fitreport.numerics.arrays import Ints, correlation
@@ -12,7 +15,8 @@ from fitreport.numerics.serial import serial_within
 from fitreport.numerics.step import switch
 from fitreport.read.names import typed_name
 
-_DRIFTS = 0.01
+_DRIFTS, _DRIFTS_IF_NAMED, _CLEAR = 0.03, 0.3, 0.002
+_CHANGE_NAME = re.compile(r"\b(before|after|pre|post|since|launch(ed)?|nachher|après|después)\b")
 
 
 def before_and_after(reading: Reading) -> Assumed | Doubt | None:
@@ -61,7 +65,7 @@ def before_and_after(reading: Reading) -> Assumed | Doubt | None:
 def _drifts(reading: Reading, rows: Ints) -> bool:
     """A file sorted by its two groups has the same shape, but nothing goes on within them."""
     sorting = Sorting.of(reading.data, rows)
-    if sorting.by_the_model:
+    if sorting.by_the_model or sorting.lists_things:
         return False
     residuals = sorting.remainder(reading.fitted.fit.levelled[rows])
     r = correlation(residuals, sorting.centred(np.arange(len(rows), dtype=float)))
@@ -70,4 +74,9 @@ def _drifts(reading: Reading, rows: Ints) -> bool:
         return False
     serial = serial_within(residuals, sorting.runs)
     trend = f_tail(df * r * r / max(1 - r * r, 1e-12), 1, df)
-    return trend < _DRIFTS or (serial.p < _DRIFTS / 5 and serial.r >= 0.2)
+    x, y = reading.data.focus, reading.fitted.y[rows]
+    level = _DRIFTS_IF_NAMED if _CHANGE_NAME.search(words_of(f"{x.name} {x.levels}")) else _DRIFTS
+    late = x.values[rows] == x.values[rows[-1]]
+    # Only a drift in the direction of the difference can pass for it.
+    same_way = r * (y[late].mean() - y[~late].mean()) > 0
+    return trend < (level if same_way else _CLEAR) or (serial.p < _CLEAR and serial.r >= 0.2)

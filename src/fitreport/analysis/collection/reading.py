@@ -13,7 +13,6 @@ from fitreport.errors import InputError
 from fitreport.model.effects import Effect
 from fitreport.model.fitted import Fitted
 from fitreport.numerics.inference import verdict_level
-from fitreport.read.names import typed_name
 from fitreport.read.table import Table
 from fitreport.spec import Spec
 
@@ -33,7 +32,7 @@ class Reading:
         """As if these had been typed too, but revealing no more. None if the data refuse them."""
         data = self.data
         chosen: dict[str, Any] = {
-            "y": self.spec.y or typed_name(data.response),
+            "y": self.spec.y or data.response.name,
             "x": self.predictors,
         }
         spec = replace(self.spec, **chosen | options)
@@ -48,7 +47,7 @@ class Reading:
     @property
     def predictors(self) -> tuple[str, ...]:
         """As they would be typed."""
-        return self.spec.x or (typed_name(self.data.focus),)
+        return self.spec.x or (self.data.focus.name,)
 
     @cached_property
     def diagnosis(self) -> Diagnosis:

@@ -14,6 +14,8 @@ from fitreport.read.table import Column
 
 _FEWEST_ROWS = 15
 _LEAST_SERIAL = 0.2
+_LEAST_PRODUCT = 0.17  # of the two correlations: the variance of a slope is then 1.4 times as large
+_ALONE = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,17 +86,20 @@ def _echoes_unexplained(reading: Reading, rows: Ints) -> bool:
     data = reading.data
     if not _echoes(reading, rows):
         return False
-    # Alike errors mislead only about a predictor whose neighbours are alike too.
-    if all(serial_within(x.values[rows].astype(float)).p > 0.01 for x in data.predictors):
-        return False
     sorting = Sorting.of(data, rows)
-    if sorting.by_the_model:
+    if sorting.by_the_model or sorting.lists_things:
         return False
     residuals = np.zeros(data.n)
     kept = np.delete(np.arange(data.n), reading.diagnosis.odd.dropped)
     residuals[kept] = reading.diagnosis.working.levelled  # without odd rows and any curve
     found = serial_within(sorting.remainder(residuals[rows]), sorting.runs)
-    # Both chance and sorting are ruled out more firmly where the predictor is no witness.
-    witness = serial_within(data.focus.values[rows].astype(float), sorting.runs)
-    level = 0.05 if witness.p < 0.005 and not clocks.counts_rows(data.focus) else 0.003
-    return found.p < level and found.r >= _LEAST_SERIAL
+    for x in data.predictors:
+        values = x.values[rows].astype(float)
+        # A predictor that is in order by design is no second witness to an order in time.
+        designed = clocks.counts_rows(x) or not np.diff(values)[np.diff(sorting.runs) == 0].any()
+        own = serial_within(values, None if designed else sorting.runs)
+        clear = found.p < _ALONE if designed else max(found.p, own.p) < 0.05
+        # Alike errors mislead only about a predictor whose neighbours are alike too.
+        if clear and found.p * own.p < _ALONE / 10 and found.r * own.r >= _LEAST_PRODUCT:
+            return True
+    return False
