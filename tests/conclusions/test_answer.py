@@ -108,7 +108,8 @@ def test_logs_are_turned_back_and_keep_their_labels():
         assert row["natural"]["interval"] == approx(np.exp(row["interval"]))
 
 
-def test_results_can_be_pickled():
+def test_results_can_be_pickled(monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")  # or the two are stamped a second apart
     report = fitreport.report(TIPS, y="tip", x=["total_bill", "day"], format="html")
     copy = pickle.loads(pickle.dumps(report))
     assert (copy.html, copy.to_dict()) == (report.html, report.to_dict())

@@ -10,7 +10,7 @@ from support import ANSCOMBE, IRIS, PENGUINS, SHARED, TIPS, results, said, slope
     [
         (1, "Higher x1 goes with higher y1.", None, []),
         (2, "As x2 increases, y2 follows a curve that rises, then falls.", "linearity", []),
-        (3, "Higher x3 goes with higher y3, but one outlier distorts the fit.", "outliers", [4]),
+        (3, "Higher x3 goes with higher y3, with one outlier set aside.", "outliers", [4]),
         (4, "One row decides everything about y4 and x4.", "influence", [9]),
     ],
 )

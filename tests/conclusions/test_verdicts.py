@@ -239,5 +239,5 @@ def test_units_and_labels_reach_the_sentences():
     table.columns = ["Area (m²)", "price"]
     found = results(table, y="price", x="Area (m²)", label="price=Monthly rent (EUR)")
     assert found["summary"][0] == "Higher Area goes with higher Monthly rent."
-    assert "EUR higher for each extra 1 m² of Area" in said(found)
+    assert "EUR higher for each extra m² of Area" in said(found)
     assert found["model"]["response"] == "price"

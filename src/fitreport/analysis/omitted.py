@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fitreport.analysis.disguises import disguises
 from fitreport.checks.diagnosis import Diagnosis
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
@@ -86,8 +87,13 @@ def find_omitted(diagnosis: Diagnosis) -> tuple[Omitted, ...]:
             retested = _clustered_p(clean, column, odd_rows) if rank < _MOST_RETESTED else 1.0
             tried[place] = column, drop, float(np.fmax(p, retested))
     adjusted = holm([p for _, _, p in tried])
-    found = (Omitted(column, drop, p) for (column, drop, _), p in zip(tried, adjusted, strict=True))
-    return tuple(sorted(found, key=lambda omitted: (not omitted.matters, -omitted.gain)))
+    found = [Omitted(column, drop, p) for (column, drop, _), p in zip(tried, adjusted, strict=True)]
+    found.sort(key=lambda omitted: (not omitted.matters, -omitted.gain))
+    if not found or not found[0].matters:
+        return tuple(found)
+    # One that completes the fit stays, so that the report can say that it is arithmetic.
+    hidden = disguises(data, diagnosis.fitted, [one.column for one in found])
+    return tuple(one for one in found if one.completes_fit or one.column.name not in hidden)
 
 
 def _is_series(data: Dataset, column: Variable) -> bool:

@@ -28,6 +28,16 @@ class Judged:
 Card = tuple[Judged, ...]
 
 
+# What these find stays true of the data, whichever model answers.
+_OF_THE_DATA = ("linearity", "sample_size")
+
+
+def _in_a_plain_fit(verdict: Verdict) -> Verdict:
+    """A flaw that the answer does not have must not read as one of the answer's."""
+    finding = verdict.finding
+    return replace(verdict, finding=f"In a plain fit, {finding[:1].lower()}{finding[1:]}")
+
+
 def report_card(typed: Diagnosis, answer: Diagnosis, without_odd_rows: bool) -> Card:
     def judged(check: Check) -> Judged:
         first = check.judge(typed)
@@ -38,12 +48,15 @@ def report_card(typed: Diagnosis, answer: Diagnosis, without_odd_rows: bool) -> 
         if left.lines and without_odd_rows:
             them = "it" if len(left.lines) == 1 else "them"
             left = replace(
-                left, action=f"The answer is fitted without {them}. {left.action}", allowed_for=True
+                _in_a_plain_fit(left),
+                action=f"The answer is fitted without {them}. {left.action}",
+                allowed_for=True,
             )
         if left.status == "warn":
             return Judged(check, first, left, left, flawed and left.allowed_for)
+        shed = first if check.name in _OF_THE_DATA else _in_a_plain_fit(first)
         return Judged(
-            check, first, left, replace(first, action=first.remedy) if flawed else left, flawed
+            check, first, left, replace(shed, action=first.remedy) if flawed else left, flawed
         )
 
     return tuple(map(judged, CHECKS))

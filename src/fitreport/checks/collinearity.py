@@ -9,7 +9,7 @@ from fitreport.checks.verdict import Check, Verdict
 from fitreport.model.fitted import Fitted
 from fitreport.numerics.arrays import Floats, Mask, mean_of, ratio, scaled_rows
 from fitreport.text import numbers, phrases
-from fitreport.text.equation import term_labels
+from fitreport.text.equation import term_in_words
 
 if TYPE_CHECKING:
     from fitreport.checks.diagnosis import Diagnosis
@@ -70,9 +70,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         for column in filter(design.partners, design.own):
             aliased[design.spans[design.own[column]]] = False
     if aliased.any():
-        names = [
-            label for label, gone in zip(term_labels(data, design), aliased, strict=True) if gone
-        ]
+        names = [term_in_words(data, design, int(place)) for place in np.flatnonzero(aliased)]
         one = len(names) == 1
         # A level that two categories share costs only its own comparison.
         terms = [term for term, span in design.spans.items() if aliased[span].any()]
@@ -105,7 +103,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         f"The predictors overlap: the others largely repeat {phrases.listed(names, 3)}, which "
         f"makes {'its interval' if len(high) == 1 else 'their intervals up to'} "
         f"{numbers.number(worst**0.5, 2)} times as wide. Predictions are not affected.",
-        "To read the slopes one by one, leave an overlapping predictor out of -x.",
+        "To read the effects one by one, leave an overlapping predictor out of -x.",
         evidence,
         remedy="With the answer's curves they overlap less.",
     )

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from fitreport.checks.verdict import ALPHA, Check, Verdict, no_scatter_to_judge
+from fitreport.checks.verdict import ALPHA, HINT, Check, Verdict, no_scatter_to_judge
 from fitreport.model.scatter import FITTED, Spread
 from fitreport.numerics.distributions import chi2_tail
-from fitreport.text import numbers
+from fitreport.text import names, numbers, phrases
 from fitreport.text.slopes import is_time
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         "That does not bias the estimate; the intervals and prediction ranges allow for it.",
         evidence,
         allowed_for=True,
-        remedy="The answer's model allows for that.",
+        remedy="The answer allows for that.",
     )
 
 
@@ -58,12 +58,17 @@ def _dispersion(diagnosis: "Diagnosis") -> Verdict:
     times, p = fit.ss_residual / fit.df, chi2_tail(fit.ss_residual, fit.df)
     evidence = f"Dispersion: {numbers.number(times, 2)}; {numbers.p_is(p)}."
     if p >= ALPHA or times < _LEAST_RATIO:
-        return Verdict(
-            "pass", "The scatter is about what chance alone gives a count.", "", evidence
-        )
+        finding, action = "The counts vary about as much as chance alone would make them.", ""
+        if times >= _LEAST_RATIO or (p < HINT and times > 1.1):
+            vary = "vary somewhat" if p < HINT else "may vary"
+            finding = f"The counts {vary} more than chance alone would make them."
+            action = "The intervals allow for it."
+        elif p > 1 - HINT and times < 1 / _LEAST_RATIO:
+            finding = "The counts vary less than chance alone would make them."
+        return Verdict("pass", finding, action, evidence)
     finding = (
-        f"The scatter is {numbers.number(times**0.5, 2)} times as wide as chance alone gives a "
-        "count."
+        f"The counts vary {numbers.number(times**0.5, 2)} times as widely as chance alone would "
+        "make them."
     )
     action = "The intervals and prediction ranges allow for it."
     return Verdict("warn", finding, action, evidence, allowed_for=True)
@@ -74,10 +79,7 @@ def _places(diagnosis: "Diagnosis", spread: Spread) -> tuple[str, str]:
     wide, narrow = int(sds.argmax()), int(sds.argmin())
     column = None if spread.along == FITTED else diagnosis.data.modelled[spread.along]
     if column is not None and column.categorical:
-        return (
-            f"where {column.label} is {column.levels[wide]}",
-            f"where it is {column.levels[narrow]}",
-        )
+        return phrases.where(column, wide), phrases.where(column, narrow, again=True)
     timed = column is not None and is_time(column)
     words = ("early", "middling", "late") if timed else ("low", "middling", "high")
     # The two ends get their plain names unless the extreme really lies between them.
@@ -88,7 +90,7 @@ def _places(diagnosis: "Diagnosis", spread: Spread) -> tuple[str, str]:
         first, second = words[0 if wide < narrow else 2], words[1]
     else:
         first, second = (words[2], words[0]) if wide > narrow else (words[0], words[2])
-    name = "the prediction" if column is None else column.label
+    name = "the prediction" if column is None else names.as_one(column.label)
     return f"where {name} is {first}", f"where it is {second}"
 
 

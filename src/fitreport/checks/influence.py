@@ -9,7 +9,7 @@ from fitreport.checks.rows import ORDINARY, advice, line_numbers, moved
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
 from fitreport.columns.variable import Variable
 from fitreport.numerics.arrays import Ints
-from fitreport.text import numbers, phrases
+from fitreport.text import names, numbers, phrases
 
 if TYPE_CHECKING:
     from fitreport.checks.diagnosis import Diagnosis
@@ -40,19 +40,21 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         ):
             return Verdict(
                 "pass",
-                f"{phrases.sentence(phrases.lines(data, top))} weighs most, though it is not "
-                f"clearly out of place: without it, {moved(diagnosis, heavy[1])}.",
+                f"{phrases.sentence(phrases.lines(data, top))} weighs most, but is not "
+                f"clearly out of place. Without it, {moved(diagnosis, heavy[1])}.",
                 "The intervals allow for its weight.",
                 evidence,
             )
         other = "other " * bool(len(odd.outliers))
-        return Verdict("pass", f"No {other}row decides the answer by its position.", "", evidence)
+        return Verdict("pass", f"No {other}row has too much pull on the answer.", "", evidence)
     column = _furthest_out(diagnosis, rows)
     named = phrases.sentence(phrases.lines(data, rows))
     lines = line_numbers(diagnosis, rows)
     if len(lines) == 1:
-        value = phrases.value_of(column, column.values[rows[0]], 8) if column.named else "unusual"
-        finding = f"{named}, where {column.plain_label} is {value}, pulls the fit towards itself."
+        where = f"with an unusual value of {column.plain_label}"
+        if column.named:
+            where = names.where(column, phrases.value_of(column, column.values[rows[0]], 8))
+        finding = f"{named}, {where}, pulls the fit towards itself."
     else:
         finding = (
             f"{named} have unusual values of {column.plain_label} and pull the fit towards them."

@@ -171,7 +171,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         return Verdict("warn", finding, action, evidence, remedy=remedy)
     if groups := diagnosis.explained_by:
         finding = f"No clear curve within {groups} groups."
-    elif diagnosis.fitted.family.two_outcomes:
+    elif diagnosis.fitted.family.two_outcomes and bend.p >= ALPHA:
         finding = "No sign that the predicted chances stray from the observed rates."
     elif bend.p < ALPHA:
         finding = "There is a slight curve, too small to matter."
@@ -199,13 +199,13 @@ def _warning(diagnosis: "Diagnosis", bend: Bend) -> tuple[str, str, str]:
         return (
             finding,
             "Without --as-typed, the answer follows the curve.",
-            "The answer follows it.",
+            "The answer follows the curve.",
         )
     if bend.along == FITTED:
         return (
-            "The errors curve along the fitted values: the predictors do not simply add up.",
+            "The effects of the predictors do not simply add up.",
             "Predictions are off in places; try a product of two predictors as -x.",
-            "In the answer's model they do.",
+            "The answer allows for that.",
         )
     return (
         f"The relationship with {data.modelled[bend.along].label} bends in a way that the fit "

@@ -43,7 +43,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         side = "above" if way > 0 else "below"
         finding = f"The errors are skewed: the large misses are mostly {side} the fit."
     elif clear and moments.kurtosis > 5 and tails.heaviness >= LEAST_HEAVINESS:
-        finding = "The errors have heavy tails: most are small, and a few are very large."
+        finding = "Most errors are small, but a few are very large."
     elif clear:
         return Verdict(
             "pass",
@@ -58,7 +58,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     action = "With so few rows, treat the intervals and prediction ranges as rough."
     if allowed_for:
         action = "That matters little for averages, and the prediction ranges allow for it."
-    remedy = "The answer's model allows for that."
+    remedy = "The answer allows for that."
     return Verdict("warn", finding, action, evidence, allowed_for=allowed_for, remedy=remedy)
 
 

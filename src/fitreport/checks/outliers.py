@@ -6,7 +6,7 @@ import numpy as np
 
 from fitreport.checks.rows import ORDINARY, advice, line_numbers
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
-from fitreport.text import numbers, phrases
+from fitreport.text import names, numbers, phrases
 
 if TYPE_CHECKING:
     from fitreport.checks.diagnosis import Diagnosis
@@ -30,7 +30,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         other = "other " * bool(len(odd.influential))
         return Verdict("pass", f"No {other}stray value changes the answer.", "", evidence)
     named = phrases.sentence(phrases.lines(data, rows))
-    lines = line_numbers(diagnosis, rows)
+    lines, name = line_numbers(diagnosis, rows), names.as_one(data.response.plain_label)
     if len(lines) == 1 and data.response.named and diagnosis.fitted.is_plain:
         expected = odd.clean.mean_at(diagnosis.fitted.frame.take(rows[:1]).columns)
         seen, usual = data.response.plain(np.r_[data.y[rows[0]], expected])
@@ -41,15 +41,13 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         )
         unit = data.response.plain_unit
         finding = (
-            f"{named} is an outlier: {data.response.plain_label} is "
+            f"{named} is an outlier: {name} is "
             f"{phrases.with_unit(numbers.exact(seen, 7), unit)} where the other rows suggest "
             f"about {phrases.with_unit(about, unit)}."
         )
     else:
         are = "is an outlier" if len(lines) == 1 else "are outliers"
-        finding = (
-            f"{named} {are}: {data.response.plain_label} is far from what the other rows suggest."
-        )
+        finding = f"{named} {are}: {name} is far from what the other rows suggest."
     return Verdict(
         "warn", finding, advice(data, rows, data.response), evidence, lines, remedy=ORDINARY
     )

@@ -7,16 +7,16 @@ import numpy as np
 from fitreport.checks.odd_rows import Consequence
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
-from fitreport.numerics.arrays import Ints
+from fitreport.numerics.arrays import Floats, Ints
 from fitreport.read.names import typed_name
 from fitreport.text import numbers, phrases
-from fitreport.text.equation import term_labels
+from fitreport.text.equation import term_in_words
 
 if TYPE_CHECKING:
     from fitreport.checks.diagnosis import Diagnosis
 
 
-ORDINARY = "In the answer's model, nothing there is out of place."
+ORDINARY = "The answer uses a better model, in which nothing is out of place."
 
 
 def advice(data: Dataset, rows: Ints, column: Variable) -> str:
@@ -32,6 +32,8 @@ def advice(data: Dataset, rows: Ints, column: Variable) -> str:
         else ("them", "they are mistakes")
     )
     text = f"Check {them} against the source; if {are}, correct {them}"
+    if _tell_most(data, rows, column):
+        return f"{text}. If not, keep {them}: no other row carries as much information."
     if column.kind != "number" or not column.named:
         return f"{text}."
     own, others = column.values[rows], np.delete(column.values, rows)
@@ -40,11 +42,30 @@ def advice(data: Dataset, rows: Ints, column: Variable) -> str:
         condition = f"{name} < {_typed(own.min(), others.max())}"
     elif own.max() < others.min():
         condition = f"{name} > {_typed(own.max(), others.min())}"
-    elif len(distinct := np.unique(own)) <= 3 and not np.isin(others, distinct).any():
-        condition = " and ".join(f"{name} != {float(value)!r}" for value in distinct)
+    elif (
+        len(distinct := np.unique(own).tolist()) <= 3
+        and not np.isin(others, distinct).any()
+        and all(numbers.denoised(value) == value for value in distinct)
+    ):
+        condition = " and ".join(f"{name} != {value!r}".removesuffix(".0") for value in distinct)
     else:
         return f"{text}."
     return f"{text} or use {phrases.option('--where', condition)}."
+
+
+def _tell_most(data: Dataset, rows: Ints, column: Variable) -> bool:
+    """Whether they hold the largest case, which is more likely real than a slip in one cell."""
+
+    def beyond(values: Floats) -> bool:
+        own, others = values[rows], np.delete(values, rows)
+        return bool(own.max() > others.max() or own.min() < others.min())
+
+    drawn = data.sampling
+    for size in (drawn.size, drawn.count, drawn.weight):
+        if size is not None and size.values[rows].max() > np.delete(size.values, rows).max():
+            return True
+    far_out = column is not data.response and not column.categorical and beyond(column.values)
+    return far_out and beyond(data.y)
 
 
 def _typed(odd: float, nearest: float) -> str:
@@ -61,7 +82,7 @@ def line_numbers(diagnosis: "Diagnosis", rows: Ints) -> tuple[int, ...]:
 def moved(diagnosis: "Diagnosis", effect: Consequence) -> str:
     """What leaving some rows out does: "the slope would be 0.73 rather than 0.60"."""
     data, design = diagnosis.data, diagnosis.fitted.design
-    what = f"coefficient of {term_labels(data, design)[effect.coefficient]}"
+    what = f"estimate for {term_in_words(data, design, effect.coefficient)}"
     if len(design.own) == 1 and design.is_straight(data.focus.name):
         what = "slope"
     before, after = (

@@ -7,7 +7,7 @@ import numpy as np
 from fitreport.checks.verdict import Check, Verdict
 from fitreport.model.errors import Clustered
 from fitreport.numerics.arrays import scaled_rows
-from fitreport.text import phrases
+from fitreport.text import names, phrases
 
 if TYPE_CHECKING:
     from fitreport.checks.diagnosis import Diagnosis
@@ -25,8 +25,8 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         isinstance(fitted.errors, Clustered)
         and (count := int(fitted.frame.codes(fitted.errors.column).max()) + 1) < _FEWEST_CLUSTERS
     ):
-        finding = f"{count} clusters are few: the intervals are wide, and rough."
-        return Verdict("warn", finding, "More clusters would help more than more rows.")
+        finding = f"{count} groups are few: the intervals are wide, and rough."
+        return Verdict("warn", finding, "More groups would help more than more rows.")
     if fit.dispersion[0] or fit.diverging is not None:
         return _judge_events(diagnosis, terms)
     n = fit.cases
@@ -37,9 +37,9 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     if n < FEWEST_ROWS or n < _FEWEST_ROWS_PER_TERM * terms:
         return Verdict(
             "warn",
-            f"{rows} are few{f' for {terms} terms' * (terms > 1)}: the estimates are rough, and "
+            f"{rows} are few{f' for {terms} estimates' * (terms > 1)}: the results are rough, and "
             "the other checks could miss a real problem.",
-            "Collect more rows" + (", or use fewer terms." if terms > 1 else "."),
+            "Collect more rows" + (", or use fewer predictors." if terms > 1 else "."),
             evidence,
             remedy="The answer counts the events in them, of which there are enough.",
         )
@@ -48,7 +48,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         thin = [phrases.shorten(focus.levels[code]) for code in np.flatnonzero(sizes < 3)]
         return Verdict(
             "warn",
-            f"There are fewer than 3 rows where {focus.label} is {phrases.listed(thin, 3)}, so "
+            f"There are fewer than 3 rows {names.where(focus, phrases.listed(thin, 3))}, so "
             "little can be said there.",
             "Merge small groups, or leave them out with --where.",
             evidence,
@@ -76,22 +76,22 @@ def _judge_events(diagnosis: "Diagnosis", terms: int) -> Verdict:
     evidence = f"{counted}, for {phrases.count(terms, 'term')}."
     if (diverging := fitted.fit.diverging) is not None:
         design = fitted.design
-        names = [
+        columns = [
             data.modelled[c].label
             for c in design.own
             if diverging[design.places(design.involving(c))].any()
         ]
         return Verdict(
             "warn",
-            f"Some values of {phrases.listed(names, 3)} only ever go with one outcome "
-            "(separation), so ordinary ratios would be infinite.",
-            "Firth's penalised estimates are shown; trust their direction, not their size.",
+            f"Some values of {phrases.listed(columns, 3)} only ever go with one outcome "
+            "(separation), so the size of the effect cannot be measured.",
+            "The estimates shown are cautious ones; trust their direction, not their size.",
             evidence,
         )
     if events < _FEWEST_EVENTS_PER_TERM * terms:
         return Verdict(
             "warn",
-            f"{counted}, which is few{f' for {terms} terms' * (terms > 1)}: the estimates are "
+            f"{counted}, which is few{f' for {terms} estimates' * (terms > 1)}: the results are "
             "rough and may be exaggerated.",
             f"Aim for at least {_FEWEST_EVENTS_PER_TERM * terms}.",
             evidence,

@@ -20,7 +20,7 @@ class Verdict:
     evidence: str = ""  # the statistic, for a reader who wants it
     lines: tuple[int, ...] = ()  # the rows that a warning is about
     allowed_for: bool = False  # by the model that was judged, as its action says
-    remedy: str = "The answer's model does not have this flaw."  # said if that is so
+    remedy: str = "The answer does not have this flaw."  # said if that is so
 
 
 @dataclass(frozen=True)

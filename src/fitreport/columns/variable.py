@@ -39,6 +39,7 @@ class Logged:
 class Variable(Column):
     label: str = ""  # in prose: "total bill"
     symbol: str = ""  # in equations and among coefficients: "total_bill"
+    verbatim: bool = False  # its label was given, so even its case is kept
     missing: int = 0  # before incomplete rows were left out
     log: "Logged | None" = None
     trait: bool = False  # a year that describes its row, and is not the time of it
@@ -60,7 +61,7 @@ class Variable(Column):
         missing = len(column.values) - int(np.count_nonzero(column.present))
         column = take(column, rows)
         own = {"unit": unit, "label": label, "symbol": symbol, "missing": missing, "named": named}
-        return cls(**{**vars(column), **own})
+        return cls(**{**vars(column), **own}, verbatim=column.name in labels)
 
     @property
     def categorical(self) -> bool:
@@ -114,8 +115,8 @@ def kept_apart(columns: Sequence[Column], labels: Mapping[str, str]) -> dict[str
         text = labels.get(column.name) or _in_words(column, column.name)
         read[column.name] = " ".join(text.removesuffix(f"({column.unit})").casefold().split())
     uses = Counter(read.values())
-    alike = (c.name for c in columns if uses[read[c.name]] > 1 and _in_words(c, c.name) != c.name)
-    return {name: name for name in alike} | dict(labels)
+    alike = (column for column in columns if uses[read[column.name]] > 1)
+    return {c.name: c.name.replace(f" ({c.unit})", f" in {c.unit}") for c in alike} | dict(labels)
 
 
 def with_plain_names(

@@ -12,7 +12,7 @@ from fitreport.checks.odd_rows import LEAST_SHIFT
 from fitreport.checks.rows import moved
 from fitreport.checks.sample_size import FEWEST_ROWS
 from fitreport.summary import support
-from fitreport.text import numbers, phrases
+from fitreport.text import names, numbers, phrases
 from fitreport.text.slopes import SlopeWords
 
 
@@ -47,13 +47,12 @@ def cautions(findings: Findings) -> Iterator[str]:
     ]:
         yield (
             f"In practice {phrases.listed(twins, 3)} cannot stay fixed while "
-            f"{answer.data.focus.label} changes, so read their coefficients together."
+            f"{names.as_one(answer.data.focus.label)} changes, so read their effects together."
         )
     if shared & answer.data.response.inputs:
         yield (
-            f"Since {answer.data.response.label} is calculated from {answer.data.focus.label}, "
-            "some "
-            "link between them may be arithmetic alone."
+            f"Since {answer.data.focus.label} went into calculating {answer.data.response.label}, "
+            "some link between them may be arithmetic alone."
         )
 
 
@@ -71,7 +70,7 @@ def _odd_rows(answer: Answer) -> Iterator[str]:
             support.in_own_units(data, answer.confidence, step, one) for one in (clean, whole[0])
         )
         yield (
-            f"Without {named}, {words.noun} would be {words.figure(without, True)} rather than "
+            f"Without {named}, {words.noun} would be {words.figure(without, True)} instead of "
             f"{words.figure(with_rows)}."
         )
         return
@@ -163,9 +162,14 @@ def _slopes_differ(grouping: Grouping, words: SlopeWords) -> str:
         )
         for index in divmod(int(gaps.argmax()), len(fitted))
     )
-    by, one = support.grouped_by(grouping), len(grouping.by) == 1
+    by = support.grouped_by(grouping)
+    first, second = f"where {by} are {high[1]}", f"where they are {low[1]}"
+    if len(grouping.by) == 1:
+        first, second = (
+            names.where(grouping.by[0], level, again)
+            for level, again in ((high[1], False), (low[1], True))
+        )
     return (
-        f"The relationship differs by {by}: {words.noun} is {high[0]} where {by} "
-        f"{'is' if one else 'are'} {high[1]}, but {low[0]} where {'it is' if one else 'they are'} "
-        f"{low[1]}."
+        f"The relationship differs by {by}. {phrases.sentence(words.noun)} is {high[0]} {first}, "
+        f"but {low[0]} {second}."
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from fitreport.analysis.answer import Answer
 from fitreport.summary.support import pair
-from fitreport.text import phrases
+from fitreport.text import names, phrases
 from fitreport.text.equation import equation
 from fitreport.text.slopes import SlopeWords
 
@@ -13,7 +13,7 @@ def exact(answer: Answer) -> list[str]:
     data, fitted = answer.data, answer.diagnosis.fitted
     if not fitted.fit.exact:
         return []
-    names = phrases.listed([c.label for c in (*data.modelled.values(), *data.sampling.within)], 4)
+    rest = phrases.listed([c.label for c in (*data.modelled.values(), *data.sampling.within)], 4)
     why = (
         "With so few rows, that may be chance."
         if fitted.fit.df <= 2
@@ -21,7 +21,7 @@ def exact(answer: Answer) -> list[str]:
     )
     formula = equation(data, fitted, fitted.coefficients(answer.confidence))
     return [
-        f"{data.response.label} follows exactly from {names}",
+        f"{names.as_one(data.response.label)} follows exactly from {rest}",
         f"All {data.rows_used:,} rows fit perfectly: {formula}.",
         why,
     ]
@@ -39,7 +39,7 @@ def one_row(answer: Answer) -> list[str]:
         and focus.named
     ):
         usual = phrases.value_of(focus, np.delete(focus.values, odd.influential)[0])
-        why = f"in every other row {focus.plain_label} is {usual}"
+        why = f"in every other row {names.as_one(focus.plain_label)} is {usual}"
     else:
         why = f"the other rows do not vary enough in {focus.plain_label}"
     return [
@@ -64,17 +64,18 @@ def separated(answer: Answer) -> list[str]:
     ):
         if focus.named and ((ends[0] >= ends[1]) if sides[0] == "more" else (ends[0] <= ends[1])):
             own, other = (phrases.value_of(focus, end, 6) for end in ends)
+            name = names.as_one(focus.plain_label)
             return [
-                f"{focus.plain_label} separates the two outcomes of {data.response.label}",
-                f"In every row with {phrases.event(data)}, {focus.plain_label} is {own} or "
+                f"{name} separates the two outcomes of {data.response.label}",
+                f"In every row with {phrases.event(data)}, {name} is {own} or "
                 f"{sides[0]}; in every other row it is {other} or {sides[1]}.",
-                "With such separation the direction is plain, but no odds ratio can be trusted.",
+                "With such separation the direction is plain, but its size cannot be measured.",
             ]
     return [
         f"The predictors separate the outcomes of {data.response.label}",
         "Together they tell without error, for some or all rows, which have "
         f"{phrases.event(data)}.",
-        "With such separation no odds ratio can be trusted; try fewer predictors or more rows.",
+        "With such separation no effect's size can be trusted. Try fewer predictors or more rows.",
     ]
 
 
@@ -85,8 +86,8 @@ def tangled(answer: Answer) -> list[str]:
     x, others = answer.data.focus.label, phrases.listed(answer.tangled_with, 3)
     return [
         f"The link with {x} cannot be told apart from that with {others}",
-        f"In these rows {x} never changes while the rest stay fixed, so it has no effect of its "
-        "own to measure.",
+        f"In these rows {names.as_one(x)} never changes while the rest stay fixed, so it has "
+        "no effect of its own to measure.",
         f"To measure it, leave {others} out.",
     ]
 
@@ -102,8 +103,8 @@ def trending(answer: Answer) -> list[str]:
     verdict = "points the other way" if opposite else "shows no such link"
     return [
         f"{words.outcome.opener} and {answer.data.focus.plain_label} may merely trend together",
-        f"Both drift over time, and that alone can make them look related: over the whole period, "
-        f"{words.statement(slope, with_interval=False)}.",
-        f"Comparing their changes from one period to the next {verdict}: the same figure is then "
-        f"{words.figure(trend.slope, with_interval=True)}.",
+        "Both drift over time, and that alone can make them look related.",
+        f"Over the whole period, {words.statement(slope, with_interval=False)}.",
+        f"Comparing their changes from one period to the next {verdict}.",
+        f"The same figure is then {words.figure(trend.slope, with_interval=True)}.",
     ]

@@ -6,7 +6,7 @@ from fitreport.analysis.answer import Answer
 from fitreport.analysis.interactions import DoubleDifference, Interaction
 from fitreport.model.effects import Comparison
 from fitreport.summary import support
-from fitreport.text import numbers, phrases
+from fitreport.text import names, numbers, phrases
 from fitreport.text.outcome import Outcome
 from fitreport.text.slopes import SlopeWords, between
 
@@ -42,12 +42,11 @@ def slices(answer: Answer, pair: Interaction) -> str:
         told = [told[index] for index in sorted(order[[0, -1]])]
     step = support.step_for(pair.subject, told[0][1])
     sized = [support.in_own_units(answer.data, answer.confidence, step, one) for _, one in told]
-    parts = [
-        f"{words.figure(size, True)} where {'it' if index else pair.moderator.plain_label} is "
-        f"{phrases.value_of(pair.moderator, at, 7)}"
+    return " ".join(
+        f"{phrases.sentence(phrases.where(pair.moderator, at))}, {'it' if index else words.noun} "
+        f"is {words.figure(size, True)}."
         for index, ((at, _), (words, size)) in enumerate(zip(told, sized, strict=True))
-    ]
-    return phrases.sentence(f"{sized[0][0].noun} is {phrases.listed(parts)}.")
+    )
 
 
 def _double(answer: Answer, pair: Interaction, double: DoubleDifference) -> list[str]:
@@ -72,7 +71,7 @@ def difference_in_differences(answer: Answer, pair: Interaction, double: DoubleD
     what = ", as a ratio of odds ratios," * (words.link == "logit")
     chance = "" if pair.clear else f" That could be chance ({numbers.p_is(pair.p)})."
     return (
-        f"The difference in differences{what} is {words.figure(size, True)}: that is how much the "
-        f"gap {step.contrast} changes where {pair.moderator.label} is {later} rather than "
-        f"{earlier}.{chance}"
+        f"The difference in differences{what} is {words.figure(size, True)}. That is how much the "
+        f"gap by {pair.subject.label} ({step.brief}) changes {names.where(pair.moderator, later)} "
+        f"rather than {earlier}.{chance}"
     )

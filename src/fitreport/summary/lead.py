@@ -11,7 +11,7 @@ from fitreport.summary import degenerate, others, support
 from fitreport.summary.interactions import interaction
 from fitreport.summary.levels import levels
 from fitreport.summary.slopes import curve, slope
-from fitreport.text import phrases
+from fitreport.text import names, phrases
 from fitreport.text.outcome import Outcome
 
 _UNUSUAL = (
@@ -25,6 +25,10 @@ _USUAL = (interaction, levels, curve, slope)
 
 
 def lead(findings: Findings, reasons: list[str]) -> list[str]:
+    return [names.capital(findings.data, text) for text in _lead(findings, reasons)]
+
+
+def _lead(findings: Findings, reasons: list[str]) -> list[str]:
     answer = findings.answer
     if found := next(filter(None, (kind(answer) for kind in _UNUSUAL)), None):
         return [*found, *reasons]
@@ -62,25 +66,27 @@ def _headline(findings: Findings, claim: str) -> str:
 
 
 def _another_matters(answer: Answer, strongest: Finding) -> str:
-    link = "goes with" if strongest.levels is None else "differs by"
-    return (
-        f"{Outcome.of(answer.data).opener} {link} {strongest.column.plain_label}; its link with "
-        f"{answer.data.focus.plain_label} is not clear"
-    )
+    outcome, other = Outcome.of(answer.data), strongest.column
+    if strongest.levels is not None:
+        link = support.differs(outcome, other)
+    elif outcome.may_be_plural:
+        link = f"There is a clear link between {outcome.noun} and {other.plain_label}"
+    else:
+        link = f"{outcome.opener} goes with {other.plain_label}"
+    return f"{link}; the link with {answer.data.focus.plain_label} is not clear"
 
 
 def _within_groups(findings: Findings, grouped: Grouped, claim: str) -> str:
     answer, by = findings.answer, support.group_label(grouped.column)
+    allowed = f"after allowing for {by}" if names.may_be_plural(by) else f"once {by} is allowed for"
     if not answer.focus.clear:
         faded = grouped.why != "season" and findings.pooled.linear.clear(answer.confidence)
-        return (
-            f"The link between {support.pair(answer.data)} fades once {by} is allowed for" * faded
-        )
+        return f"The link between {support.pair(answer.data)} fades {allowed}" * faded
     if grouped.why == "fades":
         return f"{claim}, but mostly because of differences between {by} groups"
     if grouped.why != "reverses" or answer.data.focus.name in answer.courses:
-        return f"{claim}, once {by} is allowed for"
-    ours = claim.startswith(("Higher ", "The "))
+        return f"{claim}, {allowed}"
+    ours = claim.startswith(("Higher ", "The ", "There "))
     overall = "it reverses" if findings.pooled.linear.clear(answer.confidence) else "this is hidden"
     return (
         f"Within {by} groups, {claim[0].lower() + claim[1:] if ours else claim}; overall {overall}"
@@ -95,5 +101,5 @@ def _despite_odd_rows(answer: Answer, claim: str) -> str:
     )
     rows = f"one {noun}" if count == 1 else phrases.count(count, noun)
     if answer.focus.clear:
-        return f"{claim}, but {rows} distort{'s' * (count == 1)} the fit"
+        return f"{claim}, with {rows} set aside"
     return f"The link between {support.pair(answer.data)} rests on {rows}"

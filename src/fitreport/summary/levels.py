@@ -17,33 +17,44 @@ def levels(answer: Answer) -> list[str]:
         return []
     two = len(finding.levels) == 2
     detail, *more = _two(answer, outcome) if two else _several(answer, outcome)
-    otherwise = outcome.usually * outcome.is_amount
+    sentences = [support.opened(answer, detail, outcome.usually * outcome.is_amount), *more]
+    first = finding.effect.comparisons[0]
     if not finding.clear:
-        gap = finding.effect.comparisons[0].difference
-        only_just = " only just" * bool(two and gap.low * gap.high > 0)
-        chance = (
-            f"{detail}; chance alone could{only_just} give such a gap ({numbers.p_is(finding.p)})"
-        )
+        only_just = " only just" * bool(two and first.difference.low * first.difference.high > 0)
         return [
             f"No clear difference in {outcome.subject} by {focus.label}",
-            support.opened(answer, chance, otherwise),
-            *more,
+            *sentences,
+            f"Chance alone could{only_just} give such a gap ({numbers.p_is(finding.p)}).",
+            *_still_possible(answer),
         ]
-    how = f"differs by {focus.label}"
-    if two:
-        way = "higher" if finding.effect.comparisons[0].linear.value > 0 else "lower"
-        how = f"is {way} where {focus.label} is {phrases.value_of(focus, finding.levels[1])}"
-    return [f"{outcome.opener} {how}", support.opened(answer, detail, otherwise), *more]
+    if not two:
+        return [support.differs(outcome, focus), *sentences]
+    way = "higher" if first.linear.value > 0 else "lower"
+    claim = (
+        f"{way.title()} {outcome.noun}" if outcome.may_be_plural else f"{outcome.opener} is {way}"
+    )
+    return [f"{claim} {phrases.where(focus, finding.levels[1])}", *sentences]
+
+
+def _still_possible(answer: Answer) -> list[str]:
+    if (means := answer.level_means) is None or len(means.x) < 2:
+        return []
+    focus, found = answer.data.focus, answer.focus.effect.comparisons[0]
+    if len(answer.focus.effect.comparisons) > 1:
+        found = means.compare(*answer.ranked_levels[[0, -1]])
+    assert found.level is not None and found.against is not None
+    places = f"{phrases.where(focus, found.level)} than {phrases.where(focus, found.against, True)}"
+    return support.still_possible(answer, found, places)
 
 
 def _two(answer: Answer, outcome: Outcome) -> list[str]:
     focus, (found,) = answer.data.focus, answer.focus.effect.comparisons
     assert answer.level_means is not None
     base, other = outcome.amounts(answer.level_values)
-    against, level = (phrases.value_of(focus, value) for value in answer.level_means.x)
+    against, level = answer.level_means.x
     detail = (
-        f"{outcome.subject} is {other} where {focus.label} is {level} and {base} where it is "
-        f"{against}"
+        f"{outcome.measured} is {other} {phrases.where(focus, level)} and {base} "
+        f"{phrases.where(focus, against, again=True)}"
     )
     if answer.fitted.fit.diverging is not None and answer.fitted.is_simple:
         gap = outcome.gap(found.difference, answer.confidence)
@@ -52,11 +63,9 @@ def _two(answer: Answer, outcome: Outcome) -> list[str]:
         answer.data, answer.confidence, support.step_for(focus, found), found
     )
     if words.is_relative:
-        return [f"{detail}, a difference of {words.figure(size, True)}"]
-    return [
-        f"{detail}, a difference of {outcome.gap(size, answer.confidence)}",
-        *_lift(answer, found),
-    ]
+        return [detail, f"That is a difference of {words.figure(size, True)}."]
+    lift = _lift(answer, found) if answer.focus.clear or not outcome.is_amount else []
+    return [detail, f"That is a difference of {outcome.gap(size, answer.confidence)}.", *lift]
 
 
 def _lift(answer: Answer, found: Comparison) -> list[str]:
@@ -92,7 +101,7 @@ def _several(answer: Answer, outcome: Outcome) -> list[str]:
     high, low = (phrases.value_of(focus, value) for value in means.x[ranked[[0, -1]]])
     among = f", among groups of {FEWEST_TO_RANK} rows or more" * (len(ranked) < len(means.x))
     detail = (
-        f"{outcome.subject} is highest for {high} ({top}) and lowest for {low} ({bottom}){among}"
+        f"{outcome.measured} is highest for {high} ({top}) and lowest for {low} ({bottom}){among}"
     )
     if not (
         apart := [phrases.value_of(focus, v) for v in range(len(focus.levels)) if v not in means.x]

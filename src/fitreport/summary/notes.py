@@ -6,8 +6,7 @@ from fitreport.analysis.answer import Answer
 from fitreport.analysis.findings import Findings
 from fitreport.columns.sampling import finished
 from fitreport.numerics.arrays import few_distinct
-from fitreport.text import numbers, phrases
-from fitreport.text.outcome import Outcome
+from fitreport.text import names, numbers, phrases
 
 _LARGE_GAIN = 0.1
 _MANY_ZEROS = 0.3
@@ -76,8 +75,6 @@ def _choices(answer: Answer) -> Iterator[str]:
 
 def _rows(answer: Answer) -> Iterator[str]:
     data, drawn = answer.data, answer.data.sampling
-    if per := Outcome.of(data).per:
-        yield f"Rates are {per}."
     if drawn.count is not None:
         yield (
             f"The {data.rows_used:,} rows stand for {data.cases:,} cases, as counted by "
@@ -88,7 +85,7 @@ def _rows(answer: Answer) -> Iterator[str]:
     if drawn.event is not None:
         unfinished = numbers.percent(1 - float(finished(drawn.event).mean()))
         yield (
-            f"A higher rate means a shorter {data.response.label}. In {unfinished} of the rows "
+            f"A higher rate means that the event comes sooner. In {unfinished} of the rows "
             "the event had not yet happened, which is allowed for."
         )
 
@@ -102,7 +99,12 @@ def _kinds_of_value(answer: Answer) -> Iterator[str]:
         and not data.sampling.size
     ):
         share = numbers.percent(zeros)
-        yield f"In {share} of the rows {data.response.label} is zero; the averages include those."
+        yield (
+            f"In {share} of the rows {names.as_one(data.response.label)} is zero; the averages "
+            "include those."
+        )
+    if data.success == "1":
+        yield f"Here, {phrases.event(data)} stands for the rows that are marked 1."
     for column in data.predictors:
         plain = column.kind == "number" and not column.unit
         values = few_distinct(column.values, 4) if plain else None

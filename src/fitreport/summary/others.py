@@ -31,7 +31,7 @@ def others(answer: Answer) -> list[str]:
                 f" ({phrases.count(more, 'more predictor shows', 'more predictors show')} a clear "
                 "link)"
             )
-        sentences.append(f"In the same model, {Outcome.of(answer.data).subject} {shown}.")
+        sentences.append(f"In the same model, {Outcome.of(answer.data).one} {shown}.")
     if chance := [f.column.plain_label for f in rest if is_borderline(f, answer.confidence)]:
         sentences.append(
             f"With several predictors tried, the link with {phrases.listed(chance, 3)} could be "
@@ -62,7 +62,7 @@ def _link(answer: Answer, finding: Finding) -> tuple[str, str]:
     if first.level is not None:
         return (
             "is higher" if rises else "is lower",
-            f"where {column.label} is {phrases.value_of(column, first.level)}",
+            phrases.where(column, first.level),
         )
     return "rises with" if rises else "falls with", column.plain_label
 
@@ -79,15 +79,13 @@ def _interactions(answer: Answer) -> list[str]:
     if idle := [pair for pair in pairs if pair not in told]:
         names = phrases.listed(
             [
-                f"that with {p.subject.plain_label} depends on {p.moderator.plain_label}"
+                f"the link with {p.subject.plain_label} depends on {p.moderator.plain_label}"
                 for p in idle
             ],
             2,
             word="or that",
         )
-        sentences.append(
-            f"There is no clear sign that {names.replace('that with', 'the link with', 1)}."
-        )
+        sentences.append(f"There is no clear sign that {names}.")
     return sentences
 
 
@@ -104,14 +102,15 @@ def quality(answer: Answer) -> list[str]:
         ]
     if math.isnan(found.miss):
         return []
-    miss = f"typically misses a single row by about {outcome.miss(found.miss, found.in_logs)}"
+    size = outcome.miss(found.miss, found.in_logs)
+    size = size.replace("of ", "of about ") if size.startswith("a factor") else f"about {size}"
+    miss = f"typically misses a single row by {size}"
     if math.isnan(found.explained):
-        return [f"It {miss}."]
+        return [f"The model {miss}."]
     model = "With its groups, the model" if data.sampling.within else "The model"
     terms = " (in percentage terms)" * bool(data.response.log or found.in_logs)
     return [
         f"{model} accounts for {numbers.percent(found.explained)} of the variation in "
-        f"{data.response.plain_label}{terms}, "
-        "and "
-        f"{miss}."
+        f"{data.response.plain_label}{terms}.",
+        f"It {miss}.",
     ]

@@ -14,7 +14,6 @@ from fitreport.model.effects import Comparison
 from fitreport.model.terms import Step
 from fitreport.summary import support
 from fitreport.text import numbers, phrases
-from fitreport.text.families import family_words
 
 
 def reasons(findings: Findings) -> tuple[list[str], list[str]]:
@@ -50,12 +49,12 @@ def _sentence(findings: Findings, reason: Reason) -> str:
             return _groups(findings, reason)
         case SmallGroups(column=column):
             return (
-                f"The {column.label} groups are so small that odds ratios would be exaggerated, "
-                "so the answer fits the chance itself."
+                f"The {column.label} groups are small, so the answer compares the chances "
+                "directly: comparing odds would exaggerate the effect."
             )
         case GroupsAsUnits(column=column):
             return (
-                f"Rows of the same {column.label} belong together, so the intervals count the "
+                f"Rows with the same {column.label} belong together, so the intervals count the "
                 "groups and not the rows."
             )
         case WithoutOddRows(rows=rows, with_rows=with_rows):
@@ -67,7 +66,7 @@ def _sentence(findings: Findings, reason: Reason) -> str:
             return (
                 f"{left_out}."
                 if with_rows is None
-                else f"{left_out}; with every row, {_statement(findings, with_rows)}."
+                else f"{left_out}. With every row, {_statement(findings, with_rows)}."
             )
 
 
@@ -81,28 +80,17 @@ def _statement(findings: Findings, found: Comparison) -> str:
 
 def _family(findings: Findings, reason: OtherFamily) -> str:
     family, y = findings.answer.fitted.family, findings.data.response.label
-    method = family_words(family).method
     if reason.why == "counts":
         return (
             f"The values of {y} are whole numbers that come close to zero, so the answer treats "
-            "them as counts "
-            f"({method})."
+            "them as counts."
         )
     if family.link.name == "logit":
         ends = f"0 and {numbers.exact(family.link.whole)}"  # type: ignore[attr-defined]
-        return (
-            f"The values of {y} lie between {ends}, so the answer is a curve that stays there "
-            f"({method})."
-        )
+        return f"The values of {y} lie between {ends}, so the answer is a curve that stays there."
     if reason.why == "range":
-        return (
-            f"Least squares would put {y} below zero, so the answer works in percentage changes "
-            f"({method})."
-        )
-    return (
-        f"Percentage changes describe {y} better than fixed amounts, so the answer uses those "
-        f"({method})."
-    )
+        return f"A plain fit would put {y} below zero, so the answer works in percentage changes."
+    return f"Percentage changes describe {y} better than fixed amounts, so the answer uses those."
 
 
 def _groups(findings: Findings, reason: Grouped) -> str:
@@ -127,9 +115,14 @@ def _groups(findings: Findings, reason: Grouped) -> str:
             "each its own slope."
         )
     pooled = _statement(findings, findings.pooled)
+    if reason.why == "reverses" and not findings.pooled.linear.clear(findings.answer.confidence):
+        return (
+            f"With all rows pooled, {pooled}. Pooling hides the link, because the groups differ "
+            f"in both {support.pair(data)}."
+        )
     if reason.why == "reverses":
         return (
-            f"With all rows pooled, {pooled}; that reversal (Simpson's paradox) arises because "
+            f"With all rows pooled, {pooled}. That reversal (Simpson's paradox) arises because "
             f"the groups differ in both {support.pair(data)}."
         )
     if reason.why == "fades":

@@ -87,10 +87,11 @@ def predictor_sizes(answer: Answer, findings: list[Finding], most: int) -> Sizes
         f"{phrases.shorten(outcome.noun, 24) if outcome.is_amount else f'the {outcome.kind}'}"
     )
     notes = [
-        "For a category, the level that differs most from the reference."
+        "For a column of groups, the row shows the group that stands out most."
         * any(len(f.effect.comparisons) > 1 for f in shown),
         f"The {len(findings) - len(shown)} other predictors are in the section on the answer."
         * (len(shown) < len(findings)),
+        f"Rates are {outcome.per}." * bool(outcome.per and answer.data.sampling.event is None),
     ]
     header = (
         "Predictor",
@@ -99,7 +100,7 @@ def predictor_sizes(answer: Answer, findings: list[Finding], most: int) -> Sizes
         f"{numbers.level(answer.confidence)} interval",
         "Verdict",
     )
-    return Sizes(header, rows, (0, 1, 4), " ".join(notes).strip())
+    return Sizes(header, rows, (0, 1, 4), " ".join(filter(None, notes)))
 
 
 def _groups(answer: Answer, most: int) -> Sizes:

@@ -6,14 +6,16 @@ from fitreport.analysis.answer import Answer
 from fitreport.analysis.course import Course
 from fitreport.analysis.reasons import OtherFamily
 from fitreport.columns.variable import Variable
+from fitreport.model.effects import Profile
 from fitreport.summary import support
 from fitreport.summary.support import goes_with, pair
-from fitreport.text import numbers, phrases
+from fitreport.text import names, numbers, phrases
 from fitreport.text.outcome import Outcome
 from fitreport.text.slopes import SlopeWords, is_time, step_of
 
 _WEAK_SHARE = 0.04
 _WEAK_AUC = 0.58
+_STEEP_ODDS = 20  # from one end to the other, past which no one slope describes a chance
 _STEEP = 3  # from one end to the other, past which steady percentages look like a curve
 
 
@@ -40,20 +42,29 @@ def slope(answer: Answer) -> list[str]:
     ends = answer.ends.means.value
     if answer.link == "log" and words.link != "log":
         relative = SlopeWords.of(data, "log", answer.confidence).statement(found.linear)
+        amount = words.figure(size.times(math.copysign(1, size.value)), True)
+        if words.outcome.per:
+            amount = amount.replace(" (", f" {words.outcome.per} (", 1)
+        move = "rise" if size.value > 0 else "fall"
         sentences = [
             support.opened(answer, relative, "on average"),
-            f"Over these rows, that comes to {words.change(size)} for each such step.",
+            f"In absolute terms, that is an average {move} of {amount}.",
         ]
         if answer.reason(OtherFamily) is not None and ends.max() > _STEEP * ends.min():
             headline += f", along a curve that {'steepens' if size.value > 0 else 'flattens'}"
     first, last = words.outcome.roughly(ends)
     start, end = (place_name(data.focus, at) for at in answer.ends.x)
-    return [
-        headline,
-        *sentences,
-        f"The {words.outcome.kind} is about {first} where {data.focus.plain_label} is {start}, "
-        f"and {last} where it is {end}.",
-    ]
+    per = f" {words.outcome.per}" * bool(words.outcome.per)
+    at_ends = (
+        f"is {phrases.about(first)}{per} {names.where(data.focus, start)}, and {last} "
+        f"{names.where(data.focus, end, again=True)}"
+    )
+    span = abs(found.linear.value * (answer.ends.x[1] - answer.ends.x[0]))
+    if words.outcome.kind == "chance" and answer.link == "logit" and span > math.log(_STEEP_ODDS):
+        odds = SlopeWords.of(data, "logit", answer.confidence).statement(found.linear)
+        opening = support.opened(answer, f"{words.outcome.subject} {at_ends}")
+        return [headline, opening, f"{phrases.sentence(odds)}."]
+    return [headline, *sentences, f"The {words.outcome.kind} {at_ends}."]
 
 
 def _unclear(answer: Answer, noun: str, figure: str) -> list[str]:
@@ -66,19 +77,34 @@ def _unclear(answer: Answer, noun: str, figure: str) -> list[str]:
             f"A straight line says little here: {noun} is {figure}.",
         ]
     if math.isnan(found.linear.p):
-        why = "the data cannot show how sure that is"
+        why = "The data cannot show how sure that is"
     elif not found.difference.low * found.difference.high > 0:
-        why = "the data fit either direction, or none"
+        why = "The data fit either direction, or none"
     elif data.searched > 1:
-        why = f"as the best of {data.searched} columns tried, that could well be chance"
+        why = f"As the best of {data.searched} columns tried, that could well be chance"
     else:
-        why = f"that could well be chance ({numbers.p_is(found.linear.p)})"
+        why = f"That could well be chance ({numbers.p_is(found.linear.p)})"
     held = ", other predictors held fixed" * (len(data.predictors) > 1)
     return [
         f"No clear {'straight-line ' * answer.diagnosis.bent}relationship between "
         f"{pair(data)}{held}",
-        support.opened(answer, f"{noun} is estimated at {figure}: {why}"),
+        support.opened(answer, f"{noun} is estimated at {figure}"),
+        f"{why}.",
+        *_still_possible(answer, answer.ends, 1, 0),
     ]
+
+
+def _still_possible(answer: Answer, along: Profile, later: int, earlier: int) -> list[str]:
+    focus = answer.data.focus
+    start, end = (place_name(focus, along.x[index]) for index in (earlier, later))
+    places = f"{names.where(focus, end)} than {names.where(focus, start, again=True)}"
+    if is_time(focus):
+        places = f"{_when(end)} than {_when(start)}"
+    return support.still_possible(answer, along.compare(later, earlier), places)
+
+
+def _when(place: str) -> str:
+    return f"{'on' if len(place) > 7 else 'in'} {place}"
 
 
 def curve(answer: Answer) -> list[str]:
@@ -97,19 +123,23 @@ def curve(answer: Answer) -> list[str]:
             support.step_for(focus, jump := course.marks.compare(1, 0)),
             jump,
         )
+        way = "up" if course.way > 0 else "down"
         return [
-            f"{outcome.opener} steps {'up' if course.way > 0 else 'down'} around {when}",
-            f"It averages {before} before {when}, and {after} from then on, which is "
-            f"{words.change(size)}.",
+            f"There is a step {way} in {outcome.noun} around {when}"
+            if outcome.may_be_plural
+            else f"{outcome.opener} steps {way} around {when}",
+            f"The average is {before} before {when}, and {after} from then on.",
+            f"That is {words.change(size)}.",
         ]
     if not answer.focus.clear:
         return [
             f"No clear relationship between {pair(data)}",
             f"The fitted curve does no better than chance ({numbers.p_is(answer.focus.p)}).",
+            *_still_possible(answer, course.marks, *course.widest),
         ]
     sentences = [
         support.opened(
-            answer, f"{outcome.subject} {_detail(outcome, focus, course)}", outcome.usually
+            answer, f"{outcome.measured} {_detail(outcome, focus, course)}", outcome.usually
         )
     ]
     if (along_log := answer.log_slope(focus.name)) is not None:
@@ -138,8 +168,10 @@ def course_name(course: Course) -> str:
 def _curve_headline(answer: Answer, outcome: Outcome, course: Course) -> str:
     focus = answer.data.focus
     if course.shape in ("turns", "wavers"):
-        along = "Over time" if is_time(focus) else f"As {focus.plain_label} increases"
-        return f"{along}, {outcome.subject} follows a curve that {course_name(course)}"
+        along = f"As {names.as_one(focus.plain_label)} increases"
+        if is_time(focus):
+            along = phrases.sentence(support.over_time(answer.data))
+        return f"{along}, {outcome.one} follows a curve that {course_name(course)}"
     return f"{goes_with(answer.data, course.way)}, along a curve" + f" that {course.shape}" * (
         course.shape != "bends"
     )
@@ -152,21 +184,19 @@ def _detail(outcome: Outcome, column: Variable, course: Course) -> str:
     for index, (height, at) in enumerate(zip(heights, course.marks.x, strict=False)):
         place = place_name(column, at)
         if is_time(column):
-            points.append(f"{height} {'on' if len(place) > 7 else 'in'} {place}")
+            points.append(f"{height} {_when(place)}")
         else:
-            points.append(
-                f"{height} ({'at' if index else f'where {column.plain_label} is'} {place})"
-            )
-    start, middle, end = points[0], points[1], points[-1]
+            points.append(f"{height} ({f'at {place}' if index else names.where(column, place)})")
+    start, middle, end = phrases.about(points[0]), points[1], points[-1]
     moves, back = ("rises", "falls")[:: course.way]
     return {
-        "wavers": f"moves between about {start} and {end}",
-        "turns": f"{moves} from about {start} to {middle}, then {back} to {end}",
-        "bends": f"{moves} from about {start} to {end}",
-        "levels off": f"{moves} from about {start} to {middle}, then levels off, ending near {end}",
-        "starts flat": f"changes little from about {start} to {middle}, then {moves} to {end}",
-        "flattens": f"{moves} from about {start} to {middle}, then more slowly to {end}",
-        "steepens": f"{moves} from about {start} to {middle}, then faster to {end}",
+        "wavers": f"moves between {start} and {end}",
+        "turns": f"{moves} from {start} to {middle}, then {back} to {end}",
+        "bends": f"{moves} from {start} to {end}",
+        "levels off": f"{moves} from {start} to {middle}, then levels off, ending near {end}",
+        "starts flat": f"changes little from {start} to {middle}, then {moves} to {end}",
+        "flattens": f"{moves} from {start} to {middle}, then more slowly to {end}",
+        "steepens": f"{moves} from {start} to {middle}, then faster to {end}",
     }[course.shape]
 
 

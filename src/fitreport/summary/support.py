@@ -1,12 +1,15 @@
 """Phrases that several kinds of answer share."""
 
+import math
+import re
+
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.grouping import Grouping
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.model.effects import Comparison
 from fitreport.numerics.inference import Estimate
-from fitreport.text import phrases
+from fitreport.text import names, phrases
 from fitreport.text.outcome import Outcome
 from fitreport.text.slopes import SlopeWords, Step, between, is_time, step_of
 
@@ -26,16 +29,16 @@ def opening(answer: Answer, otherwise: str = "") -> str:
     groups = [group_label(column) for column in (*data.added, *data.sampling.within)]
     others = [predictor.plain_label for predictor in data.predictors[1:]]
     held = phrases.listed(others) if len(others) <= 3 else f"the other {len(others)} predictors"
-    clauses = [f"comparing rows of the same {phrases.listed(groups)}, "] * bool(groups)
+    clauses = [f"comparing rows with the same {phrases.listed(groups)}, "] * bool(groups)
     clauses += [f"with {held} held fixed, "] * bool(others)
+    if groups and others:
+        return f"{clauses[0].removesuffix(', ')} and {clauses[1]}"
     return "".join(clauses) or f"{otherwise}, " * bool(otherwise)
 
 
 def opened(answer: Answer, claim: str, otherwise: str = "") -> str:
-    """A whole sentence; one that starts with a name from the data keeps its case."""
-    start = opening(answer, otherwise)
-    ours = bool(start) or claim.startswith("the ")
-    return f"{phrases.sentence(start + claim) if ours else claim}."
+    """A whole sentence."""
+    return names.capital(answer.data, f"{opening(answer, otherwise)}{claim}.")
 
 
 def grouped_by(grouping: Grouping) -> str:
@@ -46,15 +49,44 @@ def pair(data: Dataset) -> str:
     return f"{Outcome.of(data).subject} and {data.focus.plain_label}"
 
 
+def over_time(data: Dataset) -> str:
+    """In other words if the response is itself a time."""
+    if not re.search(r"(?i)\btimes?\b", data.response.plain_label):
+        return "over time"
+    years = data.focus.kind != "date" or data.focus.values.max() - data.focus.values.min() > 1_000
+    return "over the years" if years else "over the period"
+
+
 def goes_with(data: Dataset, slope: float) -> str:
     """The direction of a slope, as a headline."""
-    outcome = Outcome.of(data)
+    outcome, x = Outcome.of(data), data.focus.plain_label
+    way, move = ("higher", "rise") if slope > 0 else ("lower", "fall")
     if is_time(data.focus):
-        return f"{outcome.opener} {'rises' if slope > 0 else 'falls'} over time"
-    return (
-        f"Higher {data.focus.plain_label} goes with "
-        f"{outcome.directed('higher' if slope > 0 else 'lower')}"
-    )
+        if outcome.may_be_plural:
+            return f"There is a {move} in {outcome.noun} {over_time(data)}"
+        return f"{outcome.opener} {move}s {over_time(data)}"
+    if names.may_be_plural(x):
+        return f"The higher the {x}, the {way} the {outcome.noun}"
+    return f"Higher {x} goes with {outcome.directed(way)}"
+
+
+def differs(outcome: Outcome, by: Variable) -> str:
+    """As a headline."""
+    if outcome.may_be_plural:
+        return f"There is a clear difference in {outcome.noun} by {by.plain_label}"
+    return f"{outcome.opener} differs by {by.plain_label}"
+
+
+def still_possible(answer: Answer, found: Comparison, places: str) -> list[str]:
+    """How large an effect that is not clear may yet be."""
+    data = answer.data
+    words, size = in_own_units(data, answer.confidence, step_for(data.focus, found), found)
+    if not (math.isfinite(size.low) and math.isfinite(size.high) and size.low < size.high):
+        return []
+    subject = words.outcome.subject if words.outcome.is_amount else f"the {words.outcome.kind}"
+    return [
+        f"A real difference is still possible: {subject} could be {words.reach(size)} {places}."
+    ]
 
 
 def step_for(column: Variable, comparison: Comparison) -> Step:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 
 import numpy as np
 
@@ -21,6 +22,15 @@ def term_labels(data: Dataset, design: Design) -> list[str]:
     """The coefficients' names, in the model's order."""
     labels = (label for term in design.terms for label in _labels(data, term))
     return [INTERCEPT] * design.intercept + list(labels)
+
+
+def term_in_words(data: Dataset, design: Design, place: int) -> str:
+    """One coefficient's name in a sentence: "cond being used" for cond[used]."""
+    text = term_labels(data, design)[place]
+    for column in sorted(data.modelled.values(), key=lambda column: -len(column.symbol)):
+        text = re.sub(rf"(?<={re.escape(column.symbol)})\[(.*?)\](?= ×|$)", r" being \1", text)
+        text = text.replace(column.symbol, column.label)
+    return "the baseline" if text == INTERCEPT else text
 
 
 def _labels(data: Dataset, term: Term) -> list[str]:
@@ -101,6 +111,6 @@ def _left_side(data: Dataset, fitted: Fitted) -> str:
     elif drawn.size is not None:
         name = f"{name} / {drawn.size.symbol}"
     elif not Outcome.of(data).is_amount:
-        name = phrases.event(data)
+        name += f" = {phrases.shorten(data.success or '')}" * (data.success != "True")
     scale = family_words(fitted.family).scale
     return f"{scale}({name})" if scale else name

@@ -51,10 +51,22 @@ def rough(value: float) -> str:
     return rounded(value, decimals_for(value, 2))
 
 
+def denoised(value: float) -> float:
+    """3.56 for 3.5599999, which is what single precision makes of it."""
+    digits = len(Decimal(f"{value:.12g}").normalize().as_tuple().digits)
+    if digits < 8 or not 1e-30 < abs(value) < 1e7:
+        return value
+    single = np.float32(value)
+    short = float(f"{single:.6g}")
+    stored = f"{float(single):.{digits}g}" == f"{value:.{digits}g}"
+    return short if stored and np.float32(short) == single else value
+
+
 def exact(value: float, digits: int = 12) -> str:
     """A value from the data or the user, as it was typed."""
     if not math.isfinite(value):
         return rounded(value, 0)
+    value = denoised(value)
     last_digit = Decimal(f"{value:.{digits}g}").normalize().as_tuple().exponent
     return rounded(value, -int(last_digit))
 

@@ -1,6 +1,7 @@
 """What the model is of, as readers think of it: an amount, a chance or a rate."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from fitreport.columns.sampling import finished
 from fitreport.columns.variable import Variable
 from fitreport.numerics.arrays import Floats
 from fitreport.numerics.inference import Estimate
-from fitreport.text import numbers, phrases
+from fitreport.text import names, numbers, phrases
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +22,17 @@ class Outcome:
     kind: str  # "average", "typical value", "chance" or "rate"
     unit: str = ""
     factor: float = 1.0  # from the model's units to those shown
-    per: str = ""  # of a rate: "per 1,000 units of holders"
+    per: str = ""  # of a rate: "per 1,000 holders"
 
     @classmethod
     def of(cls, data: Dataset) -> "Outcome":
         y, drawn = data.response, data.sampling
         if drawn.event is not None:
             factor, per = _per(float(finished(drawn.event).sum() / (y.values.sum() or 1)), y)
-            return cls(y, f"rate of {drawn.event.label}", "rate", "", factor, per)
+            event = drawn.event.label
+            event = f"“{event}”" if drawn.event.formula == event or event.endswith("ed") else event
+            noun = "rate of events" if event in ("event", "events") else f"rate of {event} events"
+            return cls(y, noun, "rate", "", factor, per)
         if drawn.exposure is not None:
             factor, per = _per(float(data.y.sum() / drawn.exposure.values.sum()), drawn.exposure)
             return cls(y, f"rate of {y.label}", "rate", y.unit, factor, per)
@@ -52,8 +56,22 @@ class Outcome:
         return self.noun if self.is_amount else f"the {self.noun}"
 
     @property
+    def may_be_plural(self) -> bool:
+        return self.is_amount and names.may_be_plural(self.noun)
+
+    @property
+    def one(self) -> str:
+        """The subject of a singular verb."""
+        return names.as_one(self.noun) if self.is_amount else self.subject
+
+    @property
+    def measured(self) -> str:
+        """The same, with a rate's unit, for a sentence that gives its size."""
+        return f"{self.one} {self.per}".strip()
+
+    @property
     def opener(self) -> str:
-        """The subject at the start of a sentence; a name from the data keeps its case."""
+        """The subject at the start of a title; a name from the data keeps its case."""
         return self.noun if self.is_amount else f"The {self.noun}"
 
     @property
@@ -116,7 +134,19 @@ class Outcome:
 
 def _per(rate: float, size: Variable) -> tuple[float, str]:
     """A round number of units in which the rate is easy to read."""
-    if rate >= 0.1 or rate <= 0:
-        return 1.0, f"per unit of {size.label}"
-    units = 1_000.0 if rate >= 1e-3 else 100_000.0 if rate >= 1e-5 else 1e6
-    return units, f"per {units:,.0f} units of {size.label}"
+    units = 1.0
+    if 0 < rate < 0.1:
+        units = 1_000.0 if rate >= 1e-3 else 100_000.0 if rate >= 1e-5 else 1e6
+    many, name = f"{units:,.0f}", size.label
+    if size.unit not in ("", "%"):
+        amount = phrases.with_unit(many, size.unit).removeprefix("1 ")
+        return units, f"per {amount} of {name}"
+    # A plain plural names what is counted, as "orders" does; "sales" and "earnings" are money.
+    if re.fullmatch(r"(?i)(?!.*(sales|ings)$)([a-z]+ )?[a-z]+[^\W\dsuia]s", name):
+        if units > 1:
+            return units, f"per {many} {name}"
+        if not re.search(r"(?i)(ie|[sxzo]e|[cs]he)s$|^(n|no|num|total) ", name):
+            return units, f"per {name[:-1]}"
+    if units > 1 and name.casefold() in ("pop", "population"):
+        return units, f"per {many} of the population"
+    return units, f"per {f'{many} units' if units > 1 else 'unit'} of {name}"

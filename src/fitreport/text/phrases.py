@@ -14,7 +14,7 @@ from fitreport.numerics.inference import Estimate
 from fitreport.read.table import Column
 from fitreport.read.wording import joined
 from fitreport.spec import shell_word
-from fitreport.text import numbers
+from fitreport.text import names, numbers
 
 _PREFIXED = ("$", "€", "£", "¥", "₹")
 _LONGEST_LEVEL = 40
@@ -64,7 +64,10 @@ def axis_title(column: Variable) -> str:
 def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) -> str:
     """One value of the column: a level, a date, a year, or a number with its unit."""
     if column.kind == "category":
-        return shorten(column.levels[int(value)]) if value >= 0 else "missing"
+        level = column.levels[int(value)] if value >= 0 else "missing"
+        if re.fullmatch(r"-?\d+\.\d{4,}", level) and numbers.denoised(float(level)) != float(level):
+            return numbers.exact(float(level))
+        return shorten(level)
     if column.kind == "date":
         return numbers.date(value)
     if isinstance(column, Variable) and column.log:
@@ -99,19 +102,27 @@ def with_currency(ends: str, unit: str) -> str:
 
 
 def event(data: Dataset) -> str:
-    """What a logistic model gives the chance of: "survived = yes", or a condition's own name."""
-    label = data.response.label
-    return label if data.success == "True" else f"{label} = {shorten(data.success or '')}"
+    """What a logistic model gives the chance of: "churn", or "status being late"."""
+    return names.outcome(data.response, shorten(data.success or ""))
+
+
+def where(column: Variable, value: float, again: bool = False) -> str:
+    return names.where(column, value_of(column, value, 7), again)
+
+
+def about(amount: str) -> str:
+    return amount if amount.startswith(("under", "over")) else f"about {amount}"
 
 
 def lines(data: Dataset, rows: Ints, most: int = 4) -> str:
     """Rows by line number and, where --id names them, by name: "line 7 (minister)"."""
     rows = rows[np.sort(np.unique(data.lines[rows], return_index=True)[1])]
-    names = data.row_names if len(rows) <= most else None
+    rows = rows[np.argsort(data.lines[rows])] if len(rows) <= most else rows
+    ids = data.row_names if len(rows) <= most else None
     parts = []
     for row in rows[:most]:
-        named = names is not None and names.present[row]
-        name = f" ({shorten(value_of(names, names.values[row]), 30)})" if names and named else ""
+        named = ids is not None and ids.present[row]
+        name = f" ({shorten(value_of(ids, ids.values[row]), 30)})" if ids and named else ""
         parts.append(f"{data.lines[row]}{name}")
     return f"line{'s' * (len(rows) > 1)} {listed(parts, most, len(rows))}"
 

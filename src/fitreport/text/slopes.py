@@ -9,9 +9,10 @@ from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.numerics.inference import Estimate
-from fitreport.text import numbers, phrases
+from fitreport.text import names, numbers, phrases
 from fitreport.text.outcome import Outcome
 
+_PERIODS = ("minute", "hour", "day", "week", "month", "year")
 _TIME_STEPS = (("year", 365.25, 3), ("month", 30.4375, 6), ("day", 1.0, 3), ("hour", 1 / 24, 0))
 
 
@@ -20,7 +21,7 @@ class Step:
     size: float  # in the model's units
     phrase: str  # "for each extra $10 of price"
     brief: str  # for a table: "$10 more"
-    contrast: str = ""  # for a column with two values: "for sex = male against female"
+    contrast: str = ""  # for a column with two values: "when sex is male rather than female"
 
 
 def is_time(column: Variable) -> bool:
@@ -31,9 +32,11 @@ def between(column: Variable, level: float, against: float, size: float = 1.0) -
     second, first = (phrases.value_of(column, value) for value in (level, against))
     return Step(
         size,
-        f"where {column.label} is {second} rather than {first}",
+        f"{names.where(column, second)} rather than {first}",
         f"{second} against {first}",
-        f"for {column.label} = {second} against {first}",
+        f"between {first} and {second} in {column.plain_label}"
+        if names.may_be_plural(column.plain_label)
+        else f"when {column.plain_label} is {second} rather than {first}",
     )
 
 
@@ -58,10 +61,13 @@ def step_of(column: Variable, logged: bool = False) -> Step:
     sd = float(column.values.std())
     size = 1.0 if width >= 1.01 and sd < 100 else 10.0 ** math.floor(math.log10(sd) + 0.3)
     amount = phrases.with_unit(numbers.exact(size), column.unit, difference=True)
-    if size == 1 and column.unit in ("", "%"):
-        unit = "percentage point" if column.unit else "unit"
-        return Step(1.0, f"for each extra {unit} of {name}", f"{amount} more")
-    return Step(size, f"for each extra {amount} of {name}", f"{amount} more")
+    if not column.unit and (period := name.casefold().removesuffix("s")) in _PERIODS:
+        phrase = f"extra {period}" if size == 1 else f"extra {amount} {period}s"
+    elif not column.unit:
+        phrase = f"extra unit of {name}" if size == 1 else f"increase of {amount} in {name}"
+    else:
+        phrase = f"extra {amount.removeprefix('1 ')} of {name}"
+    return Step(size, f"for each {phrase}", f"{amount} more")
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +92,10 @@ class SlopeWords:
     @property
     def is_relative(self) -> bool:
         return self.link == "log" or self.outcome.response.log is not None
+
+    @property
+    def _subject(self) -> str:
+        return self.outcome.one if self.is_relative else self.outcome.measured
 
     def _effect(self, slope: Estimate) -> Estimate:
         """Per step: a difference, a change in percent, or an odds ratio."""
@@ -133,7 +143,7 @@ class SlopeWords:
         return f"{self._amount(effect)} {way}{self._bracket(effect) * with_interval}"
 
     def statement(self, slope: Estimate, with_interval: bool = True) -> str:
-        """As in "tip is 0.105 higher for each extra unit of total_bill (95% interval …)"."""
+        """As in "tip is 0.105 higher for each extra unit of total bill (95% interval …)"."""
         if with_interval and slope.low < 0 < slope.high:
             return f"{self.noun} is {self.figure(slope, with_interval)}"  # neither higher nor lower
         effect = self._effect(slope)
@@ -141,8 +151,19 @@ class SlopeWords:
             claim = f"the odds are multiplied by {self._amount(effect)}"
         else:
             effect = effect.times(math.copysign(1, slope.value))
-            claim = f"{self.outcome.subject} is {self.change(slope, False)}"
+            claim = f"{self._subject} is {self.change(slope, False)}"
         return f"{claim} {self.step.phrase}{self._bracket(effect) * with_interval}"
+
+    def reach(self, slope: Estimate) -> str:
+        """What its interval leaves possible: "as much as 3.1 lower or 12 higher"."""
+        effect = self._effect(slope)
+        unit = "%" if self.is_relative else self.outcome.unit
+        ends = (
+            f"{phrases.with_unit(numbers.rough(size), unit, not self.is_relative)} {way}"
+            for size, way in ((-effect.low, "lower"), (effect.high, "higher"))
+            if size > 0
+        )
+        return f"as much as {' or '.join(ends)}"
 
     def figure(self, slope: Estimate, with_interval: bool = False) -> str:
         """The signed effect per step, for comparing one slope with another."""
@@ -157,8 +178,9 @@ class SlopeWords:
 
     @property
     def noun(self) -> str:
-        """What `figure` gives: "the change in tip for each extra unit of total_bill"."""
+        """What `figure` gives: "the change in tip for each extra unit of total bill"."""
         what = f"the {'difference' if self.step.contrast else 'change'} in {self.outcome.subject}"
+        what += f" {self.outcome.per}" * bool(self.outcome.per and not self.is_relative)
         return (
             f"{'the odds ratio' if self._odds else what} {self.step.contrast or self.step.phrase}"
         )

@@ -25,8 +25,7 @@ def alternatives(analysis: Analysis) -> Iterator[Block]:
         yield Text(found.reason)
     elif len(found.models) < 2 or typed.data.focus.categorical or typed.diagnosis.odd.decisive:
         yield Text(
-            f"With the values that {typed.data.focus.label} takes, there is no other shape to "
-            "compare."
+            f"With these values of {typed.data.focus.label}, there is no other shape to compare."
         )
     else:
         own = typed.fitted.design.own[typed.data.focus.name]
@@ -153,7 +152,14 @@ def _omitted(findings: Findings) -> Iterator[Block]:
     if not found:
         return
     yield Heading("What else matters")
-    helpful = [one for one in found if one.matters]
+    if exact := [one.column.label for one in found if one.matters and one.completes_fit]:
+        yield Text(
+            f"With {phrases.listed(exact, 3, word='or')} the fit would be almost exact. That is "
+            "probably arithmetic, and would explain nothing."
+        )
+    helpful = [one for one in found if one.matters and not one.completes_fit]
+    if exact and not helpful:
+        return
     if not helpful:
         names = phrases.listed([one.column.label for one in found], word="or")
         yield Text(
@@ -167,11 +173,6 @@ def _omitted(findings: Findings) -> Iterator[Block]:
         f"Of the columns outside the model, {best.column.label} would help most: add it with "
         f"{phrases.option('-x', best.column.name)}."
     )
-    if best.completes_fit:
-        text += (
-            " It helps so much that it may be calculated from "
-            f"{findings.data.response.label}, or the reverse."
-        )
     yield Text(text, "lead")
     rows = [
         (phrases.shorten(one.column.label, 64), numbers.percent(one.gain), numbers.p_value(one.p))

@@ -114,7 +114,7 @@ def _curves(answer: Answer) -> Iterator[Figure]:
         for c in columns
     ]
     title = (
-        f"Along {columns[0].plain_label}, {outcome.subject} follows a curve that "
+        f"Along {columns[0].plain_label}, {outcome.one} follows a curve that "
         f"{course_name(answer.courses[names[0]])}"
     )
     caption = (

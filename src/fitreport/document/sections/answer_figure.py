@@ -136,10 +136,7 @@ def _title(answer: Answer) -> str:
         return f"The fitted course of {outcome.subject} along {focus.plain_label}"
     if answer.focus.clear or answer.fitted.fit.diverging is not None:
         way = "rises" if answer.focus.effect.comparisons[0].linear.value > 0 else "falls"
-        return (
-            f"The fitted {outcome.noun if outcome.is_amount else outcome.kind} {way} with "
-            f"{focus.plain_label}"
-        )
+        return f"The fitted {outcome.kind} {way} with {focus.plain_label}"
     return f"No clear trend in {outcome.subject} along {focus.plain_label}"
 
 

@@ -2,12 +2,14 @@
 
 import math
 import unicodedata
+from dataclasses import replace
 
 from fitreport.document.blocks import CardRow, Cover
 from fitreport.document.charts import theme
 from fitreport.document.sections.answer_figure import answer_figure
 from fitreport.document.sections.tables import table
 from fitreport.results import Analysis
+from fitreport.text import names, phrases
 
 VERDICTS = {"pass": "OK", "handled": "Allowed for", "warn": "Warning", "skipped": "Skipped"}
 
@@ -19,16 +21,7 @@ _CHARACTER = 0.45  # a generous average width, in ems
 
 def cover(analysis: Analysis, title: str) -> Cover:
     summary = analysis.summary
-    card = tuple(
-        CardRow(
-            row.check.title,
-            row.standing,
-            VERDICTS[row.standing],
-            row.shown.finding,
-            row.shown.action,
-        )
-        for row in analysis.card
-    )
+    card = _card(analysis)
     tables = tuple(
         table("", one.header, one.rows, one.words, one.note, align=False) for one in summary.tables
     )
@@ -60,6 +53,7 @@ def cover(analysis: Analysis, title: str) -> Cover:
             break
     height = max(min(int(left), _FIGURE_HEIGHTS[1]), _FIGURE_HEIGHTS[0])
     figure = answer_figure(analysis.findings, "main", height)
+    figure = replace(figure, title=names.capital(analysis.findings.data, figure.title))
     return Cover(
         summary.headline,
         answer,
@@ -72,6 +66,21 @@ def cover(analysis: Analysis, title: str) -> Cover:
         long_headline,
         round(10 * scale, 1),
     )
+
+
+def _card(analysis: Analysis) -> tuple[CardRow, ...]:
+    """The checks that were made, and then one line for all those that were not."""
+    rows = [
+        CardRow(r.check.title, r.standing, VERDICTS[r.standing], r.shown.finding, r.shown.action)
+        for r in analysis.card
+    ]
+    made = [row for row in rows if row.status != "skipped"]
+    skipped = [row for row in rows if row.status == "skipped"]
+    if len(skipped) > 1:
+        titles = phrases.listed([row.title.lower() for row in skipped], len(rows))
+        finding = f"{phrases.sentence(titles)} cannot be checked here."
+        skipped = [CardRow("Other checks", "skipped", VERDICTS["skipped"], finding, "")]
+    return (*made, *skipped)
 
 
 def _height(text: str, size: float, width: float) -> float:

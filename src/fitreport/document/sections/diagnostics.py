@@ -22,7 +22,7 @@ def diagnostics(analysis: Analysis) -> Iterator[Block]:
         (
             row.check.title,
             Cell(VERDICTS[row.standing], row.standing),
-            row.shown.evidence or row.shown.finding,
+            row.shown.evidence or row.message,
         )
         for row in analysis.card
     ]

@@ -10,7 +10,7 @@ from fitreport.analysis.predictions import Prediction
 from fitreport.document.blocks import Block, Callout, Text
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.results import Analysis
-from fitreport.text import numbers, phrases
+from fitreport.text import names, numbers, phrases
 from fitreport.text.outcome import Outcome
 
 _MOST_ROWS = 30
@@ -114,7 +114,10 @@ class _Words:
             return ""
         one, outcome = inside[len(inside) // 2], self.outcome
         where = phrases.listed(
-            [f"{one.at[i][0].plain_label} is {phrases.value_of(*one.at[i])}" for i in varying]
+            [
+                f"{names.as_one(c.plain_label)} is {phrases.value_of(c, v)}"
+                for c, v in (one.at[i] for i in varying)
+            ]
         )
         estimate, low, high = (
             phrases.with_unit(self.value(one, v, i > 0), outcome.unit * (not outcome.is_share))
@@ -135,7 +138,7 @@ def _cautions(answer: Answer, found: tuple[Prediction, ...]) -> Iterator[str]:
     if any(one.extrapolated for one in found):
         seen = "a value, or a combination of values, that no row comes near"
         if len(data.modelled) == 1 and not len(answer.diagnosis.odd.dropped):
-            seen = f"{data.focus.plain_label} runs only {phrases.extent(data.focus)}"
+            seen = f"{names.as_one(data.focus.plain_label)} runs only {phrases.extent(data.focus)}"
         yield (
             f"* Outside the observed range: {seen}. Nothing in the data shows that the pattern "
             "continues there, and the intervals do not allow for that."
@@ -147,7 +150,7 @@ def _cautions(answer: Answer, found: tuple[Prediction, ...]) -> Iterator[str]:
         )
     if not data.response.log and data.y.min() >= 0 > min(one.estimate for one in found):
         yield (
-            f"Some predictions are negative, though {data.response.label} never is in the data: "
+            f"Some predictions are negative, though the data have no negative {data.response.label}: "
             "do not use them."
         )
     elif any(
@@ -156,6 +159,6 @@ def _cautions(answer: Answer, found: tuple[Prediction, ...]) -> Iterator[str]:
         if one.ci[0] < math.inf and not one.sized
     ):
         yield (
-            f"Where the fit runs past the values that {data.response.label} takes in the data, "
+            f"Where the fit runs past the values of {data.response.label} in the data, "
             "the prediction stops at their limit."
         )

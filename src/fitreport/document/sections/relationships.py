@@ -15,7 +15,7 @@ from fitreport.document.sections.tables import shown_of, table
 from fitreport.numerics.association import Association
 from fitreport.numerics.moments import Moments
 from fitreport.results import Analysis
-from fitreport.text import numbers, phrases
+from fitreport.text import names, numbers, phrases
 
 _MOST_IN_MATRIX = 7
 _MOST_IN_HALF_WIDTH = 4
@@ -127,13 +127,15 @@ def _grouped(findings: Findings) -> Iterator[Figure]:
         high, low = (
             phrases.with_unit(text, data.response.unit) for text in numbers.alike(means[ends])
         )
-        subject = f"{data.response.label} averages"
+        subject = f"{names.as_one(data.response.label)} averages"
     else:
         high, low = map(numbers.percent, means[ends])
         subject = f"The share of rows with {phrases.event(data)} is"
     top, bottom = (phrases.shorten(by[0].levels[code]) for code in ends)
     marked = f" and shape shows {by[1].label}" if len(by) > 1 else ""
-    title = f"{subject} {high} where {by[0].label} is {top}, and {low} where it is {bottom}"
+    title = (
+        f"{subject} {high} {names.where(by[0], top)}, and {low} {names.where(by[0], bottom, True)}"
+    )
     if np.ptp(means) < 0.1 * data.y.std():
         title = f"{subject} about the same in each {by[0].label} group"
     yield Figure(
@@ -173,9 +175,7 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
         return
     best = next((found.column for found in findings.improvements if found.matters), None)
     if best is not None and best.name in {column.name for column in shown}:
-        title = (
-            f"Beyond the model's own columns, {best.label} says most about {data.response.label}"
-        )
+        title = f"Beyond the model's own columns, {names.as_one(best.label)} says most about {data.response.label}"
     elif findings.improvements and best is None:
         title = "Simply adding one more of these columns would not clearly improve the model"
     else:

@@ -59,8 +59,8 @@ def _standing(analysis: Analysis) -> Iterator[str]:
         yield f"Grouping by {phrases.listed(matter, word='or')} changes the picture."
     if rest:
         yield f"No clear difference in slope shows by {phrases.listed(rest, word='or')}."
-    if helpful := [found.column.label for found in findings.improvements if found.matters]:
-        yield f"A fuller model could start by adding {helpful[0]}."
+    if helpful := [one for one in findings.improvements if one.matters and not one.completes_fit]:
+        yield f"A fuller model could start by adding {helpful[0].column.label}."
 
 
 def _limits(main: Answer) -> Iterator[str]:
