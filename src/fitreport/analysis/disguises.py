@@ -22,6 +22,7 @@ def disguises(data: Dataset, fitted: Fitted, columns: Sequence[Variable]) -> set
         return {column.name for column in numeric if _was_cut(column.values, data.y)}
     y = data.response.plain(data.y)
     found = {c.name for c in numeric if _is_shifted(c.values, y) or _is_shifted(c.values, data.y)}
+    found |= {column.name for column in numeric if _is_often_equal(column.values, y)}
     rows = np.unique(np.linspace(0, data.n - 1, _ROWS).astype(np.intp))
     known = [x.values[rows] for x in (*data.predictors, *data.sampling) if not x.categorical]
     matrix = fitted.design.matrix(fitted.frame.take(rows).columns)
@@ -40,6 +41,14 @@ def _was_cut(values: Floats, outcome: Floats) -> bool:
     """Whether the two outcomes are just its high and its low values."""
     one, other = (values[(outcome == side) & ~np.isnan(values)] for side in (0, 1))
     return min(len(one), len(other)) >= 5 and (one.max() < other.min() or other.max() < one.min())
+
+
+def _is_often_equal(values: Floats, y: Floats) -> bool:
+    """As a second measurement of it is, or a part that is often the whole."""
+    if not y.any() or (values == y)[y != 0].mean() < 0.2:
+        return False
+    # Among a few small numbers, ties are common anyway.
+    return bool(len(np.unique(y)) >= 30 or (not (values > y).any() and np.nanmax(values) > 1))
 
 
 def _is_shifted(values: Floats, y: Floats) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from fitreport.checks.odd_rows import Consequence
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
-from fitreport.numerics.arrays import Floats, Ints
+from fitreport.numerics.arrays import Ints, correlation
 from fitreport.read.names import typed_name
 from fitreport.text import numbers, phrases
 from fitreport.text.equation import term_in_words
@@ -32,9 +32,7 @@ def advice(data: Dataset, rows: Ints, column: Variable) -> str:
         else ("them", "they are mistakes")
     )
     text = f"Check {them} against the source; if {are}, correct {them}"
-    if _tell_most(data, rows, column):
-        return f"{text}. If not, keep {them}: no other row carries as much information."
-    if column.kind != "number" or not column.named:
+    if column.kind != "number" or not column.named or _tell_most(data, rows, column):
         return f"{text}."
     own, others = column.values[rows], np.delete(column.values, rows)
     name = typed_name(column)
@@ -55,17 +53,19 @@ def advice(data: Dataset, rows: Ints, column: Variable) -> str:
 
 def _tell_most(data: Dataset, rows: Ints, column: Variable) -> bool:
     """Whether they hold the largest case, which is more likely real than a slip in one cell."""
-
-    def beyond(values: Floats) -> bool:
-        own, others = values[rows], np.delete(values, rows)
-        return bool(own.max() > others.max() or own.min() < others.min())
-
     drawn = data.sampling
     for size in (drawn.size, drawn.count, drawn.weight):
         if size is not None and size.values[rows].max() > np.delete(size.values, rows).max():
             return True
-    far_out = column is not data.response and not column.categorical and beyond(column.values)
-    return far_out and beyond(data.y)
+    if column is data.response:
+        return False
+    # Far out in both, and in the direction in which the other rows point.
+    x, y = (np.delete(values, rows) for values in (column.values, data.y))
+    sides = [
+        (own > rest.max()) * 1 - (own < rest.min())
+        for own, rest in ((column.values[rows], x), (data.y[rows], y))
+    ]
+    return bool((sides[0] * sides[1] * correlation(x, y) > 0).any())
 
 
 def _typed(odd: float, nearest: float) -> str:

@@ -105,7 +105,8 @@ class Variable(Column):
 
 def _in_words(column: Column, name: str) -> str:
     """An expression stays as it was typed, since spaces would change how it reads."""
-    return name if column.name == column.formula else _JOINER.sub(" ", name)
+    words = name if column.name == column.formula else _JOINER.sub(" ", name)
+    return words if words == name else words.rstrip(".")
 
 
 def kept_apart(columns: Sequence[Column], labels: Mapping[str, str]) -> dict[str, str]:

@@ -96,7 +96,7 @@ def _odd_rows(answer: Answer) -> Iterator[str]:
 
 def _trend(answer: Answer) -> Iterator[str]:
     trend = answer.diagnosis.trend
-    if trend is None or trend.verdict == "spurious":
+    if trend is None or trend.verdict == "spurious" or not answer.focus.clear:
         return
     if trend.verdict == "confirmed":
         over = (

@@ -30,7 +30,8 @@ def interaction(answer: Answer) -> list[str]:
     )
     if straight and found.linear.clear(answer.confidence) and not against:
         headline = f"{support.goes_with(data, size.value)} on average, but how much depends on {by}"
-    return [headline, slices(answer, pair), f"Averaged over all the rows, {words.statement(size)}."]
+    over = "the groups" if pair.moderator.categorical else "all the rows"
+    return [headline, slices(answer, pair), f"Averaged over {over}, {words.statement(size)}."]
 
 
 def slices(answer: Answer, pair: Interaction) -> str:

@@ -62,6 +62,8 @@ def _two(answer: Answer, outcome: Outcome) -> list[str]:
     words, size = support.in_own_units(
         answer.data, answer.confidence, support.step_for(focus, found), found
     )
+    if words.is_relative and size.low * size.high > 0:
+        return [detail, f"That is {words.change(size)}."]
     if words.is_relative:
         return [detail, f"That is a difference of {words.figure(size, True)}."]
     lift = _lift(answer, found) if answer.focus.clear or not outcome.is_amount else []

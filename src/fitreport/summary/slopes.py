@@ -61,7 +61,8 @@ def slope(answer: Answer) -> list[str]:
     )
     span = abs(found.linear.value * (answer.ends.x[1] - answer.ends.x[0]))
     if words.outcome.kind == "chance" and answer.link == "logit" and span > math.log(_STEEP_ODDS):
-        odds = SlopeWords.of(data, "logit", answer.confidence).statement(found.linear)
+        step = step_of(data.focus, most=math.log(_STEEP_ODDS) / abs(found.linear.value))
+        odds = SlopeWords.of(data, "logit", answer.confidence, step).statement(found.linear)
         opening = support.opened(answer, f"{words.outcome.subject} {at_ends}")
         return [headline, opening, f"{phrases.sentence(odds)}."]
     return [headline, *sentences, f"The {words.outcome.kind} {at_ends}."]
@@ -153,7 +154,8 @@ def curve(answer: Answer) -> list[str]:
         )
         start, end = (place_name(focus, course.marks.x[index]) for index in (earlier, later))
         if size.low * size.high > 0:
-            sentences.append(f"It is {words.change(size)} at {end} than at {start}.")
+            end, start = (_when(at) if is_time(focus) else f"at {at}" for at in (end, start))
+            sentences.append(f"It is {words.change(size)} {end} than {start}.")
     return [_curve_headline(answer, outcome, course), *sentences]
 
 

@@ -40,8 +40,11 @@ def between(column: Variable, level: float, against: float, size: float = 1.0) -
     )
 
 
-def step_of(column: Variable, logged: bool = False) -> Step:
-    """`logged` is for a slope along the log of a column that was not typed as one."""
+def step_of(column: Variable, logged: bool = False, most: float = math.inf) -> Step:
+    """`logged` is for a slope along the log of a column that was not typed as one.
+
+    `most` keeps a step in plain units short, for a slope that is steep.
+    """
     name = column.plain_label
     if column.categorical:
         return between(column, *column.sort_order[1::-1])
@@ -60,6 +63,7 @@ def step_of(column: Variable, logged: bool = False) -> Step:
         return between(column, two[1], two[0], width)
     sd = float(column.values.std())
     size = 1.0 if width >= 1.01 and sd < 100 else 10.0 ** math.floor(math.log10(sd) + 0.3)
+    size = size if size <= most else 10.0 ** math.floor(math.log10(most))
     amount = phrases.with_unit(numbers.exact(size), column.unit, difference=True)
     if not column.unit and (period := name.casefold().removesuffix("s")) in _PERIODS:
         phrase = f"extra {period}" if size == 1 else f"extra {amount} {period}s"

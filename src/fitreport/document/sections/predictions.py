@@ -150,7 +150,7 @@ def _cautions(answer: Answer, found: tuple[Prediction, ...]) -> Iterator[str]:
         )
     if not data.response.log and data.y.min() >= 0 > min(one.estimate for one in found):
         yield (
-            f"Some predictions are negative, though the data have no negative {data.response.label}: "
+            f"Some predictions are negative, unlike all the values of {data.response.label}: "
             "do not use them."
         )
     elif any(

@@ -175,7 +175,7 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
         return
     best = next((found.column for found in findings.improvements if found.matters), None)
     if best is not None and best.name in {column.name for column in shown}:
-        title = f"Beyond the model's own columns, {names.as_one(best.label)} says most about {data.response.label}"
+        title = f"Outside the model, the best guide to {data.response.label} is {best.label}"
     elif findings.improvements and best is None:
         title = "Simply adding one more of these columns would not clearly improve the model"
     else:
