@@ -31,7 +31,7 @@ def test_the_four_giants():
 def test_the_rows_that_the_books_name(item, y, x, rows):
     found = results(textbook("robustbase", item), y=y, x=x)
     assert named(found) == {row + 1 for row in rows}
-    assert "checking" in found["summary"][0] or "distort" in found["summary"][0]
+    assert "checking" in found["summary"][0] or "set aside" in found["summary"][0]
 
 
 @pytest.mark.parametrize("n", [50, 300, 20_000])

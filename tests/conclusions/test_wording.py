@@ -77,6 +77,11 @@ def test_an_outcome_is_named_without_an_equation(name, levels, words):
     assert page_one(data, y=name).startswith(f"Higher x goes with a higher {words}. ")
 
 
+def test_a_chance_comes_last_in_a_pair():
+    text = page_one(textbook("MASS", "birthwt"), y="low", x="age")
+    assert text.startswith("No clear relationship between age and the chance of low. ")
+
+
 def test_time_does_not_fall_over_time():
     data, _ = line_table(60)
     data = pd.DataFrame({"year": np.arange(1950, 2010), "time": 300 - data.y.sort_values().values})

@@ -46,7 +46,9 @@ def grouped_by(grouping: Grouping) -> str:
 
 
 def pair(data: Dataset) -> str:
-    return f"{Outcome.of(data).subject} and {data.focus.plain_label}"
+    """A chance or a rate comes last, or "the chance of churn and age" would read as one thing."""
+    outcome, x = Outcome.of(data), data.focus.plain_label
+    return f"{outcome.subject} and {x}" if outcome.is_amount else f"{x} and {outcome.subject}"
 
 
 def over_time(data: Dataset) -> str:
