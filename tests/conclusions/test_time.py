@@ -24,7 +24,7 @@ def stepped(seed, step, n=100, rise=5.0):
     random, time = np.random.default_rng(seed), np.arange(n)
     after = time >= 0.6 * n
     y = 50 + rise * time / n + step * after + random.normal(size=n)
-    return pd.DataFrame({"x": np.where(after, "new", "current"), "y": y})
+    return pd.DataFrame({"x": np.where(after, "after", "before"), "y": y})
 
 
 CLOCKS = {
@@ -78,7 +78,7 @@ def test_the_step_is_measured_beside_the_trend(clock):
 
 
 def test_two_groups_one_after_the_other_are_no_before_and_after():
-    found = results(stepped(4, 1, rise=0))
+    found = results(stepped(4, 1, rise=0).replace({"before": "control", "after": "treated"}))
     assert first(found)["clear"] and not found["answer"]["reasons"]
 
 

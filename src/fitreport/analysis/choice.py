@@ -20,7 +20,7 @@ from fitreport.analysis.trials import trial_model
 from fitreport.analysis.typed import own_term, product
 from fitreport.checks import linearity
 from fitreport.checks.diagnosis import Diagnosis, diagnose
-from fitreport.checks.verdict import FEWEST_DF
+from fitreport.checks.verdict import FEWEST_DF, HINT
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.model import families
@@ -197,7 +197,10 @@ def _with_shapes(draft: Draft, evidence: Evidence, family_is_fixed: bool) -> Dra
     curves = {name: term for name, term in best.design.own.items() if term != line.design.own[name]}
     if data.time and data.change_at is not None and data.time.name in curves:
         # A free curve could hide the step, or make one by swinging the other way.
-        curves[data.time.name] = Polynomial.of(data.time.name, data.time.values, degree=2)
+        del curves[name := data.time.name]
+        time = line.frame[name]
+        if line.addition(((time - time.mean()) / time.std())[:, None] ** 2).p < HINT:
+            curves[name] = Polynomial.of(name, time, degree=2)
     reasons += [Curved(data.modelled[name], term) for name, term in curves.items()]
     if not reasons:
         return draft

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from fitreport.analysis import effects
 from fitreport.analysis.collection.reading import Assumed, Doubt, Reading
 from fitreport.analysis.collection.sequence import Sequence
 from fitreport.columns.roles import words_of
@@ -38,6 +39,10 @@ def before_and_after(reading: Reading) -> Assumed | Doubt | None:
         or not _drifts(reading, np.argsort(sequence.values, kind="stable"))
     ):
         return None
+    if x.categorical and x.name not in effects.references(data, reading.spec.reference):
+        # A step is told from before to after, whichever of the two sorts first.
+        earlier = f"{x.name}={x.levels[x.values[sequence.values.argmin()]]}"
+        reading = reading.with_options(reference=(*reading.spec.reference, earlier)) or reading
     trended = sequence.followed(reading, as_predictor=True)
     if trended is None or (time := trended.data.time) is None or time.categorical:
         return None
