@@ -104,3 +104,17 @@ def test_the_year_of_a_house_is_not_time(name):
     found = results(table.rename(columns={"Year_Built": name}), y="Sale_Price", x=name)
     assert found["model"]["standard_errors"] == "HC3"
     assert "over time" not in said(found).lower()
+
+
+@pytest.mark.parametrize("parts", [range(1, 13), ["Q1", "Q2", "Q3", "Q4"]])
+def test_a_year_and_its_parts_are_one_clock(parts):
+    place = np.arange(100)
+    calendar = {"year": 1995 + place // len(parts), "month": np.array(parts)[place % len(parts)]}
+    found = results(stepped(3, 3).assign(**calendar).sample(frac=1, random_state=0))
+    assert first(found)["comparisons"][0]["difference"] == approx(3, abs=0.8)
+
+
+def test_two_faint_trends_are_not_a_link():
+    random, time = np.random.default_rng(5), np.arange(200)
+    table = pd.DataFrame({name: time / 70 + random.normal(size=200) for name in "xy"})
+    assert "trend together" in said(results(table.assign(t=time)))

@@ -18,7 +18,7 @@ from fitreport.numerics.trimmed import trimmed_residuals, valley
 
 _FEWEST_ROWS, _MOST_TERMS = 15, 25
 _OFF, _FAR_OFF = 2.0, 3.0  # standard deviations from the fit: each row, and the middle one
-_APART = 0.003  # the chance of such a valley in a mere tail
+_APART = 0.015  # the chance of such a valley in a mere tail
 _LEAST_SHARE = 0.025  # fewer rows do not hide one another
 _MOSTLY = 2 / 3
 _GLANCE = 5_000

@@ -11,6 +11,7 @@ from fitreport.numerics.inference import Estimate
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 
 _DRIFT = 0.7
+_CLEAR_DRIFT = 3  # standard errors
 _FEWEST_STEPS = 11
 _LONG_CHANGES = 40
 _CLEAR = 0.005
@@ -39,11 +40,17 @@ def find_trend(fitted: Fitted, column: str, confidence: float) -> Trend | None:
     (x_before, x_after), (y_before, y_after) = order.neighbours(x), order.neighbours(y)
     if len(x_before) < _FEWEST_STEPS or abs(correlation(x, y)) < 0.2:
         return None
-    for values, before, after in ((x, x_before, x_after), (y, y_before, y_after)):
-        with_time = abs(correlation(values, order.period.astype(float)))
+    time = order.period.astype(float)
+    with_time = correlation(x, time), correlation(y, time)
+    # A faint trend will do if it is clear in both and makes up much of their correlation.
+    shared = with_time[0] * with_time[1] / correlation(x, y) > 0.5
+    clear = _CLEAR_DRIFT / np.sqrt(len(x_before))
+    series = ((x, x_before, x_after), (y, y_before, y_after))
+    for r, (values, before, after) in zip(with_time, series, strict=True):
+        drifts = abs(r) > (min(_DRIFT, clear) if shared else _DRIFT)
         wanders = correlation(before, after) > max(_DRIFT, 1 - 25 / len(before))
         # With many rows to a period, most of the variation may have nothing to do with time.
-        if not (with_time > _DRIFT or wanders) or before.var() < 0.3 * values.var():
+        if not (drifts or wanders) or before.var() < 0.3 * values.var():
             return None
     dx, dy = x_after - x_before, y_after - y_before
     if dx.std() < 0.05 * abs(dx.mean()):

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fitreport.columns import clocks, roles
+from fitreport.columns.calendar import is_joined
 from fitreport.columns.choose import Choice
 from fitreport.columns.codes import suspect_code
 from fitreport.columns.products import TypedTerm
@@ -99,6 +100,7 @@ class Dataset:
             and not column.sources & outcome
             and not any(is_nested(codes, column.values) for codes in self._within_codes)
             and not column.doubt
+            and not is_joined(column)
             and not roles.restates(column, self.response)
             and not (
                 self.success is None

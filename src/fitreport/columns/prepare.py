@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitreport.columns import clocks, privacy, requirements
+from fitreport.columns.calendar import is_joined, with_joined_clock
 from fitreport.columns.choose import choose_predictor, choose_response
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.expressions import evaluate
@@ -40,6 +41,7 @@ def prepare(table: Table, spec: Spec, named: set[str] | None = None) -> Iterator
 
     `named` are the columns whose single values may be shown, if not all that the spec names.
     """
+    table = with_joined_clock(table)
     products = typed_products(table, spec.x)
     plain = [text for text in spec.x if text not in products]
     amounts = (spec.exposure, spec.trials, spec.count, spec.weight, spec.event)
@@ -238,6 +240,10 @@ def _labels(table: Table, spec: Spec) -> dict[str, str]:
 
 
 def _only_clock(columns: list[Variable], predictors: tuple[Variable, ...]) -> Variable | None:
+    for joined in filter(is_joined, columns):
+        # A year that is itself a predictor stays the clock.
+        if not joined.trait and joined.present.all() and not clocks.candidates(predictors):
+            return joined
     found = clocks.candidates([c for c in columns if not (c.doubt or c.sources or c.trait)])
     if len(found) > 1:
         found = clocks.candidates([x for x in predictors if not x.trait])

@@ -63,4 +63,4 @@ def valley(values: Floats, most: int) -> tuple[float, float] | None:
     if depth[at] < _LEAST_DEPTH:
         return None
     p = f_tail(float(depth[at]), 2 * int(width[at]), 2 * int(reach[at] - width[at]))
-    return float(top[above[at] - 1]), p
+    return float(top[above[at] - 1]), p * len(above)  # for the places tried

@@ -8,7 +8,7 @@ from fitreport.analysis.collection.reading import Assumed, Reading
 from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.sorting import Sorting
-from fitreport.numerics.arrays import Floats, Ints
+from fitreport.numerics.arrays import Floats, Ints, correlation
 from fitreport.numerics.serial import serial_within
 from fitreport.read.table import Column
 
@@ -77,8 +77,20 @@ def in_sequence(reading: Reading) -> Assumed | None:
 
 
 def _echoes(reading: Reading, rows: Ints) -> bool:
-    found = serial_within(reading.fitted.fit.levelled[rows])
-    return found.p < 0.05 and found.r >= _LEAST_SERIAL
+    residuals = reading.fitted.fit.levelled[rows]
+    found = serial_within(residuals)
+    if found.p < 0.05 and found.r >= _LEAST_SERIAL:
+        return True
+    return _drift_together(reading.data.focus.values[rows].astype(float), residuals)
+
+
+def _drift_together(x: Floats, residuals: Floats) -> bool:
+    """Whether the predictor has a trend, and the response more of one than that accounts for."""
+    place, root = np.arange(len(x), dtype=float), np.sqrt(len(x))
+    own, left = correlation(x, place), correlation(residuals, place)
+    return bool(
+        abs(own) > max(3 / root, 0.3) and abs(left) * root > 2.8 * np.sqrt(max(1 - own**2, 0.01))
+    )
 
 
 def _echoes_unexplained(reading: Reading, rows: Ints) -> bool:
@@ -92,7 +104,10 @@ def _echoes_unexplained(reading: Reading, rows: Ints) -> bool:
     residuals = np.zeros(data.n)
     kept = np.delete(np.arange(data.n), reading.diagnosis.odd.dropped)
     residuals[kept] = reading.diagnosis.working.levelled  # without odd rows and any curve
-    found = serial_within(sorting.remainder(residuals[rows]), sorting.runs)
+    residuals = sorting.remainder(residuals[rows])
+    if _drift_together(sorting.remainder(data.focus.values[rows].astype(float)), residuals):
+        return True
+    found = serial_within(residuals, sorting.runs)
     for x in data.predictors:
         values = x.values[rows].astype(float)
         # A predictor that is in order by design is no second witness to an order in time.

@@ -1,0 +1,56 @@
+"""A year in one column and its month or quarter in another, joined into one clock."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from fitreport.columns import clocks
+from fitreport.columns.roles import is_whole, varies, words_of
+from fitreport.numerics.arrays import Floats
+from fitreport.read.table import Column, Table
+from fitreport.read.values.calendar_words import MONTHS
+
+_PART_NAMES = {
+    12: re.compile(r"(^| )(month|mon|mo|mth|monat|mois|mes)( |$)"),
+    4: re.compile(r"(^| )(quarter|qtr|q|quartal|trimestre)( |$)"),
+}
+_QUARTER = re.compile(r"(?i)(?:q|qtr|quarter) ?([1-4])")
+_JOINED = "year with decimals"  # in place of a formula
+
+
+def with_joined_clock(table: Table) -> Table:
+    """Otherwise the months would pass for the series of a panel, and a year for one moment."""
+    columns = [column for column in table.columns if not (column.doubt or column.sources)]
+    years = clocks.candidates(columns)
+    if len(years) != 1 or not is_whole(year := years[0]):
+        return table
+    for part in columns:
+        name = f"{year.name} and {part.name}"
+        share = _share_of_year(part)
+        if share is not None and all(column.name != name for column in table.columns):
+            sources = frozenset([year.name, part.name])
+            joined = Column(name, "number", year.values + share, sources=sources, formula=_JOINED)
+            return replace(table, columns=(*table.columns, joined))
+    return table
+
+
+def is_joined(column: Column) -> bool:
+    return column.formula == _JOINED
+
+
+def _share_of_year(column: Column) -> Floats | None:
+    if column.kind == "category":
+        if not 2 < len(column.levels) <= 12:
+            return None
+        months = [MONTHS.get(level.casefold().rstrip(".")) for level in column.levels]
+        quarters = [found and int(found[1]) for found in map(_QUARTER.fullmatch, column.levels)]
+        for places, parts in ((months, 12), (quarters, 4)):
+            if all(places):
+                return np.asarray((np.array([*places, np.nan], float)[column.values] - 1) / parts)
+        return None
+    for parts, pattern in _PART_NAMES.items():
+        if pattern.search(words_of(column.name)) and is_whole(column) and varies(column):
+            fits = np.nanmin(column.values) == 1 and np.nanmax(column.values) == parts
+            return (column.values - 1) / parts if fits else None
+    return None
