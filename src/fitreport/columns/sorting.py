@@ -6,7 +6,7 @@ import numpy as np
 
 from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
-from fitreport.numerics.arrays import Floats, Ints, Mask, sums_by
+from fitreport.numerics.arrays import Floats, Ints, Mask, few_distinct, sums_by
 from fitreport.read.table import Column
 
 _GLANCE = 5_000
@@ -34,7 +34,11 @@ class Sorting:
                 borders |= np.diff(values) != 0
         amounts = (c.name for c in data.unpooled if c.name in columns and not c.categorical)
         keys = {name: columns[name] for name in amounts if _one_way(columns[name], ~borders)}
-        by_response = _comes_in_runs(data.y[rows]) and _one_way(data.y[rows], ~borders, 1)
+        y = data.y[rows]
+        # Two outcomes can persist in time, but an amount that repeats marks a group.
+        by_response = _comes_in_runs(y) and (
+            few_distinct(y, _FEWEST_STEPS) is None or _one_way(y, ~borders, 1)
+        )
         modelled = any(c.inputs & keys.keys() for c in (data.response, *data.predictors))
         return cls(
             np.append(0, np.cumsum(borders)),

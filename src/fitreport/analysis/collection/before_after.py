@@ -39,9 +39,11 @@ def before_and_after(reading: Reading) -> Assumed | Doubt | None:
         or not _drifts(reading, np.argsort(sequence.values, kind="stable"))
     ):
         return None
-    if x.categorical and x.name not in effects.references(data, reading.spec.reference):
+    first = x.values[sequence.values.argmin()]
+    settled = "=" in x.name or x.name in effects.references(data, reading.spec.reference)
+    if x.categorical and first != x.sort_order[0] and not settled:
         # A step is told from before to after, whichever of the two sorts first.
-        earlier = f"{x.name}={x.levels[x.values[sequence.values.argmin()]]}"
+        earlier = f"{x.name}={x.levels[first]}"
         reading = reading.with_options(reference=(*reading.spec.reference, earlier)) or reading
     trended = sequence.followed(reading, as_predictor=True)
     if trended is None or (time := trended.data.time) is None or time.categorical:
