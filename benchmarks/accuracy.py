@@ -13,6 +13,7 @@ from functools import partial
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import collected
 import designs
 import numpy as np
 import timing_designs
@@ -182,7 +183,7 @@ class Measure:
 
     def rate(self, n, tables, seed=0):
         random = np.random.default_rng([seed, n, zlib.crc32(self.name.encode())])
-        return float(np.mean([self.trial(Case.draw(random, n)) for _ in range(tables)]))
+        return float(np.nanmean([self.trial(Case.draw(random, n)) for _ in range(tables)]))
 
     @property
     def target(self):
@@ -277,6 +278,40 @@ MEASURES = (
         (50, 200, 2_000),
         high=0.07,
     ),
+    Measure(
+        "False finding, 12 to 60 unnamed clusters",
+        partial(collected.clusters, fewest=12, most=60),
+        (200, 1_000),
+        high=0.08,
+    ),
+    Measure(
+        "False finding, 8 to 11 unnamed clusters",
+        partial(collected.clusters, fewest=8, most=11),
+        (200,),
+        high=0.1,
+    ),
+    Measure(
+        "Effect in unnamed clusters found, where `--cluster` finds it",
+        collected.cluster_effect_kept,
+        (400,),
+        0.9,
+    ),
+    Measure("Effect in pairs found", collected.pairs_found, (40,), 0.9),
+    Measure("False finding, series of a panel differ", collected.panel, (200,), high=0.1),
+    Measure(
+        "False finding, equal rates over unequal exposure", collected.exposure, (30, 200), high=0.1
+    ),
+    Measure("False finding, unfinished durations", collected.durations, (200,), high=0.1),
+    Measure("Slope covered beside numbered stores", collected.codes_covered, (400,), 0.9),
+    Measure("Crossover found", partial(collected.crossover, real=True), (60, 200), 0.9),
+    Measure(
+        "Interaction claimed where there is none",
+        partial(collected.crossover, real=False),
+        (60, 200),
+        high=0.05,
+    ),
+    Measure("False finding, pure noise and no options", collected.noise, (30, 200), high=0.07),
+    Measure("Ordinary tables given any design", collected.ordinary, USUAL, high=0.05),
     Measure("Clean tables answered by another model", clean_changed, USUAL, high=0.05),
     Measure(
         "Unrelated AR(0.8) series without dates called related",

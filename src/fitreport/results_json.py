@@ -64,16 +64,17 @@ def response(findings: Findings, summary: Summary) -> Json:
             }
             for row in findings.card
         },
-        "alternatives": _alternatives(findings),
+        "alternatives": _alternatives(findings.plain or findings),
     }
 
 
 def exploration(findings: Findings) -> Json:
     """The part that only the main response has."""
+    plain = findings.plain or findings
     trend = findings.base.diagnosis.trend
     return {
         "explore": _explore(findings.relations),
-        "groups": [_grouping(grouping) for grouping in findings.tested_groupings],
+        "groups": [_grouping(grouping) for grouping in plain.tested_groupings],
         "predictions": [_prediction(findings.answer, one) for one in findings.predictions],
         "lines": [
             {"slope": r.slope, "intercept": r.intercept, "ss_residual": _number(r.ss_residual)}
@@ -86,7 +87,7 @@ def exploration(findings: Findings) -> Json:
                 "p": _number(o.p),
                 "matters": o.matters,
             }
-            for o in findings.omitted
+            for o in plain.omitted
         ],
         "trend": trend and {"verdict": trend.verdict, **_estimate(trend.slope)},
     }

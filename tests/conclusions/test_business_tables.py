@@ -108,7 +108,10 @@ def test_a_slope_that_fades_within_the_series_of_a_panel():
     )
     table["x"], table["y"] = level + random.normal(0, 0.1, 336), level + random.normal(0, 0.2, 336)
     table["y"] += random.normal(size=48)[state] - (table["x"] - level)
-    assert results(table)["summary"][0] == "Higher x goes with lower y, once state is allowed for."
+    found = results(table)
+    assert found["answer"]["within"][0] == "state"
+    assert "goes with lower y" in found["summary"][0]
+    assert "With all rows pooled" in said(found)
 
 
 def test_narrow_intervals_do_not_loosen_the_verdict():

@@ -85,7 +85,7 @@ def findings(
     ]
     del matrix
     reaches = [reach(fitted, x.name) for x in data.predictors] if len(effects) > 1 else [1.0]
-    first_p = float(np.minimum(effects[0][1].p * max(data.searched, 1), 1))
+    first_p = after_search(effects[0][1].p, data, fitted)
     first_clear = first_p < level or data.focus.name in interacting
     ps = [first_p, *(found.p for _, found in effects[1:])]
     # The first is judged alone, and the others together. If the first has spent the budget for
@@ -107,6 +107,15 @@ def findings(
             data.predictors, effects, ps, clear, shares, strict=True
         )
     )
+
+
+def after_search(p: float, data: Dataset, fitted: Fitted) -> float:
+    """A search finds the flukes of a robust test, so the classical one must agree."""
+    if data.searched <= 1:
+        return p
+    design = fitted.design
+    own = np.eye(len(design.names))[design.places(design.involving(data.focus.name))]
+    return float(np.minimum(np.maximum(p, np.nan_to_num(fitted.usual_p(own))) * data.searched, 1))
 
 
 def is_borderline(finding: Finding, confidence: float) -> bool:

@@ -9,6 +9,7 @@ from fitreport.analysis.answer import Answer
 from fitreport.analysis.choice import Choice, Evidence, choose
 from fitreport.analysis.collection import recognise
 from fitreport.analysis.collection.reading import Doubt, Reading, Seen
+from fitreport.analysis.collection.units import allowing_for_units, unnamed_units
 from fitreport.analysis.explore import Relations, relate
 from fitreport.analysis.grouping import Grouping
 from fitreport.analysis.groups import fit_groups
@@ -49,6 +50,7 @@ class Findings:
     omitted: tuple[Omitted, ...] = ()  # from the base model
     predictions: tuple[Prediction, ...] = ()
     rules: tuple[RuleOfThumb, ...] = ()
+    plain: "Findings | None" = None  # without the design, where that adds terms or groups
 
     @property
     def data(self) -> Dataset:
@@ -77,6 +79,15 @@ class Findings:
 def investigate(asked: Reading, briefly: bool = False) -> Findings:
     """Briefly is for a further response, which gets no groups, predictions or other columns."""
     reading, seen = recognise(asked)
+    found = _following(asked, reading, seen, briefly)
+    ours, theirs = reading.fitted.recipe, asked.fitted.recipe
+    same_rows = reading.data.n == asked.data.n and ours.family == theirs.family
+    if same_rows and (ours.design.names, ours.within) != (theirs.design.names, theirs.within):
+        return replace(found, plain=_following(asked, asked, (), briefly))
+    return found
+
+
+def _following(asked: Reading, reading: Reading, seen: tuple[Seen, ...], briefly: bool) -> Findings:
     data, spec = reading.data, reading.spec
     references = effects.references(data, spec.reference)
     start = reading.diagnosis
@@ -90,13 +101,15 @@ def investigate(asked: Reading, briefly: bool = False) -> Findings:
     best = choose(Evidence(start, trial, beaten, tested, omitted), spec.family is not None)
     recommendation = recommend(alternatives, start, best, trial)
     judged = _in_the_light_of(start, best, recommendation)
+    judged = replace(judged, units=unnamed_units(asked)) if spec.as_typed else judged
     choice = Choice(judged, ()) if spec.as_typed else best
     choice = replace(choice, diagnosis=judged) if choice.diagnosis is start else choice
     answer = Answer.of(choice, references, bounded=not spec.as_typed)
     if any(isinstance(one, Doubt) for one in seen):
         answer = answer.without_claims()
     base = Regression(judged, judged.fitted)
-    first = base if reading is asked else Regression(asked.diagnosis, asked.diagnosis.fitted)
+    own = judged if reading is asked else allowing_for_units(asked, reading)
+    first = base if own is base.diagnosis else Regression(own, own.fitted)
     card = report_card(first.diagnosis, choice.diagnosis, choice.without_odd_rows)
     found = Findings(first, base, seen, answer, card, alternatives, recommendation)
     if briefly:

@@ -80,7 +80,7 @@ def _with_verdicts(
             widest = max(abs(common.low), abs(common.high))
             faded = abs(common.value) < abs(pooled.value) / 4 and widest < 0.6 * abs(pooled.value)
             whole = sum(n for n, _ in lines) >= 0.8 * sum(group.n for group in grouping.groups)
-            vanishes = pooled.p < 0.001 and faded and whole and not (reversal or differ)
+            vanishes = pooled.p < 0.001 and faded and whole and not reversal
         judged.append(
             replace(grouping, p=p, slopes_differ=differ, reversal=reversal, vanishes=vanishes)
         )

@@ -12,12 +12,14 @@ from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.model.averages import Averages
 from fitreport.model.effects import Comparison, Effect
+from fitreport.model.errors import Independent
 from fitreport.model.fitted import Fitted
 from fitreport.model.frame import Values
 from fitreport.model.terms import Product, block, inputs
 from fitreport.numerics.distributions import holm
 from fitreport.numerics.inference import UNKNOWN, Estimate, verdict_level
 
+_SMALL_CELL = 0.1  # leverage
 _MOST_SLICES = 6
 _MOST_SLICED = 8  # interactions
 
@@ -111,7 +113,20 @@ def _p(fitted: Fitted, terms: list[Product]) -> float:
     contrasts = contrasts[~fitted.inference.rests_on_one(contrasts)]
     if len(contrasts) == 1 and fitted.fit.diverging is None:
         return float(fitted.inference.estimate(contrasts, 0.95).p[0])
-    return fitted.joint_p(contrasts) if len(contrasts) else math.nan
+    if not len(contrasts):
+        return math.nan
+    p = fitted.joint_p(contrasts)
+    return (
+        p
+        if fitted.fit.diverging is not None
+        else p_over_cells(fitted, p, fitted.usual_p(contrasts))
+    )
+
+
+def p_over_cells(fitted: Fitted, robust: float, classical: float) -> float:
+    """Small cells cannot each show their own scatter, so there the robust test need only lean."""
+    small = isinstance(fitted.errors, Independent) and fitted.fit.leverage.max() > _SMALL_CELL
+    return float(np.fmax(classical, robust / 2)) if small else robust
 
 
 def _values_of(column: Variable, references: Mapping[str, float]) -> Values:

@@ -20,6 +20,7 @@ from fitreport.model.terms import Factor, Polynomial, Product, Term, width
 from fitreport.spec import Spec
 
 _FINISHED, _CASES = "(finished)", "(cases)"
+_UNINFORMED = 1e5  # times the standard error that a known baseline would give
 
 
 def typed_model(data: Dataset, spec: Spec) -> Fitted:
@@ -47,6 +48,11 @@ def typed_model(data: Dataset, spec: Spec) -> Fitted:
         raise InputError(
             f"'{data.focus.name}' has too few different values for degree {first.degree}. Lower "
             "the degree."
+        )
+    if fitted.fit.profiled is not None and np.abs(fitted.fit.profiled[1]).max() > _UNINFORMED:
+        raise InputError(
+            "When a duration ends, the rows that are still running never differ from it in one of "
+            "the predictors, so there is nothing to compare. Use fewer predictors or groups."
         )
     if fitted.fit.df < 1 - fitted.fit.dispersion[0]:
         raise InputError(

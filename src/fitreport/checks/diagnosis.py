@@ -11,6 +11,7 @@ from fitreport.checks.odd_rows import OddRows, coded_rows, find_odd_rows
 from fitreport.checks.trend import Trend, find_trend
 from fitreport.checks.verdict import ALPHA, FEWEST_DF
 from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
 from fitreport.model.errors import Independent
 from fitreport.model.fitted import Fitted
 from fitreport.model.scatter import Scatter
@@ -33,6 +34,7 @@ class Diagnosis:
     trend: Trend | None = None
     explained_by: str = ""  # the groups that undo the slope; the patterns are those within them
     curved: tuple[str, ...] = ()  # the columns along which another shape predicts better
+    units: Variable | None = None  # groups of related rows that no option named
 
     @property
     def bent(self) -> bool:

@@ -48,8 +48,7 @@ def errors_for(data: Dataset, fitted: Fitted, fit: Fit, serial: SerialCorrelatio
     if order is None or serial is None:
         return Independent()
     if data.time is None:
-        batches = Repeated(COPY_CODES, r) if series is None else Clustered(series.name, r)
-        return batches if _matters(serial) else Independent()
+        return Repeated(COPY_CODES, r) if _matters(serial) else Independent()
     # With few series a test misses too much, and clustering costs little where it is not needed.
     if (
         series is not None
@@ -98,6 +97,12 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         )
     if isinstance(errors, Clustered):
         return _clusters(diagnosis, errors, evidence)
+    if (units := diagnosis.units) is not None:
+        return Verdict(
+            "warn",
+            f"Rows of the same {units.label} miss the fit together, so the intervals may mislead.",
+            f"Use {phrases.option('--cluster', units.name)}.",
+        )
     if data.time is None or data.order is None:
         return Verdict(
             "skipped", "No one column orders the rows in time.", "If one does, name it with --time."
@@ -140,7 +145,7 @@ def _clusters(diagnosis: "Diagnosis", errors: Clustered, evidence: str) -> Verdi
     counted = f"The intervals rest on the {count:,} values of {name}, not on the single rows."
     if errors.shared_shocks is not None:
         counted += " They also allow for swings that all of those share."
-    if data.sampling.cluster is not None or not _matters(diagnosis.serial):
+    if data.sampling.cluster is not None or not (diagnosis.units or _matters(diagnosis.serial)):
         return Verdict("pass", counted, evidence=evidence)
     finding = f"Rows of the same {name} miss the fit together."
     return Verdict("warn", finding, counted, evidence, allowed_for=True, remedy=counted)

@@ -20,12 +20,19 @@ def _well_filled(columns: Sequence[Column]) -> list[Column]:
     return [c for c, n in zip(columns, counts, strict=True) if n >= _LEAST_FILLED * max(counts)]
 
 
+def _measurements(columns: Sequence[Column], fewest: int) -> list[Column]:
+    """Without those that only number the rows, as long as enough are left."""
+    numeric = [column for column in columns if roles.is_measurement(column)]
+    kept = [column for column in numeric if not roles.numbers_rows(column)]
+    return kept if len(kept) >= fewest else numeric
+
+
 def choose_response(
     columns: Sequence[Column], predictors: Sequence[Column]
-) -> tuple[Column, Choice]:
-    """The numeric column that the others explain best; of equals, the last."""
+) -> tuple[Column, Choice, int]:
+    """The numeric column that the others explain best, or of equals the last; why; of how many."""
     taken = {name for column in predictors for name in (column.name, *column.sources)}
-    numeric = _well_filled([column for column in columns if roles.is_measurement(column)])
+    numeric = _well_filled(_measurements(columns, 2))
     free = [column for column in numeric if column.name not in taken]
     if not free:
         raise InputError(
@@ -45,21 +52,19 @@ def choose_response(
     best = max(reversed(rivals), key=lambda column: score[column.name])
     tied = sum(score[column.name] == score[best.name] for column in rivals) > 1
     # A column beside its own log explains it perfectly, and tells nothing.
-    twin = next((c for c in free if c is not best and roles.restates(c, best)), None)
+    twin = next((c for c in free if c is not best and roles.nearly_copies(c, best)), None)
     if twin is not None and len(numeric) > 2:
         narrower = min(best, twin, key=lambda column: np.nanstd(column.values))
         return choose_response([c for c in columns if c is not narrower], predictors)
-    return best, "only" if len(rivals) == 1 else "last" if tied else "best"
+    return best, "only" if len(rivals) == 1 else "last" if tied else "best", len(rivals)
 
 
 def choose_predictor(columns: Sequence[Column], response: Column) -> tuple[Column, int]:
     """The column most related to the response, and how many were tried."""
     taken = {response.name, *response.sources}
     free = [column for column in columns if column.name not in taken and roles.varies(column)]
-    free = [column for column in free if not roles.restates(column, response)] or free
-    numeric = [column for column in free if roles.is_measurement(column)] or [
-        column for column in free if column.kind == "date"
-    ]
+    free = [column for column in free if not roles.nearly_copies(column, response)] or free
+    numeric = _measurements(free, 1) or [column for column in free if column.kind == "date"]
     y = np.where(response.present, response.values, np.nan)
     groups = [column for column in free if roles.could_be_groups(column)]
     groups = [column for column in groups if 2 * len(column.levels) <= len(y)]

@@ -48,7 +48,8 @@ class Dataset:
     time: Variable | None
     added: tuple[Variable, ...] = ()  # groups that the answer allows for beyond the predictors
     chose_response: Choice | None = None  # None if the user named it
-    searched: int = 0  # how many columns were tried as the predictor; 0 if the user named it
+    chose_predictor: bool = False
+    searched: int = 0  # how many pairs of a response and a first predictor were tried
 
     @property
     def n(self) -> int:
@@ -87,6 +88,11 @@ class Dataset:
     @cached_property
     def unused(self) -> tuple[Variable, ...]:
         return self._outside(self.columns)
+
+    @cached_property
+    def spare(self) -> tuple[Variable, ...]:
+        """The same with identifiers and rare levels: for finding structure, never for showing."""
+        return self._outside(self.unpooled)
 
     def _outside(self, columns: tuple[Variable, ...]) -> tuple[Variable, ...]:
         """Those that the model does not use and that are not computed from its response."""
@@ -162,13 +168,11 @@ class Dataset:
 
     @cached_property
     def series(self) -> Variable | None:
-        """The column whose rows belong together: a panel's series or, without time, batches."""
+        """In a panel, the column that names the series."""
         if (order := self._periods) is not None:
             named = [*filter(None, [self.sampling.cluster]), *self.sampling.within]
             return clocks.series_column([*named, *self.unpooled], order.period, order.periods)
-        if self.copies is not None or len(self.focus.levels) > 2 or self.sampling.count:
-            return None
-        return roles.batch_column(self._outside(self.unpooled), self.focus.values.astype(float))
+        return None
 
     @cached_property
     def copies(self) -> Ints | None:

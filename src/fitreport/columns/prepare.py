@@ -65,14 +65,16 @@ def prepare(table: Table, spec: Spec, named: set[str] | None = None) -> Iterator
     )
     usable = _choosable(table, spec, sampling) if spec.y is None or not spec.x else []
     predictors = list({found.name: found for found in map(column, plain)}.values())
-    response, choice = (
-        choose_response(usable, predictors) if spec.y is None else (column(spec.y), None)
+    response, choice, responses = (
+        choose_response(usable, predictors) if spec.y is None else (column(spec.y), None, 1)
     )
     requirements.require_variation(response, sampling.size is not None)
     terms, searched = _terms(spec, products, predictors, column), 0
     if not predictors:
         chosen, searched = choose_predictor(usable, response)
         predictors, terms = [chosen], (TypedTerm(chosen.name, (chosen.name,)),)
+    if responses > 1:  # any pair could have come out on top, in either order if both were chosen
+        searched = responses if spec.x else max(searched, responses * searched // 2)
     predictors = [x for x in predictors if TypedTerm(x.name, (x.name,)) in terms]
     groupings = [_grouping(table, text) for text in dict.fromkeys(spec.by)]
     shown = [*map(column, (*asked, *filter(None, [spec.time]))), *sum(groupings, ())]
@@ -80,7 +82,7 @@ def prepare(table: Table, spec: Spec, named: set[str] | None = None) -> Iterator
         named = {name for one in shown for name in (one.name, *one.sources)}
     request = _Request(table, spec, predictors, terms, named)
     main = _dataset(request, response, sampling, groupings)
-    yield replace(main, chose_response=choice, searched=searched)
+    yield replace(main, chose_response=choice, chose_predictor=not spec.x, searched=searched)
     # What the main response is counted over, or ended by, says nothing of another.
     shared = replace(sampling, exposure=None, trials=None, event=None)
     further = replace(request, spec=replace(spec, family=None))

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from fitreport.limits import LARGEST_VALUE
-from fitreport.numerics.arrays import Floats, Ints, correlation, dense_codes, few_distinct
+from fitreport.numerics.arrays import Floats, Ints, correlation, few_distinct
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 from fitreport.read.table import Column
 
@@ -115,20 +115,6 @@ def cut_from(column: Column, y: Floats) -> bool:
     return bool(np.diff(ordered)[borders].max() < 0.1 * ordered.std())
 
 
-def batch_column(columns: Sequence[C], x: Floats) -> C | None:
-    """A column of many small groups, such as shops, within which the predictor hardly varies."""
-    for column in columns:
-        coded = column.kind == "category" or (CODE_NAME.search(column.name) and is_whole(column))
-        if not coded or 0 < len(column.levels) < FEWEST_CLUSTERS or not column.present.all():
-            continue
-        codes = dense_codes(column.values)
-        rows = np.bincount(codes)
-        between = (np.bincount(codes, x - x.mean()) ** 2 / rows).sum()
-        if FEWEST_CLUSTERS <= len(rows) <= len(x) / 2 and between >= 0.9 * len(x) * x.var():
-            return column
-    return None
-
-
 def copied_rows(columns: Sequence[Column], y: Floats) -> Ints | None:
     """Codes for the distinct rows, if many rows are copies and chance cannot explain that."""
     distinct = len(np.unique(y))
@@ -157,3 +143,30 @@ def restates(column: Column, other: Column) -> bool:
             return False
         forms = [(f(one), two) for one, two in ((a, b), (b, a)) for f in _RESTATEMENTS]
         return any(abs(correlation(one, two)) > 1 - 1e-7 for one, two in forms)
+
+
+def nearly_copies(column: Column, other: Column) -> bool:
+    """Whether one restates the other, or is the other rounded or measured again."""
+    if restates(column, other):
+        return True
+    a, b = column.values[:_GLANCE], other.values[:_GLANCE]
+    if len(a) < 20 or not (is_measurement(column) and is_measurement(other)):
+        return False
+    both = ~(np.isnan(a) | np.isnan(b))
+    a, b = a[both], b[both]
+    alike = correlation(a, b)
+    return abs(alike) > 0.998 or bool(alike > 0.95 and np.abs(a - b).mean() < 0.25 * a.std())
+
+
+def numbers_rows(column: Column) -> bool:
+    """Whole numbers in a run with few gaps, one to a row, in any order; but not years."""
+    values = column.values
+    if (
+        len(values) < 8
+        or not is_whole(column)
+        or not values.max() < values.min() + 1.5 * len(values)
+    ):
+        return False
+    return not 1500 <= values.min() <= values.max() <= 2200 and len(np.unique(values)) == len(
+        values
+    )

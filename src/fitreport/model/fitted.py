@@ -130,9 +130,12 @@ class Fitted:
         """That all are zero. A robust test is too eager over small groups, so both must agree."""
         if (p := self.likelihood_ratio_p(contrasts)) is not None:
             return p
-        usual = replace(self.classical, variances=(sandwich.classical(self.fit, self.fit.sigma),))
         robust = self.inference.joint_p(contrasts)
-        return robust if len(contrasts) == 1 else float(np.fmax(robust, usual.joint_p(contrasts)))
+        return robust if len(contrasts) == 1 else float(np.fmax(robust, self.usual_p(contrasts)))
+
+    def usual_p(self, contrasts: Floats) -> float:
+        variance = sandwich.classical(self.fit, self.fit.sigma)
+        return replace(self.classical, variances=(variance,)).joint_p(contrasts)
 
     def likelihood_ratio_p(self, contrasts: Floats) -> float | None:
         """The penalised test, for contrasts that separation would send to infinity."""

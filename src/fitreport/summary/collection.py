@@ -7,7 +7,7 @@ from fitreport.text import numbers
 
 
 def assumptions(findings: Findings) -> list[str]:
-    return [seen.sentence for seen in findings.seen if isinstance(seen, Assumed)]
+    return [_told(seen) for seen in findings.seen if isinstance(seen, Assumed)]
 
 
 def override(findings: Findings) -> list[str]:
@@ -19,7 +19,7 @@ def override(findings: Findings) -> list[str]:
 
 
 def hints(findings: Findings) -> list[str]:
-    return [seen.sentence for seen in findings.seen if isinstance(seen, Hint)]
+    return [_told(seen) for seen in findings.seen if isinstance(seen, Hint)]
 
 
 def in_doubt(findings: Findings) -> list[str]:
@@ -32,6 +32,13 @@ def in_doubt(findings: Findings) -> list[str]:
         *(f"{opening}, {_result(reading)}." for opening, reading in doubt.readings),
         doubt.advice,
     ]
+
+
+def _told(seen: Assumed | Hint) -> str:
+    if seen.otherwise is None:
+        return seen.sentence
+    opening, reading = seen.otherwise
+    return f"{seen.sentence} {opening}, {_result(reading)}."
 
 
 def _result(reading: Reading) -> str:

@@ -62,15 +62,15 @@ def _choices(answer: Answer) -> Iterator[str]:
     chosen = []
     if data.chose_response:
         chosen.append(f"{data.response.label} as the response ({_WHY_CHOSEN[data.chose_response]})")
-    if data.searched:
-        why = f"the most related of {data.searched:,}; the verdict allows for that search"
+    if data.chose_predictor:
         chosen.append(
             f"{data.focus.label} as the predictor "
-            f"({why if data.searched > 1 else 'the only candidate'})"
+            f"({'the most closely related' if data.searched > 1 else 'the only candidate'})"
         )
     if chosen:
-        flags = " and ".join(["-y"] * bool(data.chose_response) + ["-x"] * bool(data.searched))
-        yield f"fitreport chose {' and '.join(chosen)}. Use {flags} to choose for yourself."
+        flags = " and ".join(["-y"] * bool(data.chose_response) + ["-x"] * data.chose_predictor)
+        paid = f" The verdict allows for the {data.searched:,} pairs tried." * (data.searched > 1)
+        yield f"fitreport chose {' and '.join(chosen)}.{paid} Use {flags} to choose for yourself."
 
 
 def _rows(answer: Answer) -> Iterator[str]:

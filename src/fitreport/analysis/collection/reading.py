@@ -39,7 +39,12 @@ class Reading:
         named = {column.name for column in data.unpooled if column.named}
         try:
             found = next(prepare(self.table, spec, named))
-            found = replace(found, chose_response=data.chose_response, searched=data.searched)
+            found = replace(
+                found,
+                chose_response=data.chose_response,
+                chose_predictor=data.chose_predictor,
+                searched=data.searched,
+            )
             return Reading.of(self.table, spec, found)
         except InputError:
             return None
@@ -63,7 +68,17 @@ class Reading:
 
     @property
     def clear(self) -> bool:
-        return self.effect.p * max(self.data.searched, 1) < verdict_level(self.spec.confidence)
+        return effects.after_search(self.effect.p, self.data, self.fitted) < verdict_level(
+            self.spec.confidence
+        )
+
+    def disagrees_with(self, other: "Reading") -> bool:
+        """On whether the first predictor has an effect, or on its direction."""
+        pairs = zip(self.effect.comparisons, other.effect.comparisons, strict=False)
+        way = sum(
+            a.linear.value * b.linear.value / (a.linear.se * b.linear.se or 1) for a, b in pairs
+        )
+        return self.clear != other.clear or (self.clear and way < 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +87,9 @@ class Assumed:
 
     reading: Reading
     sentence: str  # what was seen and what was done about it
+    otherwise: tuple[str, Reading] | None = (
+        None  # an opening, and a reading that tells another tale
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,11 +101,12 @@ class Doubt:
     advice: str  # what to type
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Hint:
     """The answer stands, with a caution."""
 
     sentence: str
+    otherwise: tuple[str, Reading] | None = None
 
 
 Seen = Assumed | Doubt | Hint

@@ -174,6 +174,8 @@ def _holds_values(cells: Cells, reading: Reading) -> bool:
     distinct = len(np.unique(reading.values[spread(np.flatnonzero(present), _SAMPLE)]))
     if distinct > _FEW_LEVELS:
         return bool(reading.doubt or present.sum() >= strays or len(texts) <= 3)
+    if distinct == 1 and strays >= 3:
+        return False  # 6-MP and control
     has_digits = texts.matching("[0-9]")
     if strays >= 3 and len(texts) <= _FEW_LEVELS and has_digits.all():
         return False  # 1, 2, 3 and 4+

@@ -1,0 +1,71 @@
+"""A table with one row for each combination, and a column that says how many cases it had."""
+
+import math
+import re
+
+import numpy as np
+
+from fitreport.analysis.collection.reading import Assumed, Doubt, Reading, Seen
+from fitreport.columns import roles
+from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import Ints, dense_codes, few_distinct
+from fitreport.read.names import typed_name
+from fitreport.text import phrases
+
+_MOST_OUTCOMES = 30
+_LEAST_FILLED = 0.75
+_NAMED = re.compile(r"\b(n|freq|frequency|counts?|cases|number)\b")
+
+
+def counted(reading: Reading) -> Seen | None:
+    data = reading.data
+    if any(data.sampling) or few_distinct(data.y, _MOST_OUTCOMES) is None:
+        return None
+    whole = [c for c in data.unused if roles.is_whole(c) and roles.is_measurement(c)]
+    found = [c for c in whole if c.present.all() and c.values.min() >= 0 and _counts(c, reading)]
+    found = [c for c in found if _NAMED.search(roles.words_of(c.name))] or found
+    readings = [(c, one) for c in found[:3] if (one := reading.with_options(count=typed_name(c)))]
+    if not readings:
+        return None
+    column, first = readings[0]
+    if len(readings) > 1:
+        return Doubt(
+            "which column counts the cases of each row",
+            tuple((f"Counting by {c.label}", one) for c, one in readings),
+            f"Say which, as in {phrases.option('--count', column.name)}.",
+        )
+    return Assumed(
+        first,
+        f"The table has one row for each combination, so {column.label} is taken as the number of "
+        "cases in each.",
+    )
+
+
+def _counts(count: Variable, reading: Reading) -> bool:
+    """Whether the other columns, the response among them, make a grid with a row in each cell."""
+    data = reading.data
+    repeating = [
+        c
+        for c in data.spare
+        if c.name != count.name and (c.categorical or roles.is_whole(c)) and c.present.all()
+    ]
+    cells, grid = np.zeros(data.n, np.intp), 1.0
+    for column in (*data.predictors, *repeating):
+        own = dense_codes(column.values)
+        finer = _crossed(cells, own)
+        if 2 * (own.max() + 1) <= data.n or column in data.predictors:
+            grid *= (own.max() + 1) if finer.max() > cells.max() else 1
+            cells = finer
+    outcomes = dense_codes(data.y)
+    if _crossed(cells, outcomes).max() + 1 < data.n:
+        return False
+    # Among single cases, some would share a cell, and few cells would hold every outcome once.
+    if _NAMED.search(roles.words_of(count.name)):
+        return bool(data.n >= 1.4 * (cells.max() + 1))
+    filled = data.n / ((cells.max() + 1) * (outcomes.max() + 1))
+    by_chance = data.n * math.log(2) < 5 and filled < 1
+    return bool(filled >= _LEAST_FILLED and data.n >= 0.3 * grid and not by_chance)
+
+
+def _crossed(first: Ints, second: Ints) -> Ints:
+    return dense_codes(first * (second.max() + 1) + second)

@@ -1,0 +1,171 @@
+"""A response that is a duration, of which some had not ended when the data were taken.
+
+Any two-valued column can look like the flag for that, so here names have to help.
+"""
+
+import re
+
+import numpy as np
+
+from fitreport.analysis.collection.reading import Assumed, Doubt, Reading, Seen
+from fitreport.columns import roles
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import Mask, correlation, few_distinct, ranks
+from fitreport.read.names import typed_name
+from fitreport.text import phrases
+
+_DURATION = re.compile(
+    r"time|\b(duration|dur|durat|tenure|lifetime|life|surv\w*|follow ?up|spell|los|stay|wait\w*|"
+    r"hours?|days?|weeks?|months?|years|yrs|cycles|until|t)\b"
+)
+_ENDED = re.compile(
+    r"\b(events?|died|dead|death|deceased|churn\w*|fail\w*|relapse\w*|recur\w*|arrest\w*|ended|"
+    r"finished|done|closed|complete\w*|resolved|cancel\w*|left|quit|attrition|exit\w*|broke\w*|"
+    r"sold|observed|uncensored|terminated|converted|defaulted|recovered|discharged|lapsed)\b"
+)
+_RUNNING = re.compile(
+    r"\b(censored|alive|active|ongoing|open|running|still|surviv\w+|current|pending|retained|"
+    r"unfinished|working|not)\b"
+)
+_EITHER = re.compile(r"\b(status|fustat|stat|delta|cens|censor|outcome|state|flag)\b")
+_YES = {"1", "yes", "y", "true", "t"}
+_LEAST_PILE = 0.1
+
+
+def durations(reading: Reading) -> Seen | None:
+    data, drawn, y = reading.data, reading.data.sampling, reading.data.response
+    if y.categorical or y.log or y.values.min() < 0 or drawn.size or drawn.event:
+        return None
+    if reading.spec.family or reading.spec.line or few_distinct(y.values, 7) is not None:
+        return None
+    timed = bool(_DURATION.search(roles.words_of(f"{y.name} {y.unit}")))
+    flags = [c for c in data.unused if c.present.all() and few_distinct(c.values, 3) is not None]
+    flags = [c for c in flags if c.kind != "date" and roles.varies(c)]
+    for flag in flags:
+        if (running := _cut_off(flag, data, timed)) is not None:
+            return _assumed(reading, flag, running)
+    named = [(flag, value) for flag in flags if (value := _running_by_name(flag)) is not None]
+    if timed and named:
+        return _assumed(reading, *named[0])
+    vague = [flag for flag in flags if _EITHER.search(roles.words_of(flag.name))]
+    if timed and vague:
+        return _by_convention(reading, vague[0])
+    rivals = named or [(flag, value) for flag in vague[:1] for value in np.unique(flag.values)]
+    for flag, value in rivals if _is_skewed(data) else ():
+        if _lean(flag.values == value, data) > 2:
+            return _doubt(reading, flag, [value])
+    top = y.values == y.values.max()
+    if timed and top.sum() >= max(_LEAST_PILE * data.n, 5, 3 * _next_pile(y)):
+        found = reading.with_options(event=f"{typed_name(y)} < {float(y.values.max())!r}")
+        if found is None:
+            return None
+        return Assumed(
+            found,
+            f"Many rows stop at the highest value of {y.label}, so those are taken as durations "
+            "that had not yet ended.",
+        )
+    return None
+
+
+def _next_pile(y: Variable) -> int:
+    return int(np.unique(y.values, return_counts=True)[1][-4:-1].max())
+
+
+def _is_skewed(data: Dataset) -> bool:
+    """Durations start near zero."""
+    return bool(np.quantile(data.y, 0.05) < 0.25 * np.median(data.y))
+
+
+def _cut_off(flag: Variable, data: Dataset, timed: bool) -> float | None:
+    """The flag's value in rows that all end together: at the longest durations, or on one day."""
+    values = np.unique(flag.values)
+    hinted = timed or _running_by_name(flag) is not None or _is_skewed(data)
+    if len(values) != 2 or not hinted:
+        return None
+    starts = [c.values for c in data.unpooled if c.kind == "date" and c.present.all()]
+    ends = [start + days * data.y for start in starts for days in (1, 7, 30.44, 365.25)]
+    for value in values:
+        rows = flag.values == value
+        if rows.sum() < 5:
+            continue
+        limits, counts = np.unique(data.y[rows], return_counts=True)
+        piled = limits[counts >= max(0.2 * rows.sum(), 5)]
+        apart = np.isin(data.y, piled)
+        # A few shared limits hold nearly all these rows, and hardly any others.
+        if apart[rows].mean() > 0.9 and apart[~rows].mean() < 0.1 and data.y.max() in piled:
+            return float(value)
+        for end in ends:
+            if np.ptp(end[rows]) < 0.1 * np.ptp(end) and end[rows].mean() > np.quantile(
+                end[~rows], 0.9
+            ):
+                return float(value)
+    return None
+
+
+def _running_by_name(flag: Variable) -> float | None:
+    values = np.unique(flag.values)
+    if len(values) != 2:
+        return None
+    words = [roles.words_of(flag.levels[v]) if flag.categorical else f"{v:g}" for v in values]
+    running = [bool(_RUNNING.search(word)) for word in words]
+    ended = [bool(_ENDED.search(word)) and not _RUNNING.search(word) for word in words]
+    if sum(running) == 1 or sum(ended) == 1:
+        return float(values[running.index(True) if sum(running) == 1 else ended.index(False)])
+    yes, name = [word in _YES for word in words], roles.words_of(flag.name)
+    if sum(yes) != 1 or "2" in words or not (_RUNNING.search(name) or _ENDED.search(name)):
+        return None
+    return float(values[yes.index(bool(_RUNNING.search(name)))])
+
+
+def _lean(running: Mask, data: Dataset) -> float:
+    """In standard errors, how far these rows avoid short durations, as unfinished ones do."""
+    early = np.minimum(ranks(data.y), data.n / 3)
+    return float(correlation(running.astype(float), early) * np.sqrt(data.n))
+
+
+def _by_convention(reading: Reading, flag: Variable) -> Seen | None:
+    """The lower code usually means unfinished. The data must not speak against that."""
+    values = np.unique(flag.values)
+    lean = _lean(flag.values == values[0], reading.data)
+    usual = not flag.categorical and len(values) == 2
+    if usual and lean > 1:
+        return _assumed(reading, flag, values[0])
+    if usual and lean > -1 and (found := _assumed(reading, flag, values[0])):
+        other = reading.with_options(event=_ending(flag, values[1]))
+        # Read the wrong way round, the rate is that of leaving the study, and says nothing.
+        if other is None or not other.clear or not found.reading.disagrees_with(other):
+            return found
+    return _doubt(reading, flag, list(values))
+
+
+def _ending(flag: Variable, running: float) -> str:
+    """The condition under which a duration is finished."""
+    others = [value for value in np.unique(flag.values) if value != running]
+    sign, value = ("==", others[0]) if len(others) == 1 else ("!=", running)
+    typed = repr(flag.levels[int(value)]) if flag.categorical else f"{value:g}"
+    return f"{typed_name(flag)} {sign} {typed}"
+
+
+def _assumed(reading: Reading, flag: Variable, running: float) -> Assumed | None:
+    found = reading.with_options(event=_ending(flag, running))
+    if found is None:
+        return None
+    return Assumed(
+        found,
+        f"Rows where {flag.label} is {phrases.value_of(flag, running)} are taken as durations "
+        "that had not yet ended.",
+    )
+
+
+def _doubt(reading: Reading, flag: Variable, rivals: list[float]) -> Doubt | None:
+    tried = ((value, reading.with_options(event=_ending(flag, value))) for value in rivals)
+    found = [(f"If {phrases.value_of(flag, v)} means unfinished", one) for v, one in tried if one]
+    if not any(one.clear != reading.clear or one.clear for _, one in found):
+        return None
+    return Doubt(
+        f"whether {flag.label} marks unfinished durations",
+        (("If every duration is finished", reading), *found),
+        "Say when a duration is finished, as in "
+        f"{phrases.option('--event', _ending(flag, rivals[0]))}.",
+    )

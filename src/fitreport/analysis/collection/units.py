@@ -1,0 +1,254 @@
+"""Rows that belong together: clusters, pairs, repeated measures and panels."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitreport.analysis.collection.reading import Assumed, Doubt, Reading, Seen
+from fitreport.analysis.collection.sharing import (
+    FEWEST_GROUPS,
+    Shared,
+    Split,
+    smooth_terms,
+    splits,
+    unbent,
+)
+from fitreport.checks.diagnosis import Diagnosis, diagnose
+from fitreport.columns.dataset import Dataset
+from fitreport.columns.variable import Variable
+from fitreport.model.errors import Clustered
+from fitreport.numerics.arrays import correlation, dense_codes, ranks
+from fitreport.numerics.basis import factorise
+from fitreport.numerics.fit import Fit, least_squares
+from fitreport.numerics.inference import verdict_level
+from fitreport.read.names import typed_name
+from fitreport.text import phrases
+
+_SURE = 0.01  # after Bonferroni's correction, where only the residuals speak for the groups
+_BY_DESIGN = 0.5  # where the layout speaks too, any likeness counts
+_LEANING = 0.25
+_FEWEST_UNITS = 8
+_LEAST_INFLATION = 1.15  # of a slope's variance
+_LEAST_GAIN = 0.8
+_LEAST_MOVEMENT = 0.05  # the share of the predictor's variation that lies within the groups
+
+
+@dataclass(frozen=True, eq=False)
+class _Units:
+    split: Split
+    shared: Shared
+    movement: float  # the share of the first predictor's variation that lies within them
+    compare_within: bool
+
+
+def units(reading: Reading) -> Seen | None:
+    data, drawn, fit = reading.data, reading.data.sampling, reading.fitted.fit
+    if drawn.cluster or drawn.within or data.copies is not None or fit.exact:
+        return None
+    if data.series is not None:
+        return _panel(reading)
+    others = splits(data)
+    rivals = [s for s in others if data.time is None or s.column.name != data.time.name]
+    rivals = [s for s in rivals if s.count >= FEWEST_GROUPS]
+    rivals = [s for s in rivals if _could_be_units(s) or any(map(s.fixes, data.predictors))]
+    if not rivals:
+        return None
+    fit = unbent(data, fit)
+    periods = {s: next((t for t in others if s.crosses(t)), None) for s in rivals}
+    judged = (
+        _judged(s, data, fit, len(rivals), bool(t and t.count <= s.count))
+        for s, t in periods.items()
+    )
+    found = [one for one in judged if one is not None]
+    if not found:
+        return None
+    best = _outermost(max(found, key=lambda one: one.shared.evidence), found, fit)
+    name, label = best.split.column.name, best.split.column.label
+    if (clustered := reading.with_options(cluster=name)) is None:
+        return None
+    period = periods[best.split]
+    within = None if best.split.fixes(data.focus) else _within(reading, clustered, best, period)
+    # A few large groups may be all that there are, as a town's districts are, and not a sample.
+    kinds = best.split.typical_size > 2 * best.split.count and not any(
+        map(best.split.fixes, data.predictors)
+    )
+    if kinds and not within and not _changes_a_verdict(clustered, reading):
+        return None
+    return within or Assumed(
+        clustered,
+        f"Rows with the same {label} resemble one another, so the intervals rest on those "
+        f"{best.split.count:,} groups and not on the single rows.",
+    )
+
+
+def _changes_a_verdict(clustered: Reading, plain: Reading) -> bool:
+    before, after = (
+        one.fitted.coefficients(0.95).p[1:] < verdict_level(plain.spec.confidence)
+        for one in (plain, clustered)
+    )
+    return (
+        clustered.disagrees_with(plain)
+        or len(before) != len(after)
+        or bool((before & ~after).any())
+    )
+
+
+def _could_be_units(split: Split) -> bool:
+    """Units are many and small. A few large groups are kinds, like the grades of a diamond."""
+    return split.typical_size <= (10 * split.count if split.count >= _FEWEST_UNITS else 4) or (
+        split.count >= 50
+    )
+
+
+def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) -> _Units | None:
+    column, size, plain = split.column, split.typical_size, split.shared(fit)
+    fixed = [x for x in data.predictors if split.fixes(x)]
+    movement = split.share_within(data.focus)
+    if plain.p > 1 - _SURE / tried / 10 and size < 10 and movement > _LEAST_MOVEMENT:
+        return _Units(split, plain, movement, True)  # matched so that each set holds both outcomes
+    if not plain.p < _BY_DESIGN:
+        return None
+    if in_grid and plain.p < _LEANING:
+        return _Units(split, plain, movement, False)
+    repeated = movement > 1 - 1e-9 and size <= 2 * split.count  # each meets every condition
+    # A predictor is also fixed by the amount that it was made from, as an age band is by age.
+    laid_out = column.categorical or _in_blocks(split) or not _rises_with(split, fixed)
+    if repeated or (fixed and laid_out):
+        return (
+            _Units(split, plain, movement, repeated) if not repeated or plain.p < _LEANING else None
+        )
+    if not column.categorical and _is_amount(split, data):
+        return None
+    shared = plain if column.categorical else split.shared(fit.extended(smooth_terms(column)))
+    if not shared.p * tried < _SURE:
+        return None
+    # Moulton's factor, for the predictor that the groups have most in common.
+    alike = max(1 - split.share_within(x) for x in data.predictors[:10]) * size - 1
+    precise = size <= split.count and 1 - shared.correlation < _LEAST_GAIN * movement
+    inflated = 1 + alike * shared.correlation > _LEAST_INFLATION
+    return _Units(split, shared, movement, precise) if precise or inflated else None
+
+
+def _is_amount(split: Split, data: Dataset) -> bool:
+    """Neighbouring amounts are alike in other ways too, and their sizes thin out at the ends."""
+    if _in_blocks(split):
+        return False
+    for values in (data.y, *(x.values for x in data.predictors[:10] if not split.fixes(x))):
+        means = ranks(split.means(values.astype(float)))
+        trend = correlation(np.arange(split.count, dtype=float), means)
+        if max(abs(trend), correlation(means[1:], means[:-1])) * math.sqrt(split.count) > 2.8:
+            return True
+    sizes = np.log(split.sizes)
+    return correlation(sizes[1:], sizes[:-1]) * math.sqrt(split.count) > 2
+
+
+def _in_blocks(split: Split) -> bool:
+    """Whether the groups are of one size, or each one's rows lie together."""
+    return bool(not np.ptp(split.sizes) or np.count_nonzero(np.diff(split.codes)) < split.count)
+
+
+def _rises_with(split: Split, fixed: list[Variable]) -> bool:
+    steps = [np.diff(split.means(x.values.astype(float))) for x in fixed]
+    return all(
+        np.count_nonzero(np.abs(one) > 0.5) < len(x.levels)
+        if x.categorical
+        else min(one.max(), -one.min()) <= 1e-9 * np.abs(one).max()
+        for x, one in zip(fixed, steps, strict=True)
+    )
+
+
+def _outermost(inner: _Units, found: list[_Units], fit: Fit) -> _Units:
+    """Schools rather than classes, but people rather than their ages."""
+    means = inner.split.means(fit.residuals)
+    for outer in sorted(found, key=lambda one: -one.split.count):
+        if outer.split.count < inner.split.count and inner.split.fixes(outer.split.column):
+            codes = np.empty(inner.split.count, np.intp)
+            codes[inner.split.codes] = outer.split.codes
+            level = least_squares(factorise(np.ones((len(means), 1))), means, True)
+            if Split(outer.split.column, codes).shared(level).p < _SURE / len(found):
+                return outer
+    return inner
+
+
+def _panel(reading: Reading) -> Seen | None:
+    """Its errors already allow for the series, so only the comparison is in question."""
+    data = reading.data
+    assert data.series is not None and data.time is not None
+    series = Split(data.series, dense_codes(data.series.values))
+    if series.count < FEWEST_GROUPS or data.series.name in data.modelled:
+        return None
+    shared = series.shared(reading.fitted.fit)
+    if not shared.p < _LEANING or series.fixes(data.focus) or data.time.name in data.focus.inputs:
+        return None
+    period = Split(data.time, dense_codes(data.time.values)) if data.time.present.all() else None
+    return _within(
+        reading, reading, _Units(series, shared, series.share_within(data.focus), False), period
+    )
+
+
+def _within(reading: Reading, pooled: Reading, found: _Units, period: Split | None) -> Seen | None:
+    """Each unit compared with itself, where the layout is for that or it tells another tale."""
+    data, split = reading.data, found.split
+    steady = [x for x in data.predictors if split.fixes(x)]
+    if steady and len(data.terms) > len(data.predictors):
+        return None
+    moving = tuple(typed_name(x) for x in data.predictors if x not in steady)
+    options = {"x": moving, "predict": (), "reference": ()} if steady else {}
+    if (inside := reading.with_options(within=(split.column.name,), **options)) is None:
+        return None
+    label, also = split.column.label, ""
+    if period is not None and period.shared(inside.fitted.fit).p < _LEANING:
+        both = inside.with_options(within=(split.column.name, period.column.name))
+        if both is not None and both.effect.knowable and not both.fitted.unknowable.size:
+            inside, also = (
+                both,
+                f", and allows for what they all share in each {period.column.label}",
+            )
+    if pooled.data.sampling.cluster is not None:
+        inside = inside.with_options(cluster=split.column.name) or inside
+    # In small groups, each with odds of its own, only the chances themselves can be compared.
+    chances = inside.with_options(family="gaussian") if inside.fitted.family.two_outcomes else None
+    overturned = _overturns(chances or inside, pooled)
+    if steady and not overturned:
+        return None
+    if steady:
+        opening = f"Comparing each {label} only with itself"
+        return Doubt(
+            f"whether each {label} is compared with the others or with itself",
+            (("Comparing all the rows", pooled), (opening, inside)),
+            f"For the second, use {phrases.option('--within', split.column.name)} and leave out "
+            f"{phrases.listed([x.label for x in steady], 3)}.",
+        )
+    followed = period is not None and found.movement >= _LEAST_MOVEMENT
+    followed = followed and (found.shared.p < 0.05 or (chances or inside).disagrees_with(pooled))
+    if not (found.compare_within or followed or overturned):
+        return None
+    sentence = (
+        f"Each {label} has several rows and a level of its own, so the answer compares rows only "
+        f"within the same {label}{also}."
+    )
+    return Assumed(inside, sentence, ("With all rows pooled", pooled) if overturned else None)
+
+
+def _overturns(inside: Reading, pooled: Reading) -> bool:
+    """Whether a clear pooled effect is mostly gone, or reversed, within the groups."""
+    before, after = (one.effect.comparisons[0].difference for one in (pooled, inside))
+    apart = abs(before.value - after.value) > 2 * np.hypot(before.se, after.se)
+    return bool(apart and after.value / (before.value or 1) < 0.5)
+
+
+def unnamed_units(typed: Reading) -> Variable | None:
+    seen = units(typed)
+    return seen.reading.data.sampling.cluster if isinstance(seen, Assumed) else None
+
+
+def allowing_for_units(typed: Reading, followed: Reading) -> Diagnosis:
+    """The typed model, with errors that allow for any clusters that were found."""
+    data, found = typed.data, followed.data.sampling.cluster
+    if found is None or data.sampling.cluster is not None:
+        return typed.diagnosis
+    column = next(one for one in data.unpooled if one.name == found.name)
+    frame = typed.fitted.frame.with_column(column.name, np.nan_to_num(column.values, nan=-1))
+    fitted = replace(typed.fitted, frame=frame).with_errors(Clustered(column.name))
+    return replace(diagnose(data, fitted, typed.spec.confidence), units=column)
