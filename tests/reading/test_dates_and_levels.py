@@ -1,6 +1,8 @@
 """Dates and categories as people write them."""
 
+import pandas as pd
 import pytest
+from support import results, slope
 
 from fitreport.errors import InputError
 from fitreport.read.names import find_column
@@ -155,3 +157,8 @@ def test_merged_levels_are_mentioned(read):
     table = read(column(["Male", "male", "Male", "Female"], "sex"))
     assert values(table, "sex") == ["Male", "Male", "Male", "Female"]
     assert any("merged in 'sex'" in note for note in table.notes)
+
+
+def test_one_label_that_starts_with_a_digit_makes_no_numbers():
+    table = pd.DataFrame({"x": ["6-MP", "control"] * 10, "y": range(20)})
+    assert slope(results(table))["term"] == "x[control]"

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from fitreport.analysis.collection.before_after import before_and_after
-from fitreport.analysis.collection.sequence import in_sequence
 from fitreport.analysis.collection.codes import codes
 from fitreport.analysis.collection.counted import counted
 from fitreport.analysis.collection.durations import durations
 from fitreport.analysis.collection.interplay import interplay
 from fitreport.analysis.collection.reading import Assumed, Reading, Seen
+from fitreport.analysis.collection.sequence import in_sequence
 from fitreport.analysis.collection.sizes import ratio, size
 from fitreport.analysis.collection.units import units
 from fitreport.analysis.collection.weights import weights
