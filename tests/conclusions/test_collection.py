@@ -83,6 +83,7 @@ def test_counted_rows_fade_within_departments(name):
     assert (found["answer"]["count"], clear(found)) == (name, False)
     assert "Dept" in found["answer"]["terms"]
     assert "fades" in found["summary"][0]
+    assert "55.5% where Gender is Male and 69.6%" in said(found)  # rejected
 
 
 def test_a_crossover():

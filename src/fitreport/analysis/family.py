@@ -14,7 +14,7 @@ from fitreport.numerics.moments import Moments
 
 _LEAST_GAIN = 0.02
 _CLEARLY_EVENER = 10.0  # minus twice a log-likelihood
-_LEAST_DISPERSION = 0.7  # ratings vary much less than counts do
+_DISPERSION = (0.7, 50)  # ratings vary much less than counts do, and sums of money much more
 
 
 def other_family(
@@ -74,5 +74,6 @@ def _are_small_counts(line: Fitted, rival: Fitted) -> bool:
     if not fit.dispersion[0] or line.y.min() > 1 or line.mean.min() > 2 * line.fit.sigma:
         return False
     return (
-        fit.ss_residual > _LEAST_DISPERSION * fit.df and Moments.of(line.fit.residuals).skew > 0.2
+        _DISPERSION[0] < fit.ss_residual / fit.df < _DISPERSION[1]
+        and Moments.of(line.fit.residuals).skew > 0.2
     )

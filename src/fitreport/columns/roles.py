@@ -135,7 +135,7 @@ def restates(column: Column, other: Column) -> bool:
     if column.kind != "number" or other.kind != "number":
         return False
     a, b = column.values[:200], other.values[:200]
-    both = ~(np.isnan(a) | np.isnan(b))
+    both = ~(np.isnan(a) | np.isnan(b)) & (a != 0) & (b != 0)  # the log of 0 is often stored as 0
     a, b = a[both], b[both]
     with np.errstate(all="ignore"):
         steps = np.diff(b[np.argsort(a)])

@@ -1,5 +1,7 @@
 """Why the answer is not the typed model, in a sentence for each reason."""
 
+import numpy as np
+
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.reasons import (
     Curved,
@@ -13,7 +15,8 @@ from fitreport.analysis.reasons import (
 from fitreport.model.effects import Comparison
 from fitreport.model.terms import Step
 from fitreport.summary import support
-from fitreport.text import numbers, phrases
+from fitreport.text import names, numbers, phrases
+from fitreport.text.outcome import Outcome
 
 
 def reasons(findings: Findings) -> tuple[list[str], list[str]]:
@@ -33,14 +36,14 @@ def _sentence(findings: Findings, reason: Reason) -> str:
         case Curved(shape=Step()):
             return "One step fits these data better than a straight line or a gradual curve."
         case Curved():
-            names = [r.column.plain_label for r in answer.reasons if isinstance(r, Curved)]
+            bent = [r.column.plain_label for r in answer.reasons if isinstance(r, Curved)]
             typed = findings.base.fitted.design
             straight = all(
                 typed.is_straight(r.column.name) for r in answer.reasons if isinstance(r, Curved)
             )
             missed = "A straight line" if straight else "The curve that was typed"
             return (
-                f"{missed} misses the pattern in {phrases.listed(names, 4)}, so the answer "
+                f"{missed} misses the pattern in {phrases.listed(bent, 4)}, so the answer "
                 "follows a curve."
             )
         case OtherFamily():
@@ -76,6 +79,20 @@ def _statement(findings: Findings, found: Comparison) -> str:
         data, findings.answer.confidence, support.step_for(data.focus, found), found
     )
     return words.statement(size)
+
+
+def _two_chances(findings: Findings) -> str:
+    """The raw shares, which are what a reader would have worked out."""
+    data, fitted, found = findings.data, findings.base.fitted, findings.pooled
+    if data.success is None or found.level is None or not fitted.is_simple:
+        return ""
+    levels = np.array([found.level, found.against]).astype(data.focus.values.dtype)
+    one, other = (f"{chance:.1%}" for chance in fitted.mean_at({data.focus.name: levels}))
+    here, there = (
+        names.where(data.focus, phrases.value_of(data.focus, level), again=bool(place))
+        for place, level in enumerate(levels)
+    )
+    return f"{Outcome.of(data).subject} is {one} {here} and {other} {there}"
 
 
 def _family(findings: Findings, reason: OtherFamily) -> str:
@@ -126,6 +143,7 @@ def _groups(findings: Findings, reason: Grouped) -> str:
             f"the groups differ in both {support.pair(data)}."
         )
     if reason.why == "fades":
+        pooled = _two_chances(findings) or pooled
         return (
             f"With all rows pooled, {pooled}. Most of this comes from differences between {by} "
             "groups, so the answer allows for them."

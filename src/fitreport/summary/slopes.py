@@ -65,6 +65,8 @@ def slope(answer: Answer) -> list[str]:
         odds = SlopeWords.of(data, "logit", answer.confidence, step).statement(found.linear)
         opening = support.opened(answer, f"{words.outcome.subject} {at_ends}")
         return [headline, opening, f"{phrases.sentence(odds)}."]
+    if words.outcome.is_amount and ends.max() > data.y.max():
+        return [headline, *sentences]  # no row has that value beside the others' usual ones
     return [headline, *sentences, f"The {words.outcome.kind} {at_ends}."]
 
 

@@ -49,6 +49,8 @@ def _counts(count: Variable, reading: Reading) -> bool:
         for c in data.spare
         if c.name != count.name and (c.categorical or roles.is_whole(c)) and c.present.all()
     ]
+    origins = {name for x in data.predictors for name in x.sources}
+    repeating += [c for c in data.unpooled if c.name in origins and c.present.all()]
     cells, grid = np.zeros(data.n, np.intp), 1.0
     for column in (*data.predictors, *repeating):
         own = dense_codes(column.values)
@@ -57,6 +59,9 @@ def _counts(count: Variable, reading: Reading) -> bool:
             grid *= (own.max() + 1) if finer.max() > cells.max() else 1
             cells = finer
     outcomes = dense_codes(data.y)
+    for column in data.unpooled:  # an expression can merge several of the table's outcomes
+        if column.name in data.response.sources and column.present.all():
+            outcomes = _crossed(outcomes, dense_codes(column.values))
     if _crossed(cells, outcomes).max() + 1 < data.n:
         return False
     # Among single cases, some would share a cell, and few cells would hold every outcome once.

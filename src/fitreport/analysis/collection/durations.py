@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from fitreport.analysis.collection.reading import Assumed, Doubt, Reading, Seen
+from fitreport.analysis.collection.reading import Assumed, Doubt, Hint, Reading, Seen
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
@@ -126,17 +126,19 @@ def _lean(running: Mask, data: Dataset) -> float:
 
 def _by_convention(reading: Reading, flag: Variable) -> Seen | None:
     """The lower code usually means unfinished. The data must not speak against that."""
-    values = np.unique(flag.values)
-    lean = _lean(flag.values == values[0], reading.data)
-    usual = not flag.categorical and len(values) == 2
-    if usual and lean > 1:
-        return _assumed(reading, flag, values[0])
-    if usual and lean > -1 and (found := _assumed(reading, flag, values[0])):
-        other = reading.with_options(event=_ending(flag, values[1]))
+    leans = {float(v): _lean(flag.values == v, reading.data) for v in np.unique(flag.values)}
+    likeliest, usual = sorted(leans, key=lambda value: -leans[value])[:2], min(leans)
+    coded = not flag.categorical and len(leans) == 2
+    if coded and (leans[usual] > 1 or leans[usual] < -4):
+        return _assumed(reading, flag, likeliest[0])
+    doubt = _doubt(reading, flag, likeliest)
+    if coded and (found := _assumed(reading, flag, usual)) is not None:
+        other = reading.with_options(event=_ending(flag, max(leans)))
         # Read the wrong way round, the rate is that of leaving the study, and says nothing.
-        if other is None or not other.clear or not found.reading.disagrees_with(other):
+        harmless = other is None or not other.clear or not found.reading.disagrees_with(other)
+        if isinstance(doubt, Hint) or (leans[usual] > -1 and harmless):
             return found
-    return _doubt(reading, flag, list(values))
+    return doubt
 
 
 def _ending(flag: Variable, running: float) -> str:
@@ -158,14 +160,15 @@ def _assumed(reading: Reading, flag: Variable, running: float) -> Assumed | None
     )
 
 
-def _doubt(reading: Reading, flag: Variable, rivals: list[float]) -> Doubt | None:
+def _doubt(reading: Reading, flag: Variable, rivals: list[float]) -> Doubt | Hint:
     tried = ((value, reading.with_options(event=_ending(flag, value))) for value in rivals)
     found = [(f"If {phrases.value_of(flag, v)} means unfinished", one) for v, one in tried if one]
-    if not any(one.clear != reading.clear or one.clear for _, one in found):
-        return None
+    option = phrases.option("--event", _ending(flag, rivals[0]))
+    advice = f"Say when a duration is finished, as in {option}."
+    if not reading.clear and not any(one.clear for _, one in found):
+        return Hint(f"The column {flag.label} may mark durations that had not yet ended. {advice}")
     return Doubt(
         f"whether {flag.label} marks unfinished durations",
         (("If every duration is finished", reading), *found),
-        "Say when a duration is finished, as in "
-        f"{phrases.option('--event', _ending(flag, rivals[0]))}.",
+        advice,
     )

@@ -16,6 +16,7 @@ from fitreport.numerics.arrays import (
     dense_codes,
     few_distinct,
     ranks,
+    scaled_rows,
     sums_by,
 )
 from fitreport.numerics.distributions import f_tail
@@ -95,17 +96,15 @@ class Split:
         residuals = fit.residuals
         if Moments.of(residuals).kurtosis > _HEAVY_TAILS:
             residuals = fit.basis.remainder(ranks(residuals))
-        residuals = residuals - residuals.mean()
-        total = float(residuals @ residuals)
+        total, root = float(residuals @ residuals), fit.root_weights
         # As if each group had its own level, so that a slope cannot pass off their differences.
-        sums = sums_by(self.codes, fit.basis.q, self.count)
-        means = self.means(residuals)
-        left, directions = np.linalg.eigh(
-            np.eye(sums.shape[1]) - sums.T @ (sums / self.sizes[:, None])
-        )
+        mass = np.bincount(self.codes, fit.weights)
+        sums = sums_by(self.codes, scaled_rows(fit.basis.q, root), self.count)
+        means = np.bincount(self.codes, scaled_rows(residuals, root)) / mass
+        left, directions = np.linalg.eigh(np.eye(sums.shape[1]) - sums.T @ (sums / mass[:, None]))
         varying = left > 1e-7
         refit = (means @ sums @ directions[:, varying]) ** 2 @ (1 / left[varying])
-        between = float(means**2 @ self.sizes + refit)
+        between = float(means**2 @ mass + refit)
         within = max(total - between, 1e-12 * total)
         df = self.count - int(np.count_nonzero(~varying))
         rest = fit.n - fit.rank - df

@@ -81,6 +81,7 @@ class _Size:
     option: str
     dispersion: float
     sure: bool
+    plain: bool = True  # worth following even where it changes no verdict
 
 
 def size(reading: Reading) -> Seen | None:
@@ -107,6 +108,8 @@ def size(reading: Reading) -> Seen | None:
     if (rates := reading.with_options(**{best.option: typed_name(best.column)})) is None:
         return None
     differ = rates.disagrees_with(reading)
+    if not (differ or best.plain):
+        return None
     if best.sure:
         seen = "never exceed" if best.option == "trials" else "grow in proportion to"
         return Assumed(
@@ -169,19 +172,17 @@ def _as_exposure(column: Variable, trial: Fitted) -> _Size | None:
     excess = free.coefficients(0.95)[place]
     # Over a very wide range, small differences between large and small rows become significant.
     slack = max(3 * excess.se, 0.15, min(0.2 * np.log(values).std(), 0.3))
-    if not (1 + excess.value > 1.6 * excess.se and abs(excess.value) < slack):
-        return None
     dispersion, counts = _dispersion(rates), rates.y * values
-    if dispersion < _COUNT_LIKE[0] or abs(excess.value) > 0.5:
+    vast = values.sum() > _POPULATION * counts.sum()
+    seen = 1 + excess.value > 1.6 * excess.se and abs(excess.value) < 0.5
+    if not (abs(excess.value) < slack and (seen or (vast and _is_named(column)))):
         return None
+    if dispersion < _COUNT_LIKE[0]:
+        return None
+    named, spread = _is_named(column), float(np.log(values).std())
     count_like = dispersion < _COUNT_LIKE[1] or counts.min() <= 2
-    count_like = count_like or (
-        (roles.is_whole(column) or _is_named(column)) and values.sum() > _POPULATION * counts.sum()
-    )
-    shown = _is_named(column) or 1 + excess.value > 3 * excess.se
-    wide = np.log(values).std() >= _WIDE
-    return (
-        _Size(column, "exposure", dispersion, count_like and wide and shown)
-        if count_like or wide
-        else None
-    )
+    count_like = count_like or (vast and (named or roles.is_whole(column)))
+    if not (count_like or spread >= _WIDE):
+        return None
+    sure = count_like and spread >= _WIDE and (named or 1 + excess.value > 3 * excess.se)
+    return _Size(column, "exposure", dispersion, sure, named or spread >= 2 * _WIDE)

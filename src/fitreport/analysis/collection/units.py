@@ -96,8 +96,8 @@ def _changes_a_verdict(clustered: Reading, plain: Reading) -> bool:
 
 def _could_be_units(split: Split) -> bool:
     """Units are many and small. A few large groups are kinds, like the grades of a diamond."""
-    return split.typical_size <= (10 * split.count if split.count >= _FEWEST_UNITS else 4) or (
-        split.count >= 50
+    return split.count >= 50 or split.typical_size <= split.count * (
+        10 if split.count >= _FEWEST_UNITS else 2
     )
 
 
@@ -109,9 +109,9 @@ def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) ->
         return _Units(split, plain, movement, True)  # matched so that each set holds both outcomes
     if not plain.p < _BY_DESIGN:
         return None
-    if in_grid and plain.p < _LEANING:
-        return _Units(split, plain, movement, False)
     repeated = movement > 1 - 1e-9 and size <= 2 * split.count  # each meets every condition
+    if in_grid and plain.p < _LEANING:
+        return _Units(split, plain, movement, repeated)
     # A predictor is also fixed by the amount that it was made from, as an age band is by age.
     laid_out = column.categorical or _in_blocks(split) or not _rises_with(split, fixed)
     if repeated or (fixed and laid_out):
@@ -126,6 +126,9 @@ def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) ->
     # Moulton's factor, for the predictor that the groups have most in common.
     alike = max(1 - split.share_within(x) for x in data.predictors[:10]) * size - 1
     precise = size <= split.count and 1 - shared.correlation < _LEAST_GAIN * movement
+    precise = precise and (
+        column.categorical or split.sizes.std() < 0.4 * split.sizes.mean() or _in_blocks(split)
+    )
     inflated = 1 + alike * shared.correlation > _LEAST_INFLATION
     return _Units(split, shared, movement, precise) if precise or inflated else None
 
@@ -162,7 +165,8 @@ def _outermost(inner: _Units, found: list[_Units], fit: Fit) -> _Units:
     """Schools rather than classes, but people rather than their ages."""
     means = inner.split.means(fit.residuals)
     for outer in sorted(found, key=lambda one: -one.split.count):
-        if outer.split.count < inner.split.count and inner.split.fixes(outer.split.column):
+        coarser = outer.split.count < inner.split.count and outer.movement <= inner.movement + 1e-9
+        if coarser and inner.split.fixes(outer.split.column):
             codes = np.empty(inner.split.count, np.intp)
             codes[inner.split.codes] = outer.split.codes
             level = least_squares(factorise(np.ones((len(means), 1))), means, True)
@@ -198,6 +202,8 @@ def _within(reading: Reading, pooled: Reading, found: _Units, period: Split | No
     if (inside := reading.with_options(within=(split.column.name,), **options)) is None:
         return None
     label, also = split.column.label, ""
+    if period is not None and _is_time_itself(data.focus, split, period):
+        period = None
     if period is not None and period.shared(inside.fitted.fit).p < _LEANING:
         both = inside.with_options(within=(split.column.name, period.column.name))
         if both is not None and both.effect.knowable and not both.fitted.unknowable.size:
@@ -229,6 +235,12 @@ def _within(reading: Reading, pooled: Reading, found: _Units, period: Split | No
         f"within the same {label}{also}."
     )
     return Assumed(inside, sentence, ("With all rows pooled", pooled) if overturned else None)
+
+
+def _is_time_itself(focus: Variable, units: Split, period: Split) -> bool:
+    """Whether it moves almost alike in all units, as age does from visit to visit."""
+    moves = focus.values - units.means(focus.values.astype(float))[units.codes]
+    return period.share_within(replace(focus, kind="number", values=moves)) < _LEAST_MOVEMENT
 
 
 def _overturns(inside: Reading, pooled: Reading) -> bool:
