@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fitreport.analysis.effects import effect_of
 from fitreport.analysis.family import other_family
 from fitreport.analysis.grouping import Grouping
 from fitreport.analysis.omitted import Omitted
@@ -15,7 +16,7 @@ from fitreport.analysis.reasons import (
     SmallGroups,
     WithoutOddRows,
 )
-from fitreport.analysis.shapes import with_curves
+from fitreport.analysis.shapes import holds_in_changes, with_curves
 from fitreport.analysis.trials import trial_model
 from fitreport.analysis.typed import own_term, product
 from fitreport.checks import linearity
@@ -25,7 +26,7 @@ from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.model import families
 from fitreport.model.effects import effect
-from fitreport.model.errors import Clustered, Independent
+from fitreport.model.errors import Clustered, Independent, Serial
 from fitreport.model.fitted import Fitted, fit
 from fitreport.model.terms import Polynomial, Step
 from fitreport.numerics.inference import verdict_level
@@ -201,6 +202,15 @@ def _with_shapes(draft: Draft, evidence: Evidence, family_is_fixed: bool) -> Dra
         time = line.frame[name]
         if line.addition(((time - time.mean()) / time.std())[:, None] ** 2).p < HINT:
             curves[name] = Polynomial.of(name, time, degree=2)
+    in_time = data.time is not None and any(
+        data.time.name in data.modelled[c].inputs for c in curves
+    )
+    if (
+        curves
+        and isinstance(typed.fitted.errors, Serial)
+        and not (in_time or holds_in_changes(line, best))
+    ):
+        return draft
     reasons += [Curved(data.modelled[name], term) for name, term in curves.items()]
     if not reasons:
         return draft
@@ -299,10 +309,11 @@ def _without_odd_rows(diagnosis: Diagnosis, reasons: tuple[Reason, ...]) -> list
     odd, name = diagnosis.odd, diagnosis.data.focus.name
     if odd.consequence is None or not odd.consequence.moves:
         return []
-    if diagnosis.data.focus.categorical or not diagnosis.fitted.design.is_straight(name):
+    levels = len(diagnosis.data.focus.levels)
+    if levels > 2 or not (levels or diagnosis.fitted.design.is_straight(name)):
         return [WithoutOddRows(odd.rows, None)] * any(isinstance(r, Curved) for r in reasons)
     whole, clean = (
-        effect(one, name, diagnosis.confidence).comparisons[0]
+        effect_of(one, diagnosis.data.focus, diagnosis.confidence, None)[1].comparisons[0]
         for one in (diagnosis.fitted, odd.clean)
     )
     before, after = whole.linear, clean.linear

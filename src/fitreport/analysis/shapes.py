@@ -9,7 +9,7 @@ from fitreport.analysis.trials import FOLDS, swings
 from fitreport.checks import linearity
 from fitreport.checks.equal_variance import is_uneven
 from fitreport.columns.variable import Variable
-from fitreport.model.fitted import Fitted
+from fitreport.model.fitted import Fitted, fit_line
 from fitreport.model.scatter import Scatter
 from fitreport.model.terms import Curve, Log, Polynomial, Spline
 from fitreport.numerics.arrays import Floats, scaled_rows
@@ -34,6 +34,19 @@ def with_curves(
         untried.remove(column)
         fitted = _best_shape(fitted, variables[column])
     return fitted
+
+
+def holds_in_changes(line: Fitted, curved: Fitted) -> bool:
+    """Where two series wander, a curve in one can trace the other's path, but not its steps."""
+    order = line.frame.order
+    assert order is not None
+    gain, miss = (
+        np.subtract(*order.neighbours(values - line.mean)) for values in (curved.mean, line.y)
+    )
+    if len(gain) < 10 or not np.ptp(gain):
+        return True
+    slope = fit_line(gain, miss).coefficients(0.95)[1]
+    return not (slope.high < 0.6 or slope.p > 0.05)
 
 
 def _most_bent(fitted: Fitted, columns: list[str]) -> str | None:

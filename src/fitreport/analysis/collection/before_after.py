@@ -7,6 +7,7 @@ import numpy as np
 from fitreport.analysis import effects
 from fitreport.analysis.collection.reading import Assumed, Doubt, Reading
 from fitreport.analysis.collection.sequence import Sequence
+from fitreport.columns.dataset import Dataset
 from fitreport.columns.roles import words_of
 from fitreport.columns.sorting import Sorting
 from fitreport.model.effects import effect
@@ -72,7 +73,7 @@ def before_and_after(reading: Reading) -> Assumed | Doubt | None:
 def _drifts(reading: Reading, rows: Ints) -> bool:
     """A file sorted by its two groups has the same shape, but nothing goes on within them."""
     sorting = Sorting.of(reading.data, rows)
-    if sorting.by_the_model or sorting.lists_things:
+    if sorting.by_the_model or sorting.lists_things or _starts_over(reading.data, rows):
         return False
     residuals = sorting.remainder(reading.fitted.fit.levelled[rows])
     r = correlation(residuals, sorting.centred(np.arange(len(rows), dtype=float)))
@@ -87,3 +88,15 @@ def _drifts(reading: Reading, rows: Ints) -> bool:
     # Only a drift in the direction of the difference can pass for it.
     same_way = r * (y[late].mean() - y[~late].mean()) > 0
     return trend < (level if same_way else _CLEAR) or (serial.p < _CLEAR and serial.r >= 0.2)
+
+
+def _starts_over(data: Dataset, rows: Ints) -> bool:
+    """Whether each part runs once through the same groups, as in a file sorted by two columns."""
+    late = data.focus.values[rows] == data.focus.values[rows[-1]]
+    for column in (*data.predictors[1:], *data.spare):
+        if 1 < len(column.levels) < 7:
+            parts = (column.values[rows][part] for part in (~late, late))
+            first, second = (part[np.diff(part, prepend=-2) != 0] for part in parts)
+            if len(first) == len(column.levels) and np.array_equal(first, second):
+                return True
+    return False

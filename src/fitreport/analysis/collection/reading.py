@@ -62,9 +62,8 @@ class Reading:
     def effect(self) -> Effect:
         """The first predictor's, with the errors that the residuals call for."""
         reference = effects.references(self.data, self.spec.reference).get(self.data.focus.name)
-        return effects.effect_of(
-            self.diagnosis.fitted, self.data.focus, self.spec.confidence, reference
-        )[1]
+        fitted = self.fitted if self.data.sampling.cluster else self.diagnosis.fitted
+        return effects.effect_of(fitted, self.data.focus, self.spec.confidence, reference)[1]
 
     @property
     def clear(self) -> bool:

@@ -66,13 +66,16 @@ def in_sequence(reading: Reading) -> Assumed | None:
         return None
     if not (timed.diagnosis.dependent or timed.diagnosis.trend):
         return None
-    order = "the order of the file"
-    if sequence.column is not None and timed.data.time is not None:
-        order = f"the order of {timed.data.time.label}"
+    if sequence.is_time and timed.data.time is not None:
+        return Assumed(
+            timed,
+            f"In order of {timed.data.time.label}, each row resembles the one before it, so the "
+            "answer treats the rows as a series in time. That widens the intervals.",
+        )
     return Assumed(
         timed,
-        f"In {order}, each row resembles the one before it, so the answer treats the rows as a "
-        "series in time, which holds less evidence than as many separate cases.",
+        "Neighbouring rows resemble one another, as they do in a series in time. The answer "
+        "allows for that, which widens the intervals.",
     )
 
 

@@ -29,6 +29,7 @@ _SURE = 0.01  # after Bonferroni's correction, where only the residuals speak fo
 _BY_DESIGN = 0.5  # where the layout speaks too, any likeness counts
 _LEANING = 0.25
 _FEWEST_UNITS = 8
+_MANY = 200  # groups, among which a smooth trend too faint to see counts for nothing
 _LEAST_INFLATION = 1.15  # of a slope's variance
 _LEAST_GAIN = 0.8
 _LEAST_MOVEMENT = 0.05  # the share of the predictor's variation that lies within the groups
@@ -110,7 +111,7 @@ def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) ->
     if not plain.p < _BY_DESIGN:
         return None
     repeated = movement > 1 - 1e-9 and size <= 2 * split.count  # each meets every condition
-    if in_grid and plain.p < _LEANING:
+    if in_grid and plain.p < (_LEANING if movement < 0.6 or repeated else _SURE):
         return _Units(split, plain, movement, repeated)
     # A predictor is also fixed by the amount that it was made from, as an age band is by age.
     laid_out = column.categorical or _in_blocks(split) or not _rises_with(split, fixed)
@@ -118,9 +119,10 @@ def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) ->
         return (
             _Units(split, plain, movement, repeated) if not repeated or plain.p < _LEANING else None
         )
-    if not column.categorical and _is_amount(split, data):
+    if not plain.p * tried < _SURE or (not column.categorical and _is_amount(split, data)):
         return None
-    shared = plain if column.categorical else split.shared(fit.extended(smooth_terms(column)))
+    many = column.categorical or split.count > _MANY
+    shared = plain if many else split.shared(fit.extended(smooth_terms(column)))
     if not shared.p * tried < _SURE:
         return None
     # Moulton's factor, for the predictor that the groups have most in common.
