@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import fitreport
+from fitreport.analysis.collection.reading import Hint
 
 
 def _answer(table, random, **options):
@@ -162,4 +163,6 @@ def ordinary(case):
     by = str(random.choice(["row", "x", "y", "region"]))
     table = table.sort_values(by).assign(row=others["row"])
     x = ["x", "age", "member", "bedrooms"][: random.integers(1, 5)]
-    return bool(fitreport.analyze(table, y="y", x=x).findings.seen)
+    return not all(
+        isinstance(one, Hint) for one in fitreport.analyze(table, y="y", x=x).findings.seen
+    )

@@ -7,6 +7,7 @@ from pytest import approx
 from support import PENGUINS, TIPS, line_table, results, said, slope, textbook
 
 import fitreport
+from fitreport.analysis.collection.reading import Doubt
 
 
 def first(found):
@@ -153,7 +154,32 @@ def test_counters_and_near_copies_are_never_chosen():
 )
 def test_ordinary_tables_get_no_design(table, y, x):
     table = textbook(*table) if isinstance(table, tuple) else table
-    assert fitreport.analyze(table, y=y, x=x).findings.seen == ()
+    findings = fitreport.analyze(table, y=y, x=x).findings
+    assert findings.base is findings.typed
+    assert not any(isinstance(seen, Doubt) for seen in findings.seen)
+
+
+def test_no_row_is_lost_to_a_cluster_that_was_found():
+    found = results(textbook("HistData", "GaltonFamilies"), y="childHeight", x="midparentHeight")
+    assert (found["answer"]["cluster"], found["data"]["rows_used"]) == ("family", 934)
+
+
+@pytest.mark.parametrize(
+    ("item", "y", "x", "event"),
+    [("retinopathy", "futime", "trt", "status == 1"), ("rotterdam", "dtime", "age", "death == 1")],
+)
+def test_a_duration_gets_its_own_flag(item, y, x, event):
+    assert results(textbook("survival", item), y=y, x=x)["answer"]["event"] == event
+
+
+def test_an_amount_that_overturns_the_finding_is_named():
+    found = results(textbook("mosaicData", "Whickham"), y="outcome", x="smoker")
+    assert "With age held fixed too" in said(found)
+
+
+def test_a_curve_that_only_traces_a_wandering_series_is_not_claimed():
+    found = results(textbook("wooldridge", "fertil3"), y="gfr", x="pe")
+    assert (found["answer"]["terms"], clear(found)) == (["pe"], False)
 
 
 def test_a_column_that_was_found_reveals_no_more_than_before():

@@ -10,6 +10,7 @@ from fitreport.analysis.choice import Choice, Evidence, choose
 from fitreport.analysis.collection import recognise
 from fitreport.analysis.collection.reading import Doubt, Reading, Seen
 from fitreport.analysis.collection.units import allowing_for_units, unnamed_units
+from fitreport.analysis.confounders import overturning
 from fitreport.analysis.explore import Relations, relate
 from fitreport.analysis.grouping import Grouping
 from fitreport.analysis.groups import fit_groups
@@ -114,8 +115,10 @@ def _following(asked: Reading, reading: Reading, seen: tuple[Seen, ...], briefly
     found = Findings(first, base, seen, answer, card, alternatives, recommendation)
     if briefly:
         return found
+    hint = overturning(reading, omitted) if answer.focus.clear and not answer.data.added else None
     return replace(
         found,
+        seen=(*seen, hint) if hint else seen,
         relations=relate(data),
         groupings=groupings,
         omitted=omitted,

@@ -76,5 +76,5 @@ def _fit_changes(
     share = change.value / slope
     if share > 0 and (change.p < _CLEAR or (change.p < 0.05 and share > 0.5)):
         return Trend(dx, dy, steps, intercept, change, "confirmed")
-    rules_out = not change.low <= slope <= change.high
+    rules_out = not change.low <= slope <= change.high and not (share > 0 and change.p < 0.05)
     return Trend(dx, dy, steps, intercept, change, "spurious" if rules_out else "undecided")

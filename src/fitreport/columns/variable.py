@@ -148,6 +148,18 @@ def as_groups(column: C) -> C:
     return replace(column, kind="category", values=coded.values, levels=coded.levels)
 
 
+def as_units(column: C, lines: Ints) -> C:
+    """With no row missing: a code such as 136A is a unit, and so is each row without any."""
+    if column.present.all() or not column.present.any():
+        return column
+    groups, absent = as_groups(column), np.flatnonzero(~column.present)
+    names = [column.stray.get(line, f"(line {line})") for line in lines[absent].tolist()]
+    more, codes = np.unique(names, return_inverse=True)
+    values = groups.values.copy()
+    values[absent] = len(groups.levels) + codes
+    return replace(groups, values=values, levels=(*groups.levels, *more.tolist()), stray={})
+
+
 def take(column: Column, rows: Ints | None) -> Column:
     """These rows of the column, with only the levels that they hold. None stands for all rows."""
     if rows is None:

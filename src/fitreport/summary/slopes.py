@@ -198,7 +198,7 @@ def _detail(outcome: Outcome, column: Variable, course: Course) -> str:
         "turns": f"{moves} from {start} to {middle}, then {back} to {end}",
         "bends": f"{moves} from {start} to {end}",
         "levels off": f"{moves} from {start} to {middle}, then levels off, ending near {end}",
-        "starts flat": f"changes little from {start} to {middle}, then {moves} to {end}",
+        "starts flat": f"shows no clear change from {start} to {middle}, then {moves} to {end}",
         "flattens": f"{moves} from {start} to {middle}, then more slowly to {end}",
         "steepens": f"{moves} from {start} to {middle}, then faster to {end}",
     }[course.shape]

@@ -34,11 +34,12 @@ def _is_code(column: Variable, reading: Reading) -> bool:
     data, fit = reading.data, reading.fitted.fit
     if column.kind != "number" or column.sources or column.unit or column is data.time:
         return False
-    split = Split.of(column)
+    split = Split.of(column, data.lines)
     if split is None or not FEWEST_GROUPS <= split.count <= _MOST_CODES:
         return False
     # Codes are issued in runs, with a like number of rows each; amounts thin out towards an end.
     issued = np.mean(np.diff(np.unique(column.values)) == 1) >= 0.6
+    issued = issued and (split.sizes.std() < 0.6 * split.sizes.mean() or column.values.min() >= 100)
     if not (issued or roles.is_identifier(column)) or not split.shared(fit).p < _SURE:
         return False
     rough = split.shared(fit.extended(smooth_terms(column)))

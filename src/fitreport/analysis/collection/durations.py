@@ -16,12 +16,12 @@ from fitreport.read.names import typed_name
 from fitreport.text import phrases
 
 _DURATION = re.compile(
-    r"time|\b(duration|dur|durat|tenure|lifetime|life|surv\w*|follow ?up|spell|los|stay|wait\w*|"
-    r"hours?|days?|weeks?|months?|years|yrs|cycles|until|t)\b"
+    r"time\b|\b(duration|dur|durat|tenure|life|surv\w*|follow ?up|spell|wait\w*|until|to|t)\b"
 )
+_IN_TIME_UNITS = re.compile(r"\b(hours?|days?|weeks?|months?|years|yrs|cycles)\b")
 _ENDED = re.compile(
     r"\b(events?|died|dead|death|deceased|churn\w*|fail\w*|relapse\w*|recur\w*|arrest\w*|ended|"
-    r"finished|done|closed|complete\w*|resolved|cancel\w*|left|quit|attrition|exit\w*|broke\w*|"
+    r"finished|done|closed|complete\w*|resolved|cancel\w*|quit|attrition|exit\w*|broke\w*|"
     r"sold|observed|uncensored|terminated|converted|defaulted|recovered|discharged|lapsed)\b"
 )
 _RUNNING = re.compile(
@@ -29,6 +29,7 @@ _RUNNING = re.compile(
     r"unfinished|working|not)\b"
 )
 _EITHER = re.compile(r"\b(status|fustat|stat|delta|cens|censor|outcome|state|flag)\b")
+_TECHNICAL = re.compile(r"\b(event|cens|censor|censored)\b")
 _YES = {"1", "yes", "y", "true", "t"}
 _LEAST_PILE = 0.1
 
@@ -39,21 +40,31 @@ def durations(reading: Reading) -> Seen | None:
         return None
     if reading.spec.family or reading.spec.line or few_distinct(y.values, 7) is not None:
         return None
-    timed = bool(_DURATION.search(roles.words_of(f"{y.name} {y.unit}")))
+    words = roles.words_of(f"{y.name} {y.unit}")
+    timed = bool(_DURATION.search(words) or _IN_TIME_UNITS.search(words))
     flags = [c for c in data.unused if c.present.all() and few_distinct(c.values, 3) is not None]
     flags = [c for c in flags if c.kind != "date" and roles.varies(c)]
+    # Of several flags, a duration's own usually follows it.
+    places = {column.name: place for place, column in enumerate(data.unpooled)}
+    flags.sort(key=lambda flag: (places[flag.name] - places[y.name]) % len(places))
     for flag in flags:
         if (running := _cut_off(flag, data, timed)) is not None:
             return _assumed(reading, flag, running)
     named = [(flag, value) for flag in flags if (value := _running_by_name(flag)) is not None]
     if timed and named:
-        return _assumed(reading, *named[0])
+        flag, running = named[0]
+        # Days may be days of absence, which nothing ends.
+        if _DURATION.search(words) or _lean(flag.values == running, data) > 1:
+            return _assumed(reading, flag, running)
+        return _doubt(reading, flag, [running]) if _is_skewed(data) else None
     vague = [flag for flag in flags if _EITHER.search(roles.words_of(flag.name))]
     if timed and vague:
         return _by_convention(reading, vague[0])
     rivals = named or [(flag, value) for flag in vague[:1] for value in np.unique(flag.values)]
     for flag, value in rivals if _is_skewed(data) else ():
-        if _lean(flag.values == value, data) > 2:
+        # Customers who left also spent less, so a response with a name of its own needs more.
+        technical = len(words) < 3 or _TECHNICAL.search(roles.words_of(flag.name))
+        if technical and _lean(flag.values == value, data) > 2:
             return _doubt(reading, flag, [value])
     top = y.values == y.values.max()
     if timed and top.sum() >= max(_LEAST_PILE * data.n, 5, 3 * _next_pile(y)):
@@ -113,7 +124,11 @@ def _running_by_name(flag: Variable) -> float | None:
     if sum(running) == 1 or sum(ended) == 1:
         return float(values[running.index(True) if sum(running) == 1 else ended.index(False)])
     yes, name = [word in _YES for word in words], roles.words_of(flag.name)
-    if sum(yes) != 1 or "2" in words or not (_RUNNING.search(name) or _ENDED.search(name)):
+    if (
+        sum(yes) != 1
+        or "2" in words
+        or not (_RUNNING.search(name) or _ENDED.search(name) or name == "left")
+    ):
         return None
     return float(values[yes.index(bool(_RUNNING.search(name)))])
 

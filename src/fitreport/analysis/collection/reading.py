@@ -9,6 +9,7 @@ from fitreport.analysis.typed import typed_model
 from fitreport.checks.diagnosis import Diagnosis, diagnose
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.prepare import prepare
+from fitreport.columns.variable import as_units
 from fitreport.errors import InputError
 from fitreport.model.effects import Effect
 from fitreport.model.fitted import Fitted
@@ -37,15 +38,18 @@ class Reading:
         }
         spec = replace(self.spec, **chosen | options)
         named = {column.name for column in data.unpooled if column.named}
+        units, table = {options.get("cluster"), *options.get("within", ())}, self.table
+        columns = (as_units(c, table.lines) if c.name in units else c for c in table.columns)
+        table = replace(table, columns=tuple(columns))
         try:
-            found = next(prepare(self.table, spec, named))
+            found = next(prepare(table, spec, named))
             found = replace(
                 found,
                 chose_response=data.chose_response,
                 chose_predictor=data.chose_predictor,
                 searched=data.searched,
             )
-            return Reading.of(self.table, spec, found)
+            return Reading.of(table, spec, found)
         except InputError:
             return None
 

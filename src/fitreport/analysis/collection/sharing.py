@@ -8,7 +8,7 @@ import numpy as np
 
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
-from fitreport.columns.variable import Variable
+from fitreport.columns.variable import Variable, as_units
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import (
     Floats,
@@ -24,6 +24,7 @@ from fitreport.numerics.fit import Fit
 from fitreport.numerics.moments import Moments
 
 FEWEST_GROUPS = 6
+_LEAST_FILLED = 0.8
 _HEAVY_TAILS = 4.5  # kurtosis
 _MOST_BENT = 6  # predictors
 
@@ -45,14 +46,15 @@ class Split:
     codes: Ints
 
     @classmethod
-    def of(cls, column: Variable) -> "Split | None":
+    def of(cls, column: Variable, lines: Ints) -> "Split | None":
         """None unless it is text or whole numbers, and most rows share their value."""
-        if not (column.categorical or roles.is_whole(column)) or column.present.mean() < 0.95:
+        if not (column.categorical or roles.is_whole(column)):
             return None
-        values = column.values
-        split = cls(column, dense_codes(np.where(column.present, values, np.nanmin(values) - 1)))
+        if np.count_nonzero(column.present) + len(column.stray) < _LEAST_FILLED * len(lines):
+            return None
+        split = cls(column, dense_codes(as_units(column, lines).values))
         alone = np.count_nonzero(split.sizes == 1)
-        return split if split.count > 1 and 3 * alone <= len(values) else None
+        return split if split.count > 1 and 3 * alone <= len(lines) else None
 
     @cached_property
     def sizes(self) -> Ints:
@@ -118,7 +120,7 @@ class Split:
 
 def splits(data: Dataset) -> list[Split]:
     """Of the columns that the model does not use."""
-    found = (Split.of(column) for column in data.spare if column.kind != "date")
+    found = (Split.of(column, data.lines) for column in data.spare if column.kind != "date")
     return [split for split in found if split is not None and split.count > 2]
 
 

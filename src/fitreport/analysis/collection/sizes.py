@@ -133,6 +133,8 @@ def _is_named(column: Variable) -> bool:
 def _could_be_size(column: Variable, y: Floats) -> bool:
     if not (roles.is_measurement(column) and column.present.all()) or column.values.min() < 0:
         return False
+    if roles.is_whole(column) and (column.values <= y).all() and 2 * column.values.sum() > y.sum():
+        return False  # a part of the count
     used = column.values > 0
     return not y[~used].any() and bool(np.log(column.values[used][:5_000]).std() >= _NARROW)
 

@@ -16,8 +16,9 @@ from fitreport.analysis.collection.sharing import (
 )
 from fitreport.checks.diagnosis import Diagnosis, diagnose
 from fitreport.columns.dataset import Dataset
-from fitreport.columns.variable import Variable
+from fitreport.columns.variable import Variable, as_units
 from fitreport.model.errors import Clustered
+from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import correlation, dense_codes, ranks
 from fitreport.numerics.basis import factorise
 from fitreport.numerics.fit import Fit, least_squares
@@ -52,7 +53,11 @@ def units(reading: Reading) -> Seen | None:
     others = splits(data)
     rivals = [s for s in others if data.time is None or s.column.name != data.time.name]
     rivals = [s for s in rivals if s.count >= FEWEST_GROUPS]
-    rivals = [s for s in rivals if _could_be_units(s) or any(map(s.fixes, data.predictors))]
+    rivals = [
+        s
+        for s in rivals
+        if _could_be_units(s) or any(map(s.fixes, data.predictors)) or _is_balanced(s, data.focus)
+    ]
     if not rivals:
         return None
     fit = unbent(data, fit)
@@ -95,6 +100,11 @@ def _changes_a_verdict(clustered: Reading, plain: Reading) -> bool:
     )
 
 
+def _is_balanced(split: Split, focus: Variable) -> bool:
+    """Whether every group meets the same conditions, as the blocks of an experiment do."""
+    return not np.ptp(split.sizes) and split.share_within(focus) > 1 - 1e-9
+
+
 def _could_be_units(split: Split) -> bool:
     """Units are many and small. A few large groups are kinds, like the grades of a diamond."""
     return split.count >= 50 or split.typical_size <= split.count * (
@@ -110,7 +120,7 @@ def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) ->
         return _Units(split, plain, movement, True)  # matched so that each set holds both outcomes
     if not plain.p < _BY_DESIGN:
         return None
-    repeated = movement > 1 - 1e-9 and size <= 2 * split.count  # each meets every condition
+    repeated = movement > 1 - 1e-9 and (size <= 2 * split.count or plain.correlation > 0.5)
     if in_grid and plain.p < (_LEANING if movement < 0.6 or repeated else _SURE):
         return _Units(split, plain, movement, repeated)
     # A predictor is also fixed by the amount that it was made from, as an age band is by age.
@@ -139,6 +149,8 @@ def _is_amount(split: Split, data: Dataset) -> bool:
     """Neighbouring amounts are alike in other ways too, and their sizes thin out at the ends."""
     if _in_blocks(split):
         return False
+    if np.mean(split.sizes == 1) > 0.35:
+        return True
     for values in (data.y, *(x.values for x in data.predictors[:10] if not split.fixes(x))):
         means = ranks(split.means(values.astype(float)))
         trend = correlation(np.arange(split.count, dtype=float), means)
@@ -168,7 +180,7 @@ def _outermost(inner: _Units, found: list[_Units], fit: Fit) -> _Units:
     means = inner.split.means(fit.residuals)
     for outer in sorted(found, key=lambda one: -one.split.count):
         coarser = outer.split.count < inner.split.count and outer.movement <= inner.movement + 1e-9
-        if coarser and inner.split.fixes(outer.split.column):
+        if coarser and is_nested(inner.split.codes, outer.split.codes):
             codes = np.empty(inner.split.count, np.intp)
             codes[inner.split.codes] = outer.split.codes
             level = least_squares(factorise(np.ones((len(means), 1))), means, True)
@@ -232,11 +244,14 @@ def _within(reading: Reading, pooled: Reading, found: _Units, period: Split | No
     followed = followed and (found.shared.p < 0.05 or (chances or inside).disagrees_with(pooled))
     if not (found.compare_within or followed or overturned):
         return None
+    faded = pooled.clear and not (chances or inside).clear
     sentence = (
         f"Each {label} has several rows and a level of its own, so the answer compares rows only "
         f"within the same {label}{also}."
     )
-    return Assumed(inside, sentence, ("With all rows pooled", pooled) if overturned else None)
+    return Assumed(
+        inside, sentence, ("With all rows pooled", pooled) if overturned or faded else None
+    )
 
 
 def _is_time_itself(focus: Variable, units: Split, period: Split) -> bool:
@@ -263,6 +278,6 @@ def allowing_for_units(typed: Reading, followed: Reading) -> Diagnosis:
     if found is None or data.sampling.cluster is not None:
         return typed.diagnosis
     column = next(one for one in data.unpooled if one.name == found.name)
-    frame = typed.fitted.frame.with_column(column.name, np.nan_to_num(column.values, nan=-1))
+    frame = typed.fitted.frame.with_column(column.name, as_units(column, data.lines).values)
     fitted = replace(typed.fitted, frame=frame).with_errors(Clustered(column.name))
     return replace(diagnose(data, fitted, typed.spec.confidence), units=column)
