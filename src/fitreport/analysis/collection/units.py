@@ -161,8 +161,11 @@ def _is_amount(split: Split, data: Dataset) -> bool:
 
 
 def _in_blocks(split: Split) -> bool:
-    """Whether the groups are of one size, or each one's rows lie together."""
-    return bool(not np.ptp(split.sizes) or np.count_nonzero(np.diff(split.codes)) < split.count)
+    """Whether the groups are of one size, or each one's rows lie mostly together."""
+    runs = np.count_nonzero(np.diff(split.codes)) + 1
+    return bool(
+        not np.ptp(split.sizes) or runs - split.count < 0.2 * (len(split.codes) - split.count)
+    )
 
 
 def _rises_with(split: Split, fixed: list[Variable]) -> bool:
