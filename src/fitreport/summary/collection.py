@@ -11,11 +11,9 @@ def assumptions(findings: Findings) -> list[str]:
 
 
 def override(findings: Findings) -> list[str]:
-    count = len(assumptions(findings))
-    these = "this assumption" if count == 1 else "these assumptions"
-    return [f"fitreport made {these} from the table itself; --as-typed turns that off."] * (
-        count > 0
-    )
+    if not assumptions(findings):
+        return []
+    return ["The kind of data was judged from the table itself. Use --as-typed to assume nothing."]
 
 
 def hints(findings: Findings) -> list[str]:

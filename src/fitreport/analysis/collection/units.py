@@ -147,17 +147,21 @@ def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) ->
 
 def _is_amount(split: Split, data: Dataset) -> bool:
     """Neighbouring amounts are alike in other ways too, and their sizes thin out at the ends."""
-    if _in_blocks(split):
+    if not np.ptp(split.sizes):
         return False
-    if np.mean(split.sizes == 1) > 0.35:
+    together = _in_blocks(split)  # then neighbours may be alike for having been listed together
+    if not together and np.mean(split.sizes == 1) > 0.35:
         return True
     for values in (data.y, *(x.values for x in data.predictors[:10] if not split.fixes(x))):
         means = ranks(split.means(values.astype(float)))
         trend = correlation(np.arange(split.count, dtype=float), means)
-        if max(abs(trend), correlation(means[1:], means[:-1])) * math.sqrt(split.count) > 2.8:
+        alike = 0 if together else correlation(means[1:], means[:-1])
+        if max(abs(trend), alike) * math.sqrt(split.count) > 2.8 and (
+            not together or abs(trend) > 0.5
+        ):
             return True
     sizes = np.log(split.sizes)
-    return correlation(sizes[1:], sizes[:-1]) * math.sqrt(split.count) > 2
+    return correlation(sizes[1:], sizes[:-1]) > max(2 / math.sqrt(split.count), 0.5 * together)
 
 
 def _in_blocks(split: Split) -> bool:
