@@ -31,7 +31,7 @@ SECTIONS = (
 
 
 def compose(analysis: Analysis) -> Document:
-    spec, dataset, moment = analysis.spec, analysis.findings.data, report_time()
+    spec, dataset, moment = analysis.spec, analysis.findings.typed.data, report_time()
     names = phrases.listed([predictor.label for predictor in dataset.predictors], 3)
     title = " ".join((spec.title or f"Regression of {dataset.response.label} on {names}").split())
     sections = (
@@ -44,7 +44,7 @@ def compose(analysis: Analysis) -> Document:
         date=f"{moment.day} {_MONTHS[moment.month - 1]} {moment.year}",
         created=moment.isoformat(timespec="seconds"),
         source=f"{phrases.shorten(dataset.table.name, 60)}, "
-        f"{phrases.count(dataset.rows_used, 'row')}",
+        f"{phrases.count(analysis.findings.data.rows_used, 'row')}",
         paper=spec.paper,
         cover=cover(analysis, title),
         sections=tuple(section for section in sections if section.blocks),

@@ -1,8 +1,11 @@
 """The figure that goes with page one's answer."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.collection.reading import Doubt
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.plotted import Plotted, Trace, averaged, grid
 from fitreport.analysis.reasons import Grouped, WithoutOddRows
@@ -20,6 +23,13 @@ from fitreport.text.outcome import Outcome
 
 
 def answer_figure(findings: Findings, name: str, height: float) -> Figure:
+    figure = _figure(findings, name, height)
+    if any(isinstance(seen, Doubt) for seen in findings.seen):
+        return replace(figure, title="The first of these readings")
+    return figure
+
+
+def _figure(findings: Findings, name: str, height: float) -> Figure:
     answer = findings.answer
     data, sample = answer.data, marks.Sample(answer.data.n)
     if found := _over_time(answer, name, height) or _in_strands(findings, name, height):
