@@ -65,6 +65,17 @@ def test_successes_beside_their_trials():
     assert found["answer"]["trials"] == "Total"
 
 
+@pytest.mark.parametrize(
+    ("table", "y", "x", "total"),
+    [
+        (("HSAUR", "womensrole"), "agree", "education", "agree + disagree"),
+        (("datasets", "esoph"), "ncases", "alcgp", "ncases + ncontrols"),
+    ],
+)
+def test_successes_beside_their_failures(table, y, x, total):
+    assert results(textbook(*table), y=y, x=x)["answer"]["trials"] == total
+
+
 @pytest.mark.parametrize("y", ["sales / visits", "rate", "100 * sales / visits"])
 def test_a_ratio_weighs_rows_by_their_trials(y):
     random = np.random.default_rng(0)
@@ -185,3 +196,11 @@ def test_a_curve_that_only_traces_a_wandering_series_is_not_claimed():
 def test_a_column_that_was_found_reveals_no_more_than_before():
     found = fitreport.analyze(textbook("MASS", "Insurance"), y="Claims", x="Age")
     assert not found.findings.data.sampling.exposure.named
+
+
+def test_a_panel_of_few_series_counts_its_series():
+    random, shop = np.random.default_rng(0), np.arange(160) // 20
+    table = pd.DataFrame({"shop": [f"s{code}" for code in shop], "x": shop % 2})
+    table["year"] = 2000 + np.arange(160) % 20
+    table["y"] = random.normal(size=8)[shop] + random.normal(size=160)
+    assert results(table)["answer"]["cluster"] == "shop"

@@ -182,6 +182,9 @@ def _dataset(
     lines = table.lines if rows is None else table.lines[rows]
     if len(lines) < (fewest := _FEWEST_ROWS - (sampling.size is not None)):
         why = "".join(f" In {len(part.lines):,}, {part.reason}." for part in incomplete)
+        why += " If they are totals, give the count as -y and what it is out of as --trials." * (
+            used == 2
+        )
         raise InputError(
             f"Too few rows: {used} of {len(table.lines):,} can be used, and a fit needs at "
             f"least {fewest}.{why} Add rows, or choose other columns."

@@ -36,6 +36,8 @@ def _told(seen: Assumed | Hint) -> str:
     if seen.otherwise is None:
         return seen.sentence
     opening, reading = seen.otherwise
+    if len(reading.effect.comparisons) > 1 and isinstance(seen, Assumed) and seen.reading.clear:
+        return seen.sentence  # it could only say again that the groups differ
     return f"{seen.sentence} {opening}, {_result(reading)}."
 
 

@@ -193,12 +193,14 @@ def _detail(outcome: Outcome, column: Variable, course: Course) -> str:
             points.append(f"{height} ({f'at {place}' if index else names.where(column, place)})")
     start, middle, end = phrases.about(points[0]), points[1], points[-1]
     moves, back = ("rises", "falls")[:: course.way]
+    legs = abs(course.marks.means.value[1:] - course.marks.means.value[:-1])
+    start_as = "changes little" if legs[0] < legs[-1] / 2 else "shows no clear change"
     return {
         "wavers": f"moves between {start} and {end}",
         "turns": f"{moves} from {start} to {middle}, then {back} to {end}",
         "bends": f"{moves} from {start} to {end}",
         "levels off": f"{moves} from {start} to {middle}, then levels off, ending near {end}",
-        "starts flat": f"shows no clear change from {start} to {middle}, then {moves} to {end}",
+        "starts flat": f"{start_as} from {start} to {middle}, then {moves} to {end}",
         "flattens": f"{moves} from {start} to {middle}, then more slowly to {end}",
         "steepens": f"{moves} from {start} to {middle}, then faster to {end}",
     }[course.shape]

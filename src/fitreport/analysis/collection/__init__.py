@@ -6,6 +6,7 @@ from fitreport.analysis.collection.before_after import before_and_after
 from fitreport.analysis.collection.codes import codes
 from fitreport.analysis.collection.counted import counted
 from fitreport.analysis.collection.durations import durations
+from fitreport.analysis.collection.failures import failures
 from fitreport.analysis.collection.interplay import interplay
 from fitreport.analysis.collection.reading import Assumed, Reading, Seen
 from fitreport.analysis.collection.sequence import in_sequence
@@ -17,6 +18,7 @@ from fitreport.analysis.collection.weights import weights
 _LOOKS: tuple[Callable[[Reading], Seen | None], ...] = (
     counted,
     ratio,
+    failures,
     durations,
     size,
     codes,

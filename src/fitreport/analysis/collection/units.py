@@ -1,19 +1,19 @@
 """Rows that belong together: clusters, pairs, repeated measures and panels."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.collection.reading import Assumed, Doubt, Reading, Seen
+from fitreport.analysis.collection.reading import Assumed, Reading, Seen
 from fitreport.analysis.collection.sharing import (
     FEWEST_GROUPS,
-    Shared,
     Split,
     smooth_terms,
     splits,
     unbent,
 )
+from fitreport.analysis.collection.within import LEANING, LEAST_MOVEMENT, Units, panel, within_units
 from fitreport.checks.diagnosis import Diagnosis, diagnose
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable, as_units
@@ -23,25 +23,14 @@ from fitreport.numerics.arrays import correlation, dense_codes, ranks
 from fitreport.numerics.basis import factorise
 from fitreport.numerics.fit import Fit, least_squares
 from fitreport.numerics.inference import verdict_level
-from fitreport.read.names import typed_name
-from fitreport.text import phrases
+from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 
 _SURE = 0.01  # after Bonferroni's correction, where only the residuals speak for the groups
 _BY_DESIGN = 0.5  # where the layout speaks too, any likeness counts
-_LEANING = 0.25
 _FEWEST_UNITS = 8
 _MANY = 200  # groups, among which a smooth trend too faint to see counts for nothing
 _LEAST_INFLATION = 1.15  # of a slope's variance
 _LEAST_GAIN = 0.8
-_LEAST_MOVEMENT = 0.05  # the share of the predictor's variation that lies within the groups
-
-
-@dataclass(frozen=True, eq=False)
-class _Units:
-    split: Split
-    shared: Shared
-    movement: float  # the share of the first predictor's variation that lies within them
-    compare_within: bool
 
 
 def units(reading: Reading) -> Seen | None:
@@ -49,7 +38,10 @@ def units(reading: Reading) -> Seen | None:
     if drawn.cluster or drawn.within or data.copies is not None or fit.exact:
         return None
     if data.series is not None:
-        return _panel(reading)
+        seen = panel(reading)
+        # With enough series, its errors are clustered already.
+        if seen or dense_codes(data.series.values).max() + 1 >= FEWEST_CLUSTERS:
+            return seen
     others = splits(data)
     rivals = [s for s in others if data.time is None or s.column.name != data.time.name]
     rivals = [s for s in rivals if s.count >= FEWEST_GROUPS]
@@ -74,7 +66,9 @@ def units(reading: Reading) -> Seen | None:
     if (clustered := reading.with_options(cluster=name)) is None:
         return None
     period = periods[best.split]
-    within = None if best.split.fixes(data.focus) else _within(reading, clustered, best, period)
+    within = (
+        None if best.split.fixes(data.focus) else within_units(reading, clustered, best, period)
+    )
     # A few large groups may be all that there are, as a town's districts are, and not a sample.
     kinds = best.split.typical_size > 2 * best.split.count and not any(
         map(best.split.fixes, data.predictors)
@@ -112,22 +106,22 @@ def _could_be_units(split: Split) -> bool:
     )
 
 
-def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) -> _Units | None:
+def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) -> Units | None:
     column, size, plain = split.column, split.typical_size, split.shared(fit)
     fixed = [x for x in data.predictors if split.fixes(x)]
     movement = split.share_within(data.focus)
-    if plain.p > 1 - _SURE / tried / 10 and size < 10 and movement > _LEAST_MOVEMENT:
-        return _Units(split, plain, movement, True)  # matched so that each set holds both outcomes
+    if plain.p > 1 - _SURE / tried / 10 and size < 10 and movement > LEAST_MOVEMENT:
+        return Units(split, plain, movement, True)  # matched so that each set holds both outcomes
     if not plain.p < _BY_DESIGN:
         return None
     repeated = movement > 1 - 1e-9 and (size <= 2 * split.count or plain.correlation > 0.5)
-    if in_grid and plain.p < (_LEANING if movement < 0.6 or repeated else _SURE):
-        return _Units(split, plain, movement, repeated)
+    if in_grid and plain.p < (LEANING if movement < 0.6 or repeated else _SURE):
+        return Units(split, plain, movement, repeated)
     # A predictor is also fixed by the amount that it was made from, as an age band is by age.
     laid_out = column.categorical or _in_blocks(split) or not _rises_with(split, fixed)
     if repeated or (fixed and laid_out):
         return (
-            _Units(split, plain, movement, repeated) if not repeated or plain.p < _LEANING else None
+            Units(split, plain, movement, repeated) if not repeated or plain.p < LEANING else None
         )
     if not plain.p * tried < _SURE or (not column.categorical and _is_amount(split, data)):
         return None
@@ -142,7 +136,7 @@ def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) ->
         column.categorical or split.sizes.std() < 0.4 * split.sizes.mean() or _in_blocks(split)
     )
     inflated = 1 + alike * shared.correlation > _LEAST_INFLATION
-    return _Units(split, shared, movement, precise) if precise or inflated else None
+    return Units(split, shared, movement, precise) if precise or inflated else None
 
 
 def _is_amount(split: Split, data: Dataset) -> bool:
@@ -182,7 +176,7 @@ def _rises_with(split: Split, fixed: list[Variable]) -> bool:
     )
 
 
-def _outermost(inner: _Units, found: list[_Units], fit: Fit) -> _Units:
+def _outermost(inner: Units, found: list[Units], fit: Fit) -> Units:
     """Schools rather than classes, but people rather than their ages."""
     means = inner.split.means(fit.residuals)
     for outer in sorted(found, key=lambda one: -one.split.count):
@@ -194,84 +188,6 @@ def _outermost(inner: _Units, found: list[_Units], fit: Fit) -> _Units:
             if Split(outer.split.column, codes).shared(level).p < _SURE / len(found):
                 return outer
     return inner
-
-
-def _panel(reading: Reading) -> Seen | None:
-    """Its errors already allow for the series, so only the comparison is in question."""
-    data = reading.data
-    assert data.series is not None and data.time is not None
-    series = Split(data.series, dense_codes(data.series.values))
-    if series.count < FEWEST_GROUPS or data.series.name in data.modelled:
-        return None
-    shared = series.shared(reading.fitted.fit)
-    if not shared.p < _LEANING or series.fixes(data.focus) or data.time.name in data.focus.inputs:
-        return None
-    period = Split(data.time, dense_codes(data.time.values)) if data.time.present.all() else None
-    return _within(
-        reading, reading, _Units(series, shared, series.share_within(data.focus), False), period
-    )
-
-
-def _within(reading: Reading, pooled: Reading, found: _Units, period: Split | None) -> Seen | None:
-    """Each unit compared with itself, where the layout is for that or it tells another tale."""
-    data, split = reading.data, found.split
-    steady = [x for x in data.predictors if split.fixes(x)]
-    if steady and len(data.terms) > len(data.predictors):
-        return None
-    moving = tuple(typed_name(x) for x in data.predictors if x not in steady)
-    options = {"x": moving, "predict": (), "reference": ()} if steady else {}
-    if (inside := reading.with_options(within=(split.column.name,), **options)) is None:
-        return None
-    label, also = split.column.label, ""
-    if period is not None and _is_time_itself(data.focus, split, period):
-        period = None
-    if period is not None and period.shared(inside.fitted.fit).p < _LEANING:
-        both = inside.with_options(within=(split.column.name, period.column.name))
-        if both is not None and both.effect.knowable and not both.fitted.unknowable.size:
-            inside, also = (
-                both,
-                f", and allows for what they all share in each {period.column.label}",
-            )
-    if pooled.data.sampling.cluster is not None:
-        inside = inside.with_options(cluster=split.column.name) or inside
-    # In small groups, each with odds of its own, only the chances themselves can be compared.
-    chances = inside.with_options(family="gaussian") if inside.fitted.family.two_outcomes else None
-    overturned = _overturns(chances or inside, pooled)
-    if steady and not overturned:
-        return None
-    if steady:
-        opening = f"Comparing each {label} only with itself"
-        return Doubt(
-            f"whether each {label} is compared with the others or with itself",
-            (("Comparing all the rows", pooled), (opening, inside)),
-            f"For the second, use {phrases.option('--within', split.column.name)} and leave out "
-            f"{phrases.listed([x.label for x in steady], 3)}.",
-        )
-    followed = period is not None and found.movement >= _LEAST_MOVEMENT
-    followed = followed and (found.shared.p < 0.05 or (chances or inside).disagrees_with(pooled))
-    if not (found.compare_within or followed or overturned):
-        return None
-    faded = pooled.clear and not (chances or inside).clear
-    sentence = (
-        f"Each {label} has several rows and a level of its own, so the answer compares rows only "
-        f"within the same {label}{also}."
-    )
-    return Assumed(
-        inside, sentence, ("With all rows pooled", pooled) if overturned or faded else None
-    )
-
-
-def _is_time_itself(focus: Variable, units: Split, period: Split) -> bool:
-    """Whether it moves almost alike in all units, as age does from visit to visit."""
-    moves = focus.values - units.means(focus.values.astype(float))[units.codes]
-    return period.share_within(replace(focus, kind="number", values=moves)) < _LEAST_MOVEMENT
-
-
-def _overturns(inside: Reading, pooled: Reading) -> bool:
-    """Whether a clear pooled effect is mostly gone, or reversed, within the groups."""
-    before, after = (one.effect.comparisons[0].difference for one in (pooled, inside))
-    apart = abs(before.value - after.value) > 2 * np.hypot(before.se, after.se)
-    return bool(apart and after.value / (before.value or 1) < 0.5)
 
 
 def unnamed_units(typed: Reading) -> Variable | None:
