@@ -198,6 +198,14 @@ def test_a_column_that_was_found_reveals_no_more_than_before():
     assert not found.findings.data.sampling.exposure.named
 
 
+def test_any_column_that_ticks_evenly_can_carry_the_trend():
+    steps = np.arange(200)
+    table = pd.DataFrame({"k": 5_000 + steps / 4, "x": np.where(steps < 100, "old", "new")})
+    table["y"] = steps / 40 + np.random.default_rng(0).normal(size=200)
+    found = results(table)
+    assert (found["answer"]["terms"], clear(found)) == (["x", "k"], False)
+
+
 def test_a_panel_of_few_series_counts_its_series():
     random, shop = np.random.default_rng(0), np.arange(160) // 20
     table = pd.DataFrame({"shop": [f"s{code}" for code in shop], "x": shop % 2})

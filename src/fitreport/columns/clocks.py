@@ -107,6 +107,14 @@ def counts_rows(column: Column) -> bool:
     ) and bool(column.values[0] <= 1 or is_identifier(column) or _is_named_period(column))
 
 
+def ticks(column: Column) -> bool:
+    """Whether it rises by the same step in every row, which a sorted measurement never does."""
+    if column.kind != "number" or not _lies_between(column, -_LARGEST, _LARGEST):
+        return False
+    steps = (np.diff(part) for part in (column.values[:200], column.values))
+    return all(0 < one.max() < 1.2 * one.min() for one in steps)
+
+
 def _is_named_period(column: Column) -> bool:
     return bool(_PERIOD_NAME.search(words_of(column.name)))
 

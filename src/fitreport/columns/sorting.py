@@ -23,10 +23,11 @@ class Sorting:
 
     @classmethod
     def of(cls, data: Dataset, rows: Ints) -> "Sorting":
+        spare = {column.name for column in data.spare}
         columns = {
             column.name: np.nan_to_num(column.values[rows].astype(float)).clip(-1e100, 1e100)
             for column in data.unpooled
-            if not clocks.counts_rows(column)
+            if not (clocks.counts_rows(column) or (column.name in spare and clocks.ticks(column)))
         }
         borders = np.zeros(len(rows) - 1, dtype=bool)
         for name, values in columns.items():

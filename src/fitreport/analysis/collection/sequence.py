@@ -38,7 +38,8 @@ class Sequence:
         ]
         if (named := next(filter(clocks.counts_periods, columns), None)) is not None:
             return cls(named, named.values, True)
-        counter = next(filter(clocks.counts_rows, columns), None)
+        counters = (*filter(clocks.counts_rows, columns), *filter(clocks.ticks, data.spare))
+        counter = next(iter(counters), None)
         return cls(counter, data.lines.astype(float) if counter is None else counter.values, False)
 
     def followed(self, reading: Reading, as_predictor: bool = False) -> Reading | None:
