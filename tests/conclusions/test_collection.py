@@ -60,6 +60,15 @@ def test_claims_are_taken_per_holder():
     assert found["model"]["family"] == "gaussian"
 
 
+def test_the_report_keeps_the_typed_model_apart_from_an_assumed_one():
+    report = fitreport.report(
+        TIPS.with_name("depots.csv"), y="complaints", x="delivery_days", format="html"
+    )
+    sections = {section.title: section.blocks for section in report.document.sections}
+    assert "Poisson regression on 150 rows" in str(sections["The answer"][1])
+    assert "as it was typed" in str(sections["The model"][0])
+
+
 def test_successes_beside_their_trials():
     found = results(textbook("MASS", "menarche"), y="Menarche", x="Age")
     assert found["answer"]["trials"] == "Total"
@@ -96,6 +105,7 @@ def test_counted_rows_fade_within_departments(name):
     assert "Dept" in found["answer"]["terms"]
     assert "fades" in found["summary"][0]
     assert "55.5% where Gender is Male and 69.6%" in said(found)  # rejected
+    assert "where Dept is A" in said(found)  # the one department with a gap of its own
 
 
 def test_a_crossover():

@@ -58,6 +58,13 @@ class Findings:
         return self.base.data
 
     @property
+    def answer_is_typed(self) -> bool:
+        """Whether the two are one fit, whatever their errors."""
+        typed, base = self.typed.fitted, self.base.fitted
+        same = replace(base.recipe, errors=typed.errors) == typed.recipe
+        return same and base.fit.n == typed.fit.n and not self.answer.reasons
+
+    @property
     def tested_groupings(self) -> tuple[Grouping, ...]:
         return () if isinstance(self.groupings, Skipped) else self.groupings
 

@@ -116,6 +116,10 @@ def _trend(answer: Answer) -> Iterator[str]:
 def _groups(findings: Findings) -> Iterator[str]:
     """What the groups show of the typed model's slope, while that slope is the answer's."""
     answer, data = findings.answer, findings.data
+    faded = [r.column.name for r in answer.reasons if isinstance(r, Grouped) and r.why == "fades"]
+    for grouping in findings.tested_groupings if len(answer.reasons) == 1 else ():
+        if grouping.slopes_differ and grouping.column.name in faded:  # on average, but not in each
+            yield _slopes_differ(grouping, SlopeWords.of(data, answer.link, answer.confidence))
     if any(isinstance(reason, Curved | Grouped | OtherFamily) for reason in answer.reasons):
         return
     if data.focus.name in answer.diagnosis.curved or data.focus.name in answer.courses:

@@ -28,7 +28,7 @@ _MOST_CURVES = 6
 def answer(analysis: Analysis) -> Iterator[Block]:
     found = analysis.findings.answer
     comparisons = sum(len(finding.effect.comparisons) for finding in found.findings)
-    if found.reasons:
+    if not analysis.findings.answer_is_typed:
         curved = [
             f"{shape_name(r.shape)} in {r.column.plain_label}"
             for r in found.reasons
@@ -64,6 +64,8 @@ def _effects(answer: Answer) -> Table:
                 if len(finding.sure) == 1
                 else "Clear"
                 if clear
+                else "Could be chance"
+                if one.linear.clear(answer.confidence)
                 else "Not clear"
             )
             cells = comparison_cells(answer, finding, one)

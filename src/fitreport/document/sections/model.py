@@ -29,7 +29,7 @@ _MOST_ADDED = 6
 def model(analysis: Analysis) -> Iterator[Block]:
     findings = analysis.findings
     typed, data = findings.typed, findings.typed.data
-    if findings.answer.reasons:
+    if not findings.answer_is_typed:
         yield Callout(
             "This is the model as it was typed, for checking. Page one and the predictions come "
             "from the answer, which differs from it."
@@ -67,7 +67,7 @@ def stated(regression: Regression) -> Iterator[Block]:
 def _fit_figure(findings: Findings) -> Figure:
     typed, answer = findings.typed, findings.answer
     outcome, sample = Outcome.of(typed.data), marks.Sample(typed.data.n)
-    same = not answer.reasons
+    same = findings.answer_is_typed
     marked = [
         one for one in findings.predictions if same and typed.fitted.is_simple and not one.sized
     ]

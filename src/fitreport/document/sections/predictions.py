@@ -125,7 +125,7 @@ class _Words:
         )
         text = f"Where {where}, the model puts {outcome.subject} at {estimate}"
         if not outcome.is_amount or self.answer.fitted.fit.exact or math.isnan(one.interval[0]):
-            return text + "."
+            return f"{text} {outcome.per}".strip() + "." if not one.sized else text + "."
         usually = " for a typical row" if outcome.response.log else " on average"
         return (
             f"{text}{usually}, and expects {numbers.level(self.answer.confidence)} of such rows "
