@@ -7,9 +7,7 @@ from fitreport import results_json
 from fitreport.analysis.collection.reading import Reading
 from fitreport.analysis.findings import Findings, investigate
 from fitreport.checks.card import Card
-from fitreport.columns.dataset import Dataset
 from fitreport.columns.prepare import prepare
-from fitreport.read.names import typed_name
 from fitreport.read.table import Table
 from fitreport.spec import Spec
 from fitreport.summary import Summary, summarise
@@ -37,9 +35,10 @@ class Analysis:
             return cls(spec, findings, summarise(findings), also)
 
         main, *further = prepare(table, spec)
-        findings = investigate(Reading.of(table, spec, main))
+        asked = Reading.of(table, spec, main)
+        findings = investigate(asked)
         readings = (
-            Reading.of(table, _for_further(spec, text, main), data)
+            Reading.of(table, _for_further(asked, text), data)
             for text, data in zip(spec.also, further, strict=True)
         )
         return judged(findings, tuple(judged(investigate(one, briefly=True)) for one in readings))
@@ -68,12 +67,13 @@ class Analysis:
         return f"<Analysis: {self.summary.headline}>"
 
 
-def _for_further(spec: Spec, response: str, main: Dataset) -> Spec:
+def _for_further(main: Reading, response: str) -> Spec:
     """The main response stays among the others, since any of them may define a column."""
+    spec = main.spec
     return replace(
         spec,
         y=response,
-        x=spec.x or (typed_name(main.focus),),
+        x=main.predictors,
         also=(*filter(None, [spec.y]), *spec.also),
         by=(),
         family=None,

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from fitreport.limits import LARGEST_VALUE
-from fitreport.numerics.arrays import Floats, Ints, correlation, few_distinct
+from fitreport.numerics.arrays import Floats, Ints, all_whole, correlation, few_distinct
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 from fitreport.read.table import Column
 
@@ -35,10 +35,7 @@ def varies(column: Column) -> bool:
 
 
 def is_whole(column: Column) -> bool:
-    return column.kind == "number" and all(
-        np.array_equal(part, np.floor(part), equal_nan=True)
-        for part in (column.values[:100], column.values)
-    )
+    return column.kind == "number" and all_whole(column.values)
 
 
 def counts_up(column: Column) -> bool:

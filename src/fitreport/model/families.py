@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from fitreport.numerics.arrays import Floats, scaled_rows
+from fitreport.numerics.arrays import Floats, all_whole, scaled_rows
 from fitreport.numerics.links import Identity, Link, Logarithm, Logit
 
 _FREE = (0.0, math.inf)
@@ -174,7 +174,7 @@ def for_request(
     if event or trials:
         return DURATIONS if event else TRIALS
     if exposure or name == "poisson":
-        counts = COUNTS if exposure or _whole(y) else AMOUNTS_WITH_ZEROS
+        counts = COUNTS if exposure or all_whole(y) else AMOUNTS_WITH_ZEROS
         return (
             replace(counts.within(0, 1), two_outcomes=True)
             if two_values and not exposure
@@ -195,7 +195,7 @@ def for_values(y: Floats, unit: str) -> Family | None:
         return SHARES
     if y.max() == 100 or (unit == "%" and y.max() <= 100):
         return PERCENTS
-    if not unit and _whole(y) and np.mean(y > _MOST_COUNTED) < 0.5:
+    if not unit and all_whole(y) and np.mean(y > _MOST_COUNTED) < 0.5:
         return COUNTS
     return AMOUNTS if y.min() > 0 else AMOUNTS_WITH_ZEROS
 
@@ -205,7 +205,3 @@ def limits(y: Floats, unit: str) -> tuple[float, float]:
     low, high = (for_values(y, unit) or GAUSSIAN).bounds
     piles = [np.count_nonzero(y == end) >= max(_PILE * len(y), 5) for end in (y.min(), y.max())]
     return float(y.min()) if piles[0] else low, float(y.max()) if piles[1] else high
-
-
-def _whole(y: Floats) -> bool:
-    return all(bool((part == np.floor(part)).all()) for part in (y[:100], y))

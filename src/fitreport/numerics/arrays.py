@@ -67,6 +67,12 @@ def quantile_bins(values: Floats, most: int) -> tuple[Ints, int]:
     return codes.astype(np.intp), len(edges) + 1
 
 
+def all_whole(values: Floats) -> bool:
+    """NaN aside. The first few values usually settle it."""
+    parts = (values[:100], values)
+    return all(np.array_equal(part, np.floor(part), equal_nan=True) for part in parts)
+
+
 def few_distinct(values: Floats, most: int) -> Floats | None:
     """The distinct values, NaN aside, if there are at most `most`."""
     for part in (values[: 50 * most], values):

@@ -90,9 +90,7 @@ class Assumed:
 
     reading: Reading
     sentence: str  # what was seen and what was done about it
-    otherwise: tuple[str, Reading] | None = (
-        None  # an opening, and a reading that tells another tale
-    )
+    otherwise: tuple[str, Reading] | None = None  # an opening, and a reading that disagrees
 
 
 @dataclass(frozen=True, eq=False)
