@@ -30,6 +30,7 @@ class Column:
     doubt: str = ""  # why the values cannot be trusted until an option settles them; a full message
     shared_name: str = ""  # the header, where another column has the same one
     aliases: tuple[str, ...] = ()  # its other labels in a header of several rows
+    hidden: bool = False  # in its workbook, so it takes part only where an option names it
 
     @property
     def present(self) -> NDArray[np.bool_]:
