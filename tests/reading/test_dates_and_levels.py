@@ -1,5 +1,6 @@
 """Dates and categories as people write them."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from support import results, slope
@@ -68,7 +69,8 @@ def test_spellings(read, cell, expected):
 
 def test_times_keep_their_order_when_the_clocks_go_back(read):
     table = read(column(["2024-10-27T02:45+02:00", "2024-10-27T02:15+01:00"]))
-    assert values(table, "when") == ["2024-10-27 02:45", "2024-10-27 03:15"]
+    assert values(table, "when") == ["2024-10-27 02:45", "2024-10-27 02:15"]
+    assert np.diff(find_column(table, "when").values) * 24 * 60 == pytest.approx([30])
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,7 @@ class _Interpreter:
                 "lag() takes a column and a whole number of periods, as in lag(ads, 1)."
             )
         self.used[first:] = [replace(one, lagged=True) for one in self.used[first:]]
-        values = np.append(column.values, -1 if column.kind == "category" else np.nan)
+        values = np.append(column.on_own_clock.values, -1 if column.kind == "category" else np.nan)
         return replace(column, values=values[earlier_rows(self.table, self.spec, int(periods))])
 
     def _comparison(self, op: ast.cmpop, left: ast.expr, right: ast.expr) -> Floats:
@@ -223,9 +223,18 @@ def _either(left: Floats, right: Floats) -> Floats:
     return 1 - _both(1 - left, 1 - right)
 
 
+def _on_one_scale(left: Value, right: Value) -> tuple[Floats, Floats]:
+    """Two times that both have a zone are moments. Any other time is what its own clock shows."""
+    if isinstance(left, str) or isinstance(right, str):
+        return _numbers(left), _numbers(right)
+    if left.kind == right.kind == "date" and left.written and right.written:
+        return left.values, right.values + (left.written.zone - right.written.zone)
+    return _numbers(left.on_own_clock), _numbers(right.on_own_clock)
+
+
 def _arithmetic(op: ast.operator, left: Value, right: Value) -> Column:
     left, right = _as_kind_of(left, right), _as_kind_of(right, left)
-    a, b = _numbers(left), _numbers(right)
+    a, b = _on_one_scale(left, right)
     # NaN ** 0 and 1 ** NaN are 1 by convention, but missing must stay missing.
     result = _number(np.where(np.isnan(a) | np.isnan(b), np.nan, _ARITHMETIC[type(op)](a, b)))
     dates = [isinstance(side, Column) and side.kind == "date" for side in (left, right)]
@@ -247,7 +256,7 @@ def _compare(test: np.ufunc, left: Value, right: Value) -> Floats:
             places = {level: i for i, level in enumerate(TRUTH)}
         a, b = (_per_row(side, [places[level] for level in side.levels]) for side in (left, right))
     else:
-        a, b = _numbers(left), _numbers(right)
+        a, b = _on_one_scale(left, right)
     return np.where(np.isnan(a) | np.isnan(b), np.nan, test(a, b))
 
 

@@ -32,7 +32,7 @@ def season(part: str, dates: Column | str) -> Column:
         dates.kind == "date" or (part != "weekday" and clocks.is_year(dates))
     ):
         raise InputError(f"{part}() takes a column of dates, as in {part}(date).")
-    days = np.floor(np.nan_to_num(dates.values)).astype(np.int64)
+    days = np.floor(np.nan_to_num(dates.on_own_clock.values)).astype(np.int64)
     if part == "weekday":
         codes = (days + _EPOCH_WEEKDAY) % 7
     else:

@@ -164,9 +164,9 @@ def take(column: Column, rows: Ints | None) -> Column:
     """These rows of the column, with only the levels that they hold. None stands for all rows."""
     if rows is None:
         return column
-    values = column.values[rows]
     if column.kind != "category":
-        return replace(column, values=values)
+        return column.at(rows)
+    values = column.values[rows]
     used = np.zeros(len(column.levels) + 1, dtype=bool)
     used[values] = True
     used[-1] = False  # the slot that missing values, coded -1, fall into

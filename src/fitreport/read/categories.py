@@ -15,7 +15,7 @@ def as_category(column: Column) -> Column:
     """The column with one level for each distinct value, in numeric order."""
     if column.kind == "category":
         return column
-    present = column.present
+    column, present = column.on_own_clock, column.present
     distinct, positions = _distinct(column.values[present])
     codes = np.full(len(present), -1, np.int32)
     codes[present] = positions

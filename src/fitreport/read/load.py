@@ -121,9 +121,12 @@ def _typed(name: str, sha256: str, layout: Layout, spec: Spec) -> Table:
     if doubtful := [column.name for column in columns if column.doubt]:
         notes.append(f"Not used, since they can be read in more than one way: {listed(doubtful)}.")
     places = excluded_places(heads, excluded)
-    return Table(name, sha256, tuple(columns), lines, tuple(left_out), tuple(notes), places)
+    notes += layout.cautions
+    return Table(
+        name, sha256, tuple(columns), lines, tuple(left_out), tuple(notes), places, layout.cautions
+    )
 
 
 def _rows_of(column: Column, kept: Mask, dropped_lines: set[int]) -> Column:
     stray = {line: text for line, text in column.stray.items() if line not in dropped_lines}
-    return without_unused_levels(replace(column, values=column.values[kept], stray=stray))
+    return without_unused_levels(replace(column.at(np.flatnonzero(kept)), stray=stray))

@@ -1,13 +1,26 @@
 """A typed table: what reading produces and everything later consumes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+if TYPE_CHECKING:
+    from fitreport.read.cells import Cells
+
 Kind = Literal["number", "date", "category"]
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    """What a column's cells say and its values do not, row by row."""
+
+    values: NDArray[Any]  # those that it goes with
+    texts: "Cells | None" = None  # of numbers that may be labels: 007, 3.10
+    local: NDArray[np.float64] | None = None  # of times with a zone: each on its own clock
+    zone: float = 0.0  # how many days the clock of the values is ahead of UTC
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +43,28 @@ class Column:
     doubt: str = ""  # why the values cannot be trusted until an option settles them; a full message
     shared_name: str = ""  # the header, where another column has the same one
     aliases: tuple[str, ...] = ()  # its other labels in a header of several rows
-    hidden: bool = False  # in its workbook, so it takes part only where an option names it
+    hidden: bool = False  # in its workbook, and no option names it
+    elapsed: bool = False  # a length of time: in days, but told in the unit that suits it
+    written: Written | None = None
+
+    def __post_init__(self) -> None:
+        if self.written and self.written.values is not self.values:
+            object.__setattr__(self, "written", None)  # the values were replaced
+
+    def at(self, rows: NDArray[Any]) -> "Column":
+        """These rows, given by their places."""
+        values, written = self.values[rows], self.written
+        if written:
+            texts = None if written.texts is None else written.texts.rearranged(rows)
+            local = None if written.local is None else written.local[rows]
+            written = Written(values, texts, local, written.zone)
+        return replace(self, values=values, written=written)
+
+    @property
+    def on_own_clock(self) -> "Column":
+        """Times as each row's own clock showed them, which is what days and months go by."""
+        local = self.written.local if self.written else None
+        return self if local is None else replace(self, values=local)
 
     @property
     def present(self) -> NDArray[np.bool_]:
@@ -60,3 +94,4 @@ class Table:
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()  # sentences on how the file was read, which quote no cell
     excluded: tuple[str, ...] = ()  # the places of the columns that --exclude took out: "#3-7"
+    cautions: tuple[str, ...] = ()  # notes that belong on page one

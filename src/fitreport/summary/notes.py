@@ -34,6 +34,7 @@ def notes(findings: Findings) -> Iterator[str]:
         ) + "; and other reasons" * (len(unasked) > 3)
         were = "was" if total == 1 else "were"
         yield f"{total:,} of {data.rows_used + total:,} rows {were} left out: {reasons}."
+    yield from data.table.cautions
     yield from _choices(answer)
     yield from _kinds_of_value(answer)
     yield from _rows(answer)

@@ -19,7 +19,7 @@ from fitreport.read.locate.layout import Layout
 from fitreport.read.names import named_columns
 from fitreport.read.table import Column
 from fitreport.read.values.column_types import Untyped
-from fitreport.read.values.dates import in_one_zone
+from fitreport.read.values.zones import with_zones
 
 FIRST_LINE = 2
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -30,7 +30,7 @@ def read_parquet(place: str, data: bytes) -> pd.DataFrame:
 
     whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}  # or a null makes floats
     try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
         check_shape(place, file.metadata.num_rows, file.metadata.num_columns)
         frame: pd.DataFrame = file.read().to_pandas(date_as_object=False, types_mapper=whole.get)
     except (pa.ArrowException, OSError) as error:
@@ -95,9 +95,9 @@ def _untyped(head: Column, series: "pd.Series[Any]") -> Untyped:
         rounded = dtype.kind != "f" and (np.abs(numbers) >= EXACT_INTEGERS).any()
         return Untyped(replace(head, values=numbers), digits=_text(series) if rounded else None)
     if dtype.kind == "M":
-        return Untyped(replace(head, kind="date", values=_dates(series)))
+        return Untyped(_dates(replace(head, kind="date"), series))
     if dtype.kind == "m":
-        return Untyped(replace(head, values=_days(pa.array(series)), unit="days"))
+        return Untyped(replace(head, values=_days(pa.array(series)), unit="days", elapsed=True))
     if pd.api.types.is_string_dtype(dtype) and not pd.api.types.is_object_dtype(dtype):
         return Untyped(head, _text(series).trimmed())
     values = series.to_numpy(object, copy=True)
@@ -124,16 +124,15 @@ def _plain(value: object) -> object:
     return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
-def _dates(series: "pd.Series[Any]") -> Floats:
+def _dates(head: Column, series: "pd.Series[Any]") -> Column:
     moments = pa.array(series)
     if pa.types.is_date(moments.type):
         moments = moments.cast(pa.timestamp("ms"))
     if not moments.type.tz:
-        return _days(moments)
+        return replace(head, values=_days(moments))
     local = _days(pa.array(series.dt.tz_localize(None)))
     zone = np.round((local - _days(moments)) * 1440) / 1440
-    # Calendar days stay whole, while times of day must keep their order when the clocks go back.
-    return in_one_zone(local, zone) if (local % 1 > 0).any() else local
+    return with_zones(replace(head, values=local), zone)
 
 
 def _days(ticks: Any) -> Floats:

@@ -27,6 +27,7 @@ class Layout:
     left_out: list[LeftOut]
     notes: list[str]
     delimiter: str = ""
+    cautions: tuple[str, ...] = ()  # notes that belong on page one
 
 
 def find_table(grid: Grid, header_line: int | None) -> Layout:

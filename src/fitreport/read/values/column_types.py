@@ -20,6 +20,7 @@ from fitreport.read.values.number_shapes import number_shape
 from fitreport.read.values.numerals import draft_numbers, plain_numbers
 from fitreport.read.values.reading import Draft, Reading
 from fitreport.read.values.shapes import distinct_shapes
+from fitreport.read.values.zones import with_zones
 from fitreport.read.wording import listed
 from fitreport.spec import Spec
 from fitreport.threads import each_column
@@ -149,6 +150,8 @@ def _typed(
         stray=dict(zip(lines[rows].tolist(), shortened[places].tolist(), strict=True)),
         doubt=reading.doubt and f"The column '{column.name}' {reading.doubt}",
     )
+    if reading.zones is not None:
+        column = with_zones(column, reading.zones)
     return (as_category(column) if asked else column), () if reading.doubt else reading.remarks
 
 

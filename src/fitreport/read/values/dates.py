@@ -77,12 +77,6 @@ def dates_from_numbers(name: str, reading: Reading) -> Reading:
     return reading
 
 
-def in_one_zone(local: Floats, zone: Floats) -> Floats:
-    """Local times on the clock that is furthest ahead, which keeps both their order and dates."""
-    behind: Floats = np.nan_to_num(np.fmax.reduce(zone, initial=-1) - zone)
-    return local + behind
-
-
 def _parse(cells: Cells) -> _Parts:
     count = len(cells)
     year, month, day = np.zeros((3, count), np.int32)
@@ -200,10 +194,8 @@ def _finish(parts: _Parts, given: bool, mixed: bool, order: str) -> Reading:
             remarks.append(f"Dates in {{columns}} were read as {_ORDERS[order]}.")
     if parts.short_year.any():
         remarks.append("Two-digit years in {columns} were read as 1950 to 2049.")
-    if parts.zone is not None:
-        days = in_one_zone(days, parts.zone)
     stray = parts.stray | ((parts.year > 0) & np.isnan(days))
     if doubt:
         days = np.fmin(_days(parts, "dmy"), _days(parts, "mdy"))
         stray = parts.stray
-    return Reading("date", days, stray, remarks=tuple(remarks), doubt=doubt)
+    return Reading("date", days, stray, remarks=tuple(remarks), doubt=doubt, zones=parts.zone)
