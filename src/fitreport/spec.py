@@ -100,6 +100,7 @@ class Spec:
     delimiter: str | None = _option("Reading", "text", "C", "The character between cells.")
     decimal: str | None = _option("Reading", "text", "C", "The decimal mark: '.' or ','.")
     date_order: str | None = _option("Reading", "text", "dmy|mdy", "How to read 01/02/2024.")
+    elapsed: str | None = _option("Reading", "text", "h:mm|m:ss", "How to read the time 12:34.")
     header_row: int | None = _option("Reading", "integer", "N", "The header's row, from 1.")
 
     title: str | None = _option("Appearance", "text", "TEXT", "The report's title.")
@@ -255,6 +256,7 @@ def _validate(spec: Spec) -> None:
         ("family", [spec.family], FAMILIES),
         ("decimal", [spec.decimal], (".", ",")),
         ("date_order", [spec.date_order], ("dmy", "mdy")),
+        ("elapsed", [spec.elapsed], ("h:mm", "m:ss")),
     )
     for key, given, allowed in choices:
         for value in given:

@@ -130,7 +130,7 @@ def test_the_decimal_mark_is_decided_per_column(read):
         ("a;v\n1,5;1.234\n2,5;2.345\n", [1234, 2345]),
         ("a;v\n1,5;1,234\n2,5;2,345\n", [1.234, 2.345]),
         ("a;v\n1.5;1,234\n2.5;2,345\n", [1234, 2345]),
-        ("a\tv\nx\t100\ny\t9.500\n", [100, 9.5]),
+        ("a\tv\nx\t0.100\ny\t9.500\n", [0.1, 9.5]),
         ('a,v\n"1,2",1.234\nnone of them,2.345\n', [1.234, 2.345]),
         ("a;v\nx;950\ny;1.250\n", [950, 1250]),
         ("a\tv\nx\t$1,234\ny\t$2,345\n", [1234, 2345]),
@@ -141,8 +141,9 @@ def test_three_digits_after_a_mark_are_settled_by_evidence(read, content, expect
 
 
 @pytest.mark.parametrize("mark", ".,")
-def test_without_evidence_only_that_column_is_refused(read, mark):
-    content = f"a;v\n1;1{mark}234\n2;2{mark}345\n"
+@pytest.mark.parametrize("between", ";\t| ")
+def test_without_evidence_only_that_column_is_refused(read, mark, between):
+    content = f"a;v\n1;1{mark}234\n2;2{mark}345\n".replace(";", between)
     table = read(content)
     assert values(table, "a") == [1, 2]
     with pytest.raises(InputError, match="--decimal"):

@@ -21,7 +21,7 @@ def typed_value(column: Column, text: str, option: str) -> float:
             (column.levels, text),
             ([v.casefold() for v in column.levels], text.casefold()),
         ):
-            if wanted in levels:
+            if levels.count(wanted) == 1:
                 return levels.index(wanted)
         raise InputError(
             f"{option}: '{column.name}' has no level '{text}' in the rows used."

@@ -14,6 +14,7 @@ from fitreport.read.categories import as_category
 from fitreport.read.load import load_with_spellings
 from fitreport.read.names import find_column, typed_name
 from fitreport.read.table import Table
+from fitreport.read.values.labels import are_one_label
 from fitreport.results import Analysis
 from fitreport.spec import Spec
 
@@ -95,7 +96,7 @@ class Split:
             number = float(column.values[np.searchsorted(self._kept.lines, line)])
             if np.isnan(number) or re.search(r"^0\d+$|\d{16}", level):
                 spec = replace(spec, categorical=(*spec.categorical, column.name))
-            else:
+            elif are_one_label(level, repr(number)):
                 level = repr(number).removesuffix(".0")  # a condition cannot say $5 or 2,5
         for opening, closing in _QUOTES.items():
             if closing not in level:

@@ -11,13 +11,14 @@ import numpy as np
 
 from fitreport.columns.formula import ALLOWED, Formula, not_allowed, parse, split_name
 from fitreport.columns.lags import earlier_rows
+from fitreport.columns.matching import has_number, has_numbers, has_text, level_of
 from fitreport.columns.seasons import CYCLE_DAYS, season
 from fitreport.errors import InputError, did_you_mean
 from fitreport.numerics.arrays import Floats
 from fitreport.read.categories import SECONDS_PER_DAY
 from fitreport.read.names import find_column, match_column, no_such_column
 from fitreport.read.table import Column, Table
-from fitreport.read.wording import listed, quoted
+from fitreport.read.wording import quoted
 from fitreport.spec import Spec
 
 Value = Column | str  # a number that was typed is a column of one value, which broadcasts
@@ -246,6 +247,10 @@ def _arithmetic(op: ast.operator, left: Value, right: Value) -> Column:
 
 
 def _compare(test: np.ufunc, left: Value, right: Value) -> Floats:
+    if test in (np.equal, np.not_equal):
+        for column, typed in ((left, right), (right, left)):
+            if isinstance(column, Column) and (found := _has_label(column, typed)) is not None:
+                return found if test is np.equal else 1 - found
     left, right = _as_kind_of(left, right), _as_kind_of(right, left)
     kinds = ["text" if isinstance(side, str) else side.kind for side in (left, right)]
     if sorted(kinds) == ["date", "number"]:
@@ -260,12 +265,21 @@ def _compare(test: np.ufunc, left: Value, right: Value) -> Floats:
     return np.where(np.isnan(a) | np.isnan(b), np.nan, test(a, b))
 
 
+def _has_label(column: Column, typed: Value) -> Floats | None:
+    """None unless a value was typed, and the column's numbers may be labels."""
+    if isinstance(typed, str):
+        texts = column.written and column.written.texts
+        return has_text(column, texts, typed) if texts else None
+    is_one_number = typed.kind == "number" and len(typed.values) == 1 < len(column.values)
+    return has_number(column, typed.values[0]) if is_one_number and has_numbers(column) else None
+
+
 def _as_kind_of(value: Value, other: Value) -> Value:
     """Quoted text as a level, date or number, according to the column that it meets."""
     if not isinstance(value, str) or isinstance(other, str):
         return value
     if other.kind == "category":
-        return Column(value, "category", np.array([_level(other, value)]), other.levels)
+        return Column(value, "category", np.array([level_of(other, value)]), other.levels)
     try:
         number = _days(value) if other.kind == "date" else float(value)
     except ValueError:
@@ -275,18 +289,6 @@ def _as_kind_of(value: Value, other: Value) -> Value:
             f"{quoted(value)}."
         ) from None
     return Column(value, other.kind, np.array([number]))
-
-
-def _level(column: Column, text: str) -> int:
-    if text in column.levels:
-        return column.levels.index(text)
-    folded = [level.casefold() for level in column.levels]
-    if text.strip().casefold() in folded:
-        return folded.index(text.strip().casefold())
-    raise InputError(
-        f"'{column.name}' has no value {quoted(text)}.{did_you_mean(text, column.levels[:10_000])}"
-        f" Its values are {listed(column.levels, limit=8) or 'all missing'}."
-    )
 
 
 def _days(text: str) -> float:

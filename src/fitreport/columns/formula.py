@@ -53,6 +53,8 @@ def parse(table: Table, text: str) -> Formula:
         typed = token[0]
         if token["text"]:
             return repr(typed[1:-1])
+        if re.fullmatch(r"\d{16,}(?<!000)", typed):
+            return repr(typed)  # an identifier, whose last digits a number would lose
         if token["number"]:
             return f" {min(float(typed), 1.7e308)!r} "
         if token["word"] and (typed in _WORDS or typed not in headers):

@@ -12,14 +12,20 @@ _COUNTABLE_RANGE = 100_000
 
 
 def as_category(column: Column) -> Column:
-    """The column with one level for each distinct value, in numeric order."""
+    """The column with one level for each distinct value or kept text, in numeric order."""
     if column.kind == "category":
         return column
     column, present = column.on_own_clock, column.present
-    distinct, positions = _distinct(column.values[present])
     codes = np.full(len(present), -1, np.int32)
-    codes[present] = positions
-    levels = _date_labels(distinct) if column.kind == "date" else _number_labels(distinct)
+    if column.written and column.written.texts is not None:
+        texts, places = column.written.texts.take(np.flatnonzero(present)).distinct()
+        distinct = np.empty(len(texts))
+        distinct[places] = column.values[present]
+        order = np.argsort(distinct, kind="stable")
+        codes[present], levels = np.argsort(order)[places], texts.rearranged(order).tolist()
+    else:
+        distinct, codes[present] = _distinct(column.values[present])
+        levels = _date_labels(distinct) if column.kind == "date" else _number_labels(distinct)
     return replace(column, kind="category", values=codes, levels=tuple(levels))
 
 

@@ -6,20 +6,17 @@ A report must not name them, so its command gives their places instead: #3, or #
 import fnmatch
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from fitreport.errors import InputError, did_you_mean
 from fitreport.read.names import match_column
 from fitreport.read.table import Column
+from fitreport.read.uses import named_by_options
 from fitreport.read.wording import listed
-from fitreport.spec import OPTIONS, Spec, flag
+from fitreport.spec import Spec, flag
 
 _PLACES = re.compile(r"#([0-9]{1,9})(?:-([0-9]{1,9}))?")
-# Quoted text is matched only to be passed over, and a word before a bracket is a function.
-_NAME_IN_EXPRESSION = re.compile(
-    r"""`([^`]*)`|'[^']*'|"[^"]*"|‘[^’]*’|“[^”]*”|\b([^\W\d][\w.]*+)(?!\s*\()"""
-)
 
 
 def excluded_names(columns: Sequence[Column], spec: Spec) -> set[str]:
@@ -36,7 +33,7 @@ def excluded_names(columns: Sequence[Column], spec: Spec) -> set[str]:
                 f"--exclude '{pattern}' matches no column.{did_you_mean(pattern, kept)} "
                 f"The columns are {listed(kept, limit=12)}."
             )
-    for key, name in _named_by_options(columns, spec):
+    for key, name, _ in named_by_options(columns, spec):
         if (column := match_column(columns, name)) and column.name in excluded:
             raise InputError(
                 f"{flag(key)} names '{name}', which --exclude takes out of the table. "
@@ -73,25 +70,3 @@ def _matching(columns: Sequence[Column], pattern: str) -> set[str]:
 def _folded(name: str) -> str:
     """Underscores stay as spaces, so that *_id does not match "paid"."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).replace("_", " ")
-
-
-def _named_by_options(columns: Sequence[Column], spec: Spec) -> Iterator[tuple[str, str]]:
-    """Each option's key with each name in it that may be a column's."""
-    for key, option in OPTIONS.items():
-        if key == "exclude" or not option.metavar.startswith(("COL", "EXPR")):
-            continue
-        given = getattr(spec, key) or ()
-        for text in [given] if isinstance(given, str) else given:
-            yield from ((key, name.strip()) for name in _names(columns, option.metavar, text))
-
-
-def _names(columns: Sequence[Column], metavar: str, text: str) -> list[str]:
-    if metavar.startswith("COL="):
-        return [text.partition("=")[0]]
-    if match_column(columns, text):
-        return [text]
-    if metavar != "EXPR":
-        return text.split(",")
-    if match_column(columns, renamed := text.partition("=")[2]):
-        return [renamed]
-    return [name for found in _NAME_IN_EXPRESSION.findall(text) for name in found if name]

@@ -13,6 +13,8 @@ from fitreport.read.table import Column, Table
 from fitreport.read.wording import listed
 
 _UNIT_IN_HEADER = re.compile(r"\s[(\[]([^()\[\]]{1,12})[)\]]$")
+_CODE_PAGES = [f"cp{page}" for page in (1250, 1251, 1253, 1254, 1255, 1256, 1257, 874, 850, 852)]
+_CODE_PAGES += ["iso8859-2", "mac-roman", "gb18030", "cp932", "cp949", "big5"]
 
 
 def find_column(table: Table, name: str) -> Column:
@@ -50,11 +52,23 @@ def match_column(columns: Sequence[Column], name: str) -> Column | None:
 
 def no_such_column(columns: Sequence[Column], name: str) -> InputError:
     names = [column.name for column in columns]
-    message = f"There is no column '{name}'.{did_you_mean(name, names)}"
+    hint = encoding_hint(name, names) or did_you_mean(name, names)
+    message = f"There is no column '{name}'.{hint}"
     message += f" The columns are {listed(names, limit=12)}."
     if all(re.fullmatch(r"column_\d+", known) for known in names):
         message += " No header was found; if there is one, give its line with --header-row."
     return InputError(message)
+
+
+def encoding_hint(typed: str, known: Sequence[str]) -> str:
+    """Advice, if what was typed is in the file but was read in the wrong encoding."""
+    misread = {text.lower() for text in known[:20_000] if not text.isascii()}
+    for encoding in _CODE_PAGES if misread and not typed.isascii() else ():
+        spellings = (typed, typed.lower(), typed.title())
+        seen = (text.encode(encoding, "replace").decode("cp1252", "replace") for text in spellings)
+        if any(text.lower() in misread for text in seen):
+            return f" The file is not in the encoding that was assumed: try --encoding {encoding}."
+    return ""
 
 
 def named_columns(headers: Sequence[str], groups: Sequence[str]) -> list[Column]:

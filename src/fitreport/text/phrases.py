@@ -8,7 +8,7 @@ import numpy as np
 
 from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
-from fitreport.columns.variable import Variable
+from fitreport.columns.variable import Variable, as_groups, take
 from fitreport.numerics.arrays import Ints
 from fitreport.numerics.inference import Estimate
 from fitreport.read.table import Column
@@ -121,10 +121,15 @@ def lines(data: Dataset, rows: Ints, most: int = 4) -> str:
     ids = data.row_names if len(rows) <= most else None
     parts = []
     for row in rows[:most]:
-        named = ids is not None and ids.present[row]
-        name = f" ({shorten(value_of(ids, ids.values[row]), 30)})" if ids and named else ""
-        parts.append(f"{data.lines[row]}{name}")
+        name = _row_name(ids, row) if ids else ""
+        parts.append(f"{data.lines[row]}" + f" ({shorten(name, 30)})" * bool(name))
     return f"line{'s' * (len(rows) > 1)} {listed(parts, most, len(rows))}"
+
+
+def _row_name(ids: Column, row: int) -> str:
+    if ids.written and ids.written.texts is not None:
+        return ids.written.texts[int(row)]
+    return "".join(as_groups(take(ids, np.array([row]))).levels)
 
 
 def typed_value(column: Column, value: float) -> str:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from fitreport.read.cells import Cells
 from fitreport.read.values.date_shapes import date_shape
+from fitreport.read.values.elapsed import elapsed_shape
 from fitreport.read.values.missing import means_missing
-from fitreport.read.values.number_shapes import number_shape
+from fitreport.read.values.number_shapes import POWERS, number_shape
 from fitreport.read.values.shapes import distinct_shapes
 
 EMPTY, MISSING, NUMBER, DATE, TEXT = range(5)
@@ -38,7 +39,10 @@ def kind_and_word(shape: str) -> tuple[int, str]:
         return (MISSING if shape else EMPTY), ""
     if date_shape(shape):
         return DATE, ""
+    if (elapsed := elapsed_shape(shape)) and elapsed.is_evident:
+        return NUMBER, ""
     form = number_shape(shape)
     if not form:
         return TEXT, ""
-    return NUMBER, shape[slice(*form.unit)] if form.worded and not form.may_be_flag else ""
+    word = shape[slice(*form.unit)] if form.worded and not form.may_be_flag else ""
+    return NUMBER, "K" if word in POWERS else word  # 950K and 1.2M are alike

@@ -2,22 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fitreport.numerics.arrays import Mask
 from fitreport.read.categories import as_category
 from fitreport.read.cells import Cells, evenly, spread
 from fitreport.read.locate.kinds import DATE, NUMBER, TEXT, kind_and_word
 from fitreport.read.names import match_column, no_such_column
-from fitreport.read.table import Column
-from fitreport.read.values.dates import dates_from_numbers, draft_dates
+from fitreport.read.table import Column, Written
+from fitreport.read.uses import column_uses
+from fitreport.read.values.date_numbers import dates_from_numbers
+from fitreport.read.values.dates import SERIAL_SHAPE, draft_dates
+from fitreport.read.values.elapsed import draft_elapsed, elapsed_shape
+from fitreport.read.values.labels import are_labels, holds_values, keeps_text, lost_digits
 from fitreport.read.values.levels import read_levels
 from fitreport.read.values.missing import missing_numbers
 from fitreport.read.values.number_shapes import number_shape
 from fitreport.read.values.numerals import draft_numbers, plain_numbers
+from fitreport.read.values.precision import without_single_precision
 from fitreport.read.values.reading import Draft, Reading
 from fitreport.read.values.shapes import distinct_shapes
 from fitreport.read.values.zones import with_zones
@@ -26,7 +32,6 @@ from fitreport.spec import Spec
 from fitreport.threads import each_column
 
 _SAMPLE = 300
-_FEW_LEVELS = 12
 _LONGEST_STRAY = 200
 _PLAIN = re.compile(r"[-+]?9*\.?9*([eE][-+]?9+)?")
 
@@ -49,9 +54,17 @@ def type_columns(
     excluded: set[str],
 ) -> tuple[list[Column], list[str]]:
     """The typed columns, and notes on how those that are not excluded were read."""
-    asked = _asked_categorical([s.column for s in sources if s.column.name not in excluded], spec)
+    heads = [source.column for source in sources if source.column.name not in excluded]
+    for name in spec.categorical:
+        if match_column(heads, name) is None:
+            raise no_such_column(heads, name)
+    uses = column_uses(heads, spec)
     sources = [_without_missing(source, spec.missing) for source in sources]
-    drafts = each_column(lambda source: _draft(source, spec, delimiter), sources, len(lines))
+    drafts = each_column(
+        lambda source: _draft(source, spec, delimiter, uses[source.column.name]),
+        sources,
+        len(lines),
+    )
     given = {"number": spec.decimal, "date": spec.date_order}
     proven = {(draft.kind, draft.proves) for draft in drafts if draft and draft.proves}
 
@@ -60,7 +73,7 @@ def type_columns(
         if draft:
             others = [convention for kind, convention in proven if kind == draft.kind]
             reading = draft.finish(given[draft.kind] or _convention(draft, others))
-        return _typed(source, reading, lines, spec, source.column.name in asked)
+        return _typed(source, reading, lines, spec, uses[source.column.name])
 
     columns = []
     remarks: dict[str, list[str]] = {}
@@ -71,17 +84,8 @@ def type_columns(
     return columns, [text.replace("{columns}", listed(names)) for text, names in remarks.items()]
 
 
-def _asked_categorical(columns: Sequence[Column], spec: Spec) -> set[str]:
-    names = set()
-    for name in spec.categorical:
-        column = match_column(columns, name)
-        if column is None:
-            raise no_such_column(columns, name)
-        names.add(column.name)
-    return names
-
-
 def _without_missing(source: Untyped, typed: Sequence[str]) -> Untyped:
+    source = replace(source, cells=source.digits) if source.digits else source
     if source.cells is None or not typed:
         return source
     found = source.cells.among([text.strip() for text in typed])
@@ -95,9 +99,9 @@ def _convention(draft: Draft, others: list[str]) -> str:
     return others[0] if len(others) == 1 else "" if others else draft.usual
 
 
-def _draft(source: Untyped, spec: Spec, delimiter: str) -> Draft | None:
+def _draft(source: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Draft | None:
     """The column as numbers or dates, if a sample of it gives reason to try."""
-    cells = source.cells
+    name, cells = source.column.name, source.cells
     if cells is None or source.is_category:
         return None
     sample = cells.take(evenly(len(cells), _SAMPLE))
@@ -105,12 +109,17 @@ def _draft(source: Untyped, spec: Spec, delimiter: str) -> Draft | None:
         sample = cells.take(spread(np.flatnonzero(cells.filled), _SAMPLE))
     shapes, places, _ = distinct_shapes(sample)
     kinds: Counter[int] = Counter()
+    serials = elapsed = 0
     for shape, count in zip(shapes, np.bincount(places).tolist(), strict=True):
         kinds[kind_and_word(shape)[0]] += count
+        serials += count * bool(SERIAL_SHAPE.fullmatch(shape))
+        elapsed += count * bool((form := elapsed_shape(shape)) and form.is_evident)
+    if elapsed > sample.filled.sum() / 10:
+        return draft_elapsed(name, cells, uses, spec.elapsed)
     if kinds[TEXT] > 9 * (kinds[NUMBER] + kinds[DATE]):
         return None
-    if kinds[DATE] > kinds[NUMBER]:
-        return draft_dates(cells, spec.date_order)
+    if kinds[DATE] > max(kinds[NUMBER] - serials, serials / 5):
+        return draft_dates(name, cells, spec.date_order)
     if cells.stored is None and all(_PLAIN.fullmatch(shape) for shape in shapes):
         forms = filter(None, map(number_shape, shapes))
         has_point = any(form.decimal_mark for form in forms)
@@ -118,41 +127,69 @@ def _draft(source: Untyped, spec: Spec, delimiter: str) -> Draft | None:
             quick = plain_numbers(cells, "." if has_point else "")
             if quick:
                 return quick
-    return draft_numbers(cells, delimiter, spec.decimal)
+    return draft_numbers(name, cells, delimiter, spec.decimal)
 
 
 def _typed(
-    source: Untyped, reading: Reading | None, lines: NDArray[np.int64], spec: Spec, asked: bool
+    source: Untyped, reading: Reading | None, lines: NDArray[np.int64], spec: Spec, uses: Set[str]
 ) -> tuple[Column, Iterable[str]]:
     column, cells = source.column, source.cells
+    remarks: Iterable[str] = ()
     if cells is None:
-        column = _without_codes(column, spec)
-        return (as_category(column) if asked else column), ()
-    if (
-        reading is None
-        or not _holds_values(cells, reading)
-        or (asked and _are_labels(cells, reading))
-    ):
-        if reading and asked:
-            cells = cells.emptied(np.isnan(reading.values) & ~reading.stray)
+        column = _without_codes(without_single_precision(column), spec)
+    elif reading is None or are_labels(cells, reading, uses):
+        if reading and holds_values(cells, reading):
+            cells = cells.emptied(_is_missing(reading, spec))
         found, remarks = read_levels(column.name, cells, column.levels)
-        return replace(column, kind="category", values=found.values, levels=found.levels), remarks
+        column = replace(column, kind="category", values=found.values, levels=found.levels)
+    else:
+        column, remarks = _with_values(column, cells, reading, lines, spec, uses)
+    stored = column.values if cells is None else cells.stored
+    if uses & {"group", "category"} and lost_digits(stored, cells):
+        column = replace(
+            column,
+            doubt=f"The column '{column.name}' holds numbers that are too long to have kept their "
+            "last digits, so its values cannot be told apart. Export the column as text.",
+        )
+    column = replace(column, hidden=column.hidden and not uses)
+    return (as_category(column) if "category" in uses else column), remarks
+
+
+def _with_values(
+    column: Column,
+    cells: Cells,
+    reading: Reading,
+    lines: NDArray[np.int64],
+    spec: Spec,
+    uses: Set[str],
+) -> tuple[Column, Iterable[str]]:
     column = _without_codes(replace(column, kind=reading.kind, values=reading.values), spec)
-    if reading.kind == "number" and not asked:
+    if reading.kind == "number" and "category" not in uses:
         reading = dates_from_numbers(column.name, replace(reading, values=column.values))
         column = replace(column, kind=reading.kind, values=reading.values)
     rows = np.flatnonzero(reading.stray)
     texts, places = cells.take(rows).distinct()
     shortened = np.array([text[:_LONGEST_STRAY] for text in texts.tolist()], object)
+    stray = zip(lines[rows].tolist(), shortened[places].tolist(), strict=True)
     column = replace(
         column,
         unit=reading.unit or column.unit,
-        stray=dict(zip(lines[rows].tolist(), shortened[places].tolist(), strict=True)),
-        doubt=reading.doubt and f"The column '{column.name}' {reading.doubt}",
+        elapsed=reading.elapsed,
+        stray={**column.stray, **dict(stray)},
+        doubt=column.doubt or (reading.doubt and f"The column '{column.name}' {reading.doubt}"),
     )
     if reading.zones is not None:
         column = with_zones(column, reading.zones)
-    return (as_category(column) if asked else column), () if reading.doubt else reading.remarks
+    elif reading.kind == "number" and not reading.elapsed and keeps_text(cells, reading, uses):
+        absent = ~column.present & ~reading.stray
+        kept = cells.emptied(absent) if absent.any() else cells
+        column = replace(column, written=Written(column.values, kept))
+    return column, () if reading.doubt else reading.remarks
+
+
+def _is_missing(reading: Reading, spec: Spec) -> Mask:
+    coded = np.isin(reading.values, missing_numbers(spec.missing))
+    return (np.isnan(reading.values) & ~reading.stray) | coded
 
 
 def _without_codes(column: Column, spec: Spec) -> Column:
@@ -165,29 +202,3 @@ def _without_codes(column: Column, spec: Spec) -> Column:
     return (
         replace(column, values=np.where(absent, np.nan, column.values)) if absent.any() else column
     )
-
-
-def _holds_values(cells: Cells, reading: Reading) -> bool:
-    """Whether the text cells are strays among values, and not labels that include some numbers."""
-    strays = int(reading.stray.sum())
-    present = ~np.isnan(reading.values)
-    if not strays:
-        return bool(present.any()) or not cells.among(["None", "none"]).any()
-    texts, _ = cells.take(np.flatnonzero(reading.stray)).distinct()
-    distinct = len(np.unique(reading.values[spread(np.flatnonzero(present), _SAMPLE)]))
-    if distinct > _FEW_LEVELS:
-        return bool(reading.doubt or present.sum() >= strays or len(texts) <= 3)
-    if distinct == 1 and strays >= 3:
-        return False  # 6-MP and control
-    has_digits = texts.matching("[0-9]")
-    if strays >= 3 and len(texts) <= _FEW_LEVELS and has_digits.all():
-        return False  # 1, 2, 3 and 4+
-    if reading.unit.isalpha() and (has_digits.any() or len(texts) > 1):
-        return False  # 1st, 2nd and 3rd, or 1Story, 2Story and Split
-    return bool(present.sum() >= strays)
-
-
-def _are_labels(cells: Cells, reading: Reading) -> bool:
-    """Whether going through numbers would lose something: text, leading zeros or late digits."""
-    lossy = reading.kind == "number" and cells.matching("^0[0-9]+$|[0-9]{16}|[A-Za-z]$").any()
-    return bool(lossy or reading.doubt or reading.stray.any())

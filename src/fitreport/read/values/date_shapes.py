@@ -14,19 +14,30 @@ _MONTH = r"(?P<month>99?)"
 _NAME = r"(?P<name>[^\W\d_]{3,10})\.?"
 _DAY = r"(?P<day>99?)(?:st|nd|rd|th|er)?"
 _WEEKDAY = r"(?:(?P<weekday>[^\W\d_]{2,10})\.?,?\s+)??"
-_TIME = (
-    r"(?:(?:T|,?\s+|_|\s+at\s+)(?P<hour>99?)[:.](?P<minute>99)"
-    r"(?:[:.](?P<second>99)(?:[.,](?P<fraction>9{1,9}))?)?\s*(?P<half>[ap]\.?m\.?)?"
-    r"\s*(?:z|utc|gmt)?\s*(?:(?P<sign>[-+])(?P<zone_hour>99):?(?P<zone_minute>99)?)?)?"
+# Hours ahead of UTC. Of a name that several zones share, only the change to summer time matters.
+_ZONES = {
+    **{"z": 0, "utc": 0, "gmt": 0, "bst": 1, "wet": 0, "west": 1, "cet": 1, "cest": 2, "mez": 1},
+    **{"mesz": 2, "eet": 2, "eest": 3, "msk": 3, "ist": 5.5, "sgt": 8, "hkt": 8, "jst": 9},
+    **{"kst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "est": -5, "edt": -4, "cst": -6},
+    **{"cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
+}
+_CLOCK = (
+    r"(?P<hour>99?)(?:[-:.h]?(?P<minute>99)(?:[-:.]?(?P<second>99)(?:[.,:](?P<fraction>9{1,9}))?)?)?"
+    r"\s*(?P<half>[ap]\.?m\.?)?\s*(?P<zone>[a-z]{1,4})?"
+    r"\s*(?:(?P<sign>[-+])(?P<zone_hour>99?):?(?P<zone_minute>99)?)?(?:\[[\w/]+\]| [a-z]{3,4})?"
 )
+# After a hyphen, a few digits are more likely a serial number.
+_TIME = rf"(?:(?:T|,?\s+|[_:]|\s+(?:at|-)\s+|-(?=99[-:.]99|9{{6}})){_CLOCK})?"
 _DAYS = (
-    rf"{_YEAR}(?P<by>[-/. ]|\. ){_MONTH}(?P=by){_DAY}\.?",
+    rf"{_YEAR}(?P<month>99)(?P<day>99)(?=[^9])",
+    rf"{_YEAR}(?P<by>[-/.:_ ]|\. ){_MONTH}(?P=by){_DAY}\.?",
     rf"(?P<first>99?)(?P<by>[-/.]|\. )(?P<middle>99?)(?P=by){_ANY_YEAR}",
     rf"{_DAY}\.?[-/ ]?(?:de |of )?{_NAME}[-/, ]*(?:de )?{_ANY_YEAR}",
     rf"{_NAME}[-/ ]+{_DAY}(?:[-/, ]+){_ANY_YEAR}",
     rf"{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}",
     rf"{_YEAR}[年년] ?{_MONTH}[月월] ?{_DAY}[日일]",
 )
+_YEAR_LAST = rf"{_WEEKDAY}{_NAME} +{_DAY} (?=99:){_CLOCK} {_YEAR}"  # Wed Jan 31 13:45:10 2024
 _PERIODS = (
     rf"{_YEAR}(?:[-/]|[- ]?m)(?P<month>99)",
     rf"{_YEAR}(?:m|年){_MONTH}月?",
@@ -46,7 +57,8 @@ class DateShape:
     places: Mapping[str, tuple[int, ...]]
     month: int = 1  # from its name
     half: str = ""  # "a" or "p", on a twelve-hour clock
-    zone_sign: int = 0
+    zone: float | None = None  # in hours, from its name
+    zone_sign: int = 0  # of an offset in digits
     dotted: bool = False
 
 
@@ -60,7 +72,8 @@ def date_shape(shape: str) -> DateShape | None:
         if not match:
             continue
         parts = {part: text.lower() for part, text in match.groupdict().items() if text}
-        if parts.get("name", "jan") in MONTHS and parts.get("weekday", "mon") in WEEKDAYS:
+        known = (("name", MONTHS), ("weekday", WEEKDAYS), ("zone", _ZONES))
+        if all(parts[part] in words for part, words in known if part in parts):
             return DateShape(
                 {
                     part: digit_places(shape, match.span(part))
@@ -69,6 +82,7 @@ def date_shape(shape: str) -> DateShape | None:
                 },
                 MONTHS[parts.get("name", "jan")],
                 parts.get("half", "")[:1],
+                _ZONES.get(parts.get("zone", "")),
                 {"+": 1, "-": -1}.get(parts.get("sign", ""), 0),
                 parts.get("by", "").startswith("."),
             )
@@ -78,4 +92,4 @@ def date_shape(shape: str) -> DateShape | None:
 @lru_cache(maxsize=1)
 def _patterns() -> list[re.Pattern[str]]:
     days = [_WEEKDAY + day + _TIME for day in _DAYS]
-    return [re.compile(pattern, re.IGNORECASE) for pattern in (*days, *_PERIODS)]
+    return [re.compile(pattern, re.IGNORECASE) for pattern in (*days, _YEAR_LAST, *_PERIODS)]

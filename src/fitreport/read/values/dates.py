@@ -1,7 +1,7 @@
 """Reading a column of text as dates, without ever guessing between day and month."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 from fitreport.numerics.arrays import Floats, Mask
 from fitreport.read.categories import SECONDS_PER_DAY
 from fitreport.read.cells import Cells
+from fitreport.read.values.centuries import with_centuries
+from fitreport.read.values.date_numbers import SPREADSHEET_EPOCH, civil_days
 from fitreport.read.values.date_shapes import DateShape, date_shape
 from fitreport.read.values.missing import means_missing
 from fitreport.read.values.reading import Draft, Reading
-from fitreport.read.values.shapes import Shaped, by_shape, whole_numbers
+from fitreport.read.values.shapes import Shaped, by_shape, digit_places, whole_numbers
 
 Integers = NDArray[np.int32]
 
-_FIRST_SHORT_YEAR = 50  # 50 is 1950 and 49 is 2049, as in Excel
-_SPREADSHEET_EPOCH = 25_569  # the serial number of 1970-01-01
-_DATE_HEADER = re.compile(r"(?i:(?<![a-z])(date|datum|fecha)(?![a-z]))|[a-z]Date\b")
+SERIAL_SHAPE = re.compile(r"9{5}([.,]9{1,11})?")
 _ORDERS = {"dmy": "day, month, year", "mdy": "month, day, year"}
 
 
@@ -37,11 +37,14 @@ class _Parts:
     stray: Mask
     zone: Floats | None = None  # days ahead of UTC, NaN where not stated
     all_dotted: bool = True
+    knows_century: bool = True
 
 
-def draft_dates(cells: Cells, date_order: str | None) -> Draft | None:
+def draft_dates(name: str, cells: Cells, date_order: str | None) -> Draft | None:
     """None for what only looks like dates, such as times with dots or seasons like 2011-12."""
     parts = _parse(cells)
+    if parts.short_year.any():
+        _add_centuries(name, parts)
     dated = parts.year > 0
     valid = ~np.isnan(_days(parts, "dmy"))
     if parts.open.any():
@@ -57,26 +60,6 @@ def draft_dates(cells: Cells, date_order: str | None) -> Draft | None:
     return Draft("date", finish, suggests=_likely_order(parts) if len(first) else "")
 
 
-def dates_from_numbers(name: str, reading: Reading) -> Reading:
-    """Numbers that are dates: 20240131, or a spreadsheet's day count in a column called date."""
-    values = reading.values
-    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-    called_date = _DATE_HEADER.search(name) is not None
-    if called_date and low >= 10_000 and 30_000 <= high <= 60_000:
-        remark = "The numbers in {columns} were read as a spreadsheet's dates: 45292 is 2024-01-01."
-        return replace(reading, kind="date", values=values - _SPREADSHEET_EPOCH, remarks=(remark,))
-    if not 1800_01_01 <= low <= high <= 2100_12_31 or reading.unit:
-        return reading
-    whole = np.nan_to_num(values).astype(np.int32)
-    days = _civil_days(whole // 10_000, whole // 100 % 100, whole % 100)
-    all_valid = np.array_equal(np.isnan(days) | (whole != values), np.isnan(values))
-    # Serial numbers such as 20240101, 20240102 ... could be anything until a month turns.
-    if all_valid and (called_date or (len(values) >= 10 and high - low > 70)):
-        remark = "The numbers in {columns} were read as dates: 20240131 is 2024-01-31."
-        return replace(reading, kind="date", values=days, remarks=(remark,))
-    return reading
-
-
 def _parse(cells: Cells) -> _Parts:
     count = len(cells)
     year, month, day = np.zeros((3, count), np.int32)
@@ -86,9 +69,34 @@ def _parse(cells: Cells) -> _Parts:
         form = date_shape(shaped.shape)
         if form:
             _add(parts, shaped, form)
+        elif SERIAL_SHAPE.fullmatch(shaped.shape):
+            _add_serials(parts, shaped)
         elif not means_missing(shaped.shape):
             stray[shaped.rows] = True
     return parts
+
+
+def _add_serials(parts: _Parts, shaped: Shaped) -> None:
+    """Among dates, 45322 is one that a spreadsheet converted and then showed as a number."""
+    places = digit_places(shaped.shape, (0, len(shaped.shape)))
+    serials = whole_numbers(shaped.characters(), places) / 10.0 ** (len(places) - 5)
+    is_date = (serials >= 20_000) & (serials <= 60_000)
+    parts.stray[shaped.rows[~is_date]] = True
+    rows, (whole, later) = shaped.rows[is_date], np.divmod(serials[is_date] - SPREADSHEET_EPOCH, 1)
+    days = whole.astype("datetime64[D]")
+    months = days.astype("datetime64[M]")
+    parts.year[rows], parts.month[rows] = np.divmod(months.astype(int) + 1970 * 12, 12)
+    parts.month[rows] += 1
+    parts.day[rows], parts.later[rows] = (days - months).astype(int) + 1, later
+
+
+def _add_centuries(name: str, parts: _Parts) -> None:
+    short = parts.short_year
+    full = parts.year[~short & (parts.year >= 1000) & (parts.year < 9999)]
+    years = with_centuries(name, parts.year[short] % 100, full)
+    parts.knows_century = years is not None
+    if years is not None:
+        parts.year[short] = years
 
 
 def _add(parts: _Parts, shaped: Shaped, form: DateShape) -> None:
@@ -98,7 +106,7 @@ def _add(parts: _Parts, shaped: Shaped, form: DateShape) -> None:
     }
     year = read["year"]
     if len(form.places["year"]) == 2:
-        year = year + np.where(year < _FIRST_SHORT_YEAR, 2000, 1900)
+        year = year + 2000
         parts.short_year[rows] = True
     parts.year[rows] = np.maximum(year, 1)
     month = 3 * read["quarter"] - 2 if "quarter" in read else form.month
@@ -109,21 +117,20 @@ def _add(parts: _Parts, shaped: Shaped, form: DateShape) -> None:
         parts.all_dotted &= form.dotted
     if "week" in read:
         # ISO weeks start on a Monday, and the first one holds 4 January.
-        weekday = (_civil_days(parts.year[rows], np.int32(1), np.int32(4)) + 3) % 7
+        weekday = (civil_days(parts.year[rows], np.int32(1), np.int32(4)) + 3) % 7
         known = (read["week"] >= 1) & (read["week"] <= 53)
         parts.later[rows] = np.where(known, 3 - weekday + 7 * (read["week"] - 1), np.nan)
     if "hour" in read:
         parts.later[rows] = _time_of_day(read, form)
-    if form.zone_sign:
+    if form.zone_sign or form.zone is not None:
         if parts.zone is None:
             parts.zone = np.full(len(parts.year), np.nan)
-        parts.zone[rows] = (
-            form.zone_sign * (read["zone_hour"] + read.get("zone_minute", 0) / 60) / 24
-        )
+        hours = form.zone_sign * (read.get("zone_hour", 0) + read.get("zone_minute", 0) / 60)
+        parts.zone[rows] = (hours if form.zone_sign else form.zone or 0) / 24
 
 
 def _time_of_day(read: dict[str, Any], form: DateShape) -> Floats:
-    hour, minute, second = read["hour"], read["minute"], read.get("second", 0)
+    hour, minute, second = read["hour"], read.get("minute", 0), read.get("second", 0)
     valid = (hour <= 24) & (minute < 60) & (second <= 60)
     if form.half:
         hour = np.where(hour > 12, hour, hour % 12 + (12 if form.half == "p" else 0))
@@ -131,22 +138,11 @@ def _time_of_day(read: dict[str, Any], form: DateShape) -> Floats:
     return np.where(valid, (hour * 3600 + minute * 60 + second) / SECONDS_PER_DAY, np.nan)
 
 
-def _civil_days(year: Any, month: Any, day: Any) -> Floats:
-    """Days since 1970, and NaN where the calendar has no such day."""
-    months = (year - 1970) * 12 + month - 1
-    lowest = months.min(initial=0)
-    calendar = np.arange(lowest, months.max(initial=0) + 2).astype("datetime64[M]")
-    starts = calendar.astype("datetime64[D]").astype(np.int32)
-    start, end = starts[months - lowest], starts[months - lowest + 1]
-    valid = (year >= 1000) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
-    return np.where(valid, start + day - 1, np.nan)
-
-
 def _days(parts: _Parts, order: str) -> Floats:
     month, day = parts.month, parts.day
     if order == "mdy":
         month, day = np.where(parts.open, day, month), np.where(parts.open, month, day)
-    return _civil_days(parts.year, month, day) + parts.later
+    return civil_days(parts.year, month, day) + parts.later
 
 
 def _likely_order(parts: _Parts) -> str:
@@ -169,9 +165,41 @@ def _could_start_with_year(parts: _Parts, days: Floats) -> bool:
     rows = parts.open & parts.short_year
     if not rows.any():
         return False
-    other = _civil_days(parts.day[rows] + 2000, parts.month[rows], parts.year[rows] % 100)
+    other = civil_days(parts.day[rows] + 2000, parts.month[rows], parts.year[rows] % 100)
     span = np.fmax.reduce(days[rows]) - np.fmin.reduce(days[rows])
     return not np.isnan(other).any() and bool(np.ptp(other) < span / 2)
+
+
+def _unswapped(parts: _Parts, days: Floats, remarks: list[str]) -> tuple[Floats, str]:
+    """The days and any doubt, where a spreadsheet may have converted the dates that it could.
+
+    One that expects the other order turns 03/04 into a date, wrongly, and leaves 13/04 as text.
+    """
+    dated = ~np.isnan(days)
+    converted, left = dated & ~parts.open, dated & parts.open
+    is_either = (parts.day <= 12) & (parts.month <= 12)
+    if not converted.any() or (is_either != converted)[dated].any():
+        return days, ""
+    swapped = np.where(
+        converted, civil_days(parts.year, parts.day, parts.month) + parts.later, days
+    )
+    if np.array_equal(swapped, days, equal_nan=True):
+        return days, ""
+    jumps, jumps_if_swapped = (np.abs(np.diff(one[dated])).sum() for one in (days, swapped))
+    is_no_accident = 0.4 ** converted.sum() * 0.6 ** left.sum() < 1e-4 and converted.sum() >= 5
+    if jumps_if_swapped < jumps * (1.25 if is_no_accident else 0.5):
+        remarks.append(
+            "A spreadsheet had swapped day and month in the dates of {columns} that it converted, "
+            "and left the others as text. They were swapped back."
+        )
+        return swapped, ""
+    if jumps_if_swapped > 2 * jumps:
+        return days, ""
+    return days, (
+        "mixes real dates with dates as text, as if a spreadsheet had converted those that it "
+        "could and swapped their day and month. Import the original file again with this column "
+        "as text, or write all the dates in one form."
+    )
 
 
 def _finish(parts: _Parts, given: bool, mixed: bool, order: str) -> Reading:
@@ -192,8 +220,18 @@ def _finish(parts: _Parts, given: bool, mixed: bool, order: str) -> Reading:
             )
         else:
             remarks.append(f"Dates in {{columns}} were read as {_ORDERS[order]}.")
-    if parts.short_year.any():
-        remarks.append("Two-digit years in {columns} were read as 1950 to 2049.")
+    if parts.open.any() and not doubt:
+        days, doubt = _unswapped(parts, days, remarks)
+    if not parts.knows_century:
+        doubt = doubt or (
+            "has two-digit years from all over a century, so it is not clear which come first. "
+            "Save the years with four digits."
+        )
+    elif parts.short_year.any():
+        centuries = " and ".join(f"{c}00s" for c in np.unique(parts.year[parts.short_year] // 100))
+        remarks.append(f"Two-digit years in {{columns}} were read as in the {centuries}.")
+    if parts.zone is not None and np.fmin.reduce(parts.zone) < np.fmax.reduce(parts.zone):
+        remarks.append("The times in {columns} differ in zone; each row keeps its own day.")
     stray = parts.stray | ((parts.year > 0) & np.isnan(days))
     if doubt:
         days = np.fmin(_days(parts, "dmy"), _days(parts, "mdy"))

@@ -1,14 +1,15 @@
 """Reading a column of text as categories."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fitreport.numerics.arrays import Mask
-from fitreport.read.cells import Cells, Rows, to_numpy
+from fitreport.read.cells import Cells, Rows, evenly, to_numpy
 from fitreport.read.table import Column
 from fitreport.read.values.calendar_words import MONTHS, WEEKDAYS
 from fitreport.read.values.missing import MISSING_IN_TEXT, means_missing
@@ -19,13 +20,15 @@ _TRUTHS = {
 }
 _LEADING_NUMBER = re.compile(r"([<>≤≥]?)=?\s*[$€£]?(-?\d+(?:,\d{3})*(?:[.,]\d+)?)")
 _MOST_ORDERED_LEVELS = 10_000  # more cannot be shown or fitted, so their order is of no use
+_GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1[ ;,]?)+")
+_ANSWER_LETTERS = set("mfwduxynjto")  # sexes, and yes and no
 _MISSING = re.compile(MISSING_IN_TEXT)
 
 
 def read_levels(name: str, cells: Cells, order: Sequence[str] = ()) -> tuple[Column, list[str]]:
     """The column and remarks on it. `order` is that of an ordered categorical."""
     spellings, codes = cells.distinct()
-    keys, key_of_spelling = _folded(spellings).distinct()
+    keys, key_of_spelling = _keys(spellings, codes).distinct()
     remarks = []
     if len(keys) < len(spellings):
         remarks.append("Labels that differ only in case or spacing were merged in {columns}.")
@@ -48,8 +51,8 @@ def read_levels(name: str, cells: Cells, order: Sequence[str] = ()) -> tuple[Col
     return Column(name, "category", values, tuple(levels)), remarks
 
 
-def _folded(spellings: Cells) -> Cells:
-    """Without differences of case, spacing, composed accents or a closing full stop."""
+def _keys(spellings: Cells, codes: NDArray[np.int32]) -> Cells:
+    """Without differences of spacing, composed accents, a closing full stop or, mostly, case."""
     text, data = spellings.text, spellings.data.tobytes()
     if not data.isascii():
         text = spellings.normalized("NFKC").text
@@ -57,7 +60,46 @@ def _folded(spellings: Cells) -> Cells:
         text = pc.replace_substring_regex(text, r"\s+", " ")
     if b"." in data:
         text = pc.replace_substring_regex(text, r"(\pL{2})\.$", r"\1")
-    return Cells(text).lowered()
+    cased = Cells(text)
+    lowered = cased.lowered()
+    return cased if _case_matters(cased, lowered, codes) else lowered
+
+
+def _case_matters(cased: Cells, lowered: Cells, codes: NDArray[np.int32]) -> bool:
+    """Whether capitals carry meaning, as in genotypes, symbols and generated keys."""
+    keys, places = lowered.distinct()
+    if len(keys) == len(cased):
+        return False
+    twins = np.flatnonzero(np.bincount(places)[places] > 1)[:_MOST_ORDERED_LEVELS]
+    groups: dict[int, Counter[str]] = defaultdict(Counter)
+    rows = np.bincount(codes)
+    for at, text in zip(twins.tolist(), cased.take(twins).tolist(), strict=True):
+        groups[places[at]][text] += rows[at]
+    labels = [key for key in keys.take(evenly(len(keys), 300)).tolist() if not means_missing(key)]
+    if all(map(_GENOTYPE.fullmatch, labels)):
+        return True
+    are_symbols = all(len(label) == 1 for label in labels) and not {*labels} <= _ANSWER_LETTERS
+    return any(
+        # Slips are few, whereas A and a as levels are both common.
+        (are_symbols and 3 * min(group.values()) > max(6, *group.values()))
+        or (len(group) > 2 and _GENOTYPE.fullmatch(min(group).lower()))
+        or _are_keys(group)
+        for group in groups.values()
+        if len(group) > 1
+    )
+
+
+def _are_keys(spellings: Collection[str]) -> bool:
+    """Whether they have capitals where no style puts them: mW and MW, or aB3x and Ab3x."""
+    mixed = [text for text in spellings if not (text.islower() or text.isupper() or " " in text)]
+    return any(
+        re.search("[a-z].*[A-Z]", text)
+        and (
+            (len(text) == 2 and text.lower() not in ("no", "ok"))
+            or (len(mixed) > 1 and re.search(r"\d", text))
+        )
+        for text in mixed
+    )
 
 
 def _is_missing(spellings: Cells) -> Mask:

@@ -19,6 +19,17 @@ _MISSING_AMONG_VALUES = re.compile(
     rf"|not (available|applicable)|: [a-z]{{1,2}}|{_ERRORS}",
     re.IGNORECASE,
 )
+# Unlike the above, these are listed as text among numbers. But they are no level beside them.
+_WITHHELD = re.compile(
+    r"(?i)tb[acd]|d/?k|n/?[rdkst]|dn[fsq]|bdl|lo[dq]|unk|x+|[<>≤≥].*|(not?|non|un|don.?t)\b.*"
+    r"|.*(pending|refus|declin|prefer|skip|absent|error|fail|invalid|unsure|suppress|withh|closed"
+    r"|cancel|redact|miss|unknown|unavail|see ).*"
+)
+
+
+def withholds_value(text: str) -> bool:
+    """Whether the text says why there is no value, as "pending" and "refused" do."""
+    return _WITHHELD.fullmatch(text) is not None
 
 
 def means_missing(text: str) -> bool:

@@ -11,6 +11,13 @@ _CURRENCY = (
     rf"(?:[A-Z]{{0,2}}{_SYMBOL}|(?:Rs|Rp|kr|Kr|Fr)\.?|zł|Kč|USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|NZD"
     r"|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|BRL|MXN|ZAR|SGD|HKD|KRW|TRY|RUB|AED)"
 )
+POWERS = {
+    **dict.fromkeys(("k", "K", "Tsd", "Tsd.", "thousand"), 3),
+    **dict.fromkeys(("m", "M", "mn", "Mn", "MM", "mln", "Mio", "Mio.", "million", "Million"), 6),
+    **dict.fromkeys(("b", "B", "bn", "Bn", "BN", "Mrd", "Mrd.", "billion", "Billion"), 9),
+    **dict.fromkeys(("T", "tn", "trn", "trillion", "Trillion"), 12),
+}
+_TIMES = "|".join(map(re.escape, POWERS))
 _MINUS = "[-−–‒‐]"
 _GROUPING = "'’ \u00a0\u202f\u2009"
 _NUMBER = re.compile(
@@ -18,7 +25,8 @@ _NUMBER = re.compile(
     (?P<before>[+(\s]*{_MINUS}?\s*(?:(?P<currency>{_CURRENCY}|%)[+(\s]*{_MINUS}?\s*)?)
     (?P<digits>[.,]?9(?:[9.,{_GROUPING}]*9)?)(?:[.,][-–]{{1,2}}|\.)?  # also 12.- and 12.
     (?:[eE](?P<exponent>[-+−]?9{{1,3}}))?
-    (?P<closing>\s*\)|{_MINUS})?
+    (?:\s?(?P<times>{_TIMES})(?(currency)|(?=\s?{_SYMBOL}|\s{_CURRENCY})))?  # in $1.2M and 5k €
+    (?P<closing>\s*\)|{_MINUS}(?![^\W\d]))?  # 6-MP and 5-year are not negative
     (?P<gap>\s*)(?P<unit>{_CURRENCY}|[%‰℃℉°]|(?:°\s?)?[^\W\d_]{{1,12}}(?:(?<=m)9)?(?:/\w{{1,5}})?\.?)??
     (?P<late_closing>\s*\))?
     (?P<flag>\s*(?:[*†‡§\#¹²³⁴-⁹]+\)?|\([a-zA-Z]{{1,2}}\)|\[\w{{1,6}}\]))?"?""",
@@ -44,6 +52,8 @@ class NumberShape:
     worded: bool = False  # the unit is a word, and not a currency or a sign such as %
     may_be_flag: bool = False  # that word could be a flag, like the p in "12.5 p"
     flagged: bool = False
+    spaced: bool = False  # between the digits and the unit
+    power: int = 0  # of ten, from the M of $1.2M; without a currency, that letter is the unit
 
 
 @lru_cache(maxsize=4096)
@@ -82,6 +92,8 @@ def number_shape(shape: str) -> NumberShape | None:
         worded=worded,
         may_be_flag=worded and bool(_FLAG_LETTERS.fullmatch(match["gap"] + unit)),
         flagged=bool(match["flag"]),
+        spaced=bool(match["gap"]),
+        power=POWERS.get(match["times"], 0),
     )
 
 

@@ -1,7 +1,8 @@
 """Reading a column of text as numbers."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -11,13 +12,14 @@ from numpy.typing import NDArray
 from fitreport.numerics.arrays import Floats, Mask
 from fitreport.read.cells import Cells, Rows, to_numpy
 from fitreport.read.values.missing import means_missing
-from fitreport.read.values.number_shapes import NumberShape, number_shape
+from fitreport.read.values.number_shapes import POWERS, NumberShape, number_shape
 from fitreport.read.values.reading import Draft, Reading
 from fitreport.read.values.shapes import Shaped, by_shape, whole_numbers
 from fitreport.read.wording import listed
 
 _EXACT_DIGITS = 15
-_MULTIPLES = {"k", "K", "m", "M", "mn", "b", "B", "bn", "T", "Mio", "Mio.", "Mrd", "Mrd.", "Tsd."}
+_KELVIN_OR_MOLAR = re.compile(r"(?i)temp|kelvin|cct|molar|conc")
+_MULTIPLIED = "In {columns}, endings such as K and M were read as thousands and millions."
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -54,12 +56,12 @@ def plain_numbers(cells: Cells, proves: str) -> Draft | None:
     return Draft("number", lambda _: reading, proves)
 
 
-def draft_numbers(cells: Cells, delimiter: str, decimal: str | None) -> Draft:
+def draft_numbers(name: str, cells: Cells, delimiter: str, decimal: str | None) -> Draft:
     parsed = _parse(cells)
     proves = max(parsed.proofs, key=parsed.proofs.__getitem__, default="")
-    # Points are decimal and commas are not, except in files from where commas cannot separate.
-    is_usual = delimiter == "," or (delimiter != ";" and "," not in parsed.open_rows)
-    finish = partial(_finish, parsed, decimal)
+    # Commas between the cells speak for points in them. Any other delimiter is used everywhere.
+    is_usual = delimiter == "," or (not delimiter and "," not in parsed.open_rows)
+    finish = partial(_finish, name, parsed, decimal)
     suggests = _likely_mark(parsed, delimiter)
     if parsed.proofs[proves] <= parsed.stray.sum():
         # A few cells such as "1,2" among text say nothing about the other columns.
@@ -133,7 +135,7 @@ def _likely_mark(parsed: _Parsed, delimiter: str) -> str:
     return "." if mark == "," and in_dollars else ""
 
 
-def _finish(parsed: _Parsed, given: str | None, decimal_mark: str) -> Reading:
+def _finish(name: str, parsed: _Parsed, given: str | None, decimal_mark: str) -> Reading:
     values, remarks, doubt = parsed.values, [], ""
     own = max(parsed.proofs, key=parsed.proofs.__getitem__, default="")
     if given and len(parsed.proofs) == 1 and own != given and not parsed.open_rows:
@@ -156,8 +158,57 @@ def _finish(parsed: _Parsed, given: str | None, decimal_mark: str) -> Reading:
             remarks.append(f"In {{columns}}, a number such as 1{mark}234 was read as 1234.")
     if decimal_mark == "," and (own == "," or "," in parsed.open_rows):
         remarks.append("The comma is the decimal mark in {columns}.")
+    _multiply(name, parsed, remarks)
     unit, mixed = _settle_units(parsed, remarks)
     return Reading("number", values, parsed.stray, unit, tuple(remarks), doubt or mixed)
+
+
+def _multiply(name: str, parsed: _Parsed, remarks: list[str]) -> None:
+    """Turns 1.2K and $3M into the numbers that they stand for."""
+    lettered = [group for group in parsed.groups if group.unit in POWERS]
+    if not (lettered and _are_multiples(name, parsed, lettered)):
+        lettered = []
+    for group in [*lettered, *(group for group in parsed.groups if group.form.power)]:
+        # From whole numbers, or 1.1K would be 1100.0000000000002.
+        tenths = 10.0**group.form.decimals
+        whole = np.round(parsed.values[group.rows] * tenths)
+        parsed.values[group.rows] = (
+            whole * 10.0 ** (group.form.power or POWERS[group.unit]) / tenths
+        )
+        remarks[:] = dict.fromkeys([*remarks, _MULTIPLIED])
+    plain = NumberShape()
+    parsed.groups = [replace(g, form=plain, unit="") if g in lettered else g for g in parsed.groups]
+
+
+def _are_multiples(name: str, parsed: _Parsed, lettered: list[_Group]) -> bool:
+    """Whether the letters multiply, and are not the metres of 400m or the flat of 12B."""
+    others = [group for group in parsed.groups if group not in lettered]
+    rivals = sum(len(g.rows) for g in others if g.form.worded and not g.form.may_be_flag)
+    if rivals > sum(len(group.rows) for group in lettered) / 10:
+        return False
+    sizes: dict[int, Floats] = {}
+    for group in lettered:
+        power, own = POWERS[group.unit], np.abs(parsed.values[group.rows])
+        sizes[power] = np.r_[sizes.get(power, []), own]
+    letters = {group.unit for group in lettered}
+    in_words = any(len(letter) > 1 for letter in letters)
+    if not in_words and len(sizes) > 1:
+        # 400m beside 5k, and 512B beside 1.2K, are small where they should be large.
+        top = sizes[max(sizes)]
+        if letters & {"m", "B", "b"} and (top % 1 == 0).all() and np.median(top) >= 100:
+            return False
+    unlettered = np.delete(parsed.values, np.concatenate([group.rows for group in lettered]))
+    if (largest := np.fmax.reduce(np.abs(unlettered), initial=0)) > 0:
+        # 900 leads up to 1.2k, whereas 45 beside 55k has only lost its letter.
+        leads_up = 250 * largest > sizes[min(sizes)].min() * 10.0 ** min(sizes)
+        return bool(leads_up and not (letters == {"K"} and _KELVIN_OR_MOLAR.search(name)))
+    if in_words or len(sizes) > 1 or letters & {"k"}:
+        return True
+    # One capital throughout stays the unit unless it abbreviates, since that is never wrong.
+    (own,) = sizes.values()
+    abbreviates = (own % 1 > 0).any() or len(np.unique(own)) > 12
+    is_unit = any(group.form.spaced for group in lettered) or _KELVIN_OR_MOLAR.search(name)
+    return bool(letters <= {"K", "M", "B"} and abbreviates and not is_unit)
 
 
 def _settle_units(parsed: _Parsed, remarks: list[str]) -> tuple[str, str]:
@@ -197,6 +248,6 @@ def _settle_units(parsed: _Parsed, remarks: list[str]) -> tuple[str, str]:
 def _changes_scale(parsed: _Parsed, groups: list[_Group]) -> bool:
     """Whether bare numbers are on another scale than those with the unit: 900 and 1.2k."""
     if groups[0].unit != "%":
-        return groups[0].unit in _MULTIPLES
+        return groups[0].unit in POWERS
     others = np.abs(np.delete(parsed.values, np.concatenate([group.rows for group in groups])))
     return bool(0 < np.fmax.reduce(others) <= 1)  # 0.12 beside 12%

@@ -15,6 +15,7 @@ class Reading:
     unit: str = ""
     remarks: tuple[str, ...] = ()  # sentences for the notes, with {columns} for the names
     doubt: str = ""  # reads on from the column's name
+    elapsed: bool = False
     zones: Floats | None = None  # of times: days ahead of UTC, NaN where not stated
 
 
