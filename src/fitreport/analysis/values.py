@@ -1,6 +1,7 @@
 """Values of a column: those that users type, and round ones that are easy to read."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from fitreport.errors import InputError, did_you_mean
 from fitreport.model.frame import Values
 from fitreport.numerics.arrays import Floats
 from fitreport.read.table import Column
+from fitreport.read.values.elapsed import typed_elapsed
 from fitreport.text import numbers
 
 _MOST_LEVELS = 8
@@ -32,6 +34,8 @@ def typed_value(column: Column, text: str, option: str) -> float:
             value = float(
                 (np.datetime64(text, "s") - np.datetime64(0, "s")) / np.timedelta64(1, "D")
             )
+        elif column.elapsed and not math.isnan(typed_elapsed(text)):
+            value = typed_elapsed(text)
         else:
             value = float(text)
     except ValueError:
@@ -52,6 +56,9 @@ def round_values(column: Variable) -> Values:
         return commonest_levels(column)
     if (distinct := column.shown_values(6)) is not None:
         return distinct
+    if column.told_in:
+        factor = column.told[0]
+        return round_values(replace(column, values=column.values * factor, told_in=None)) / factor
     low, high = float(column.values.min()), float(column.values.max())
     if column.log:
         return np.unique(round_places(column, np.linspace(low, high, 7)[1:-1], 1))
@@ -74,6 +81,10 @@ def round_places(column: Variable, values: Floats, digits: int = 2) -> Floats:
     """Values near these that are easy to read: round ones, or some of the few that occur."""
     if (distinct := column.shown_values(15)) is not None:
         return np.asarray(distinct[np.abs(distinct - values[:, None]).argmin(axis=1)])
+    if column.told_in:
+        factor = column.told[0]
+        told = replace(column, values=column.values * factor, told_in=None)
+        return round_places(told, values * factor, digits) / factor
     if column.log:
         digits += np.ptp(column.values) * column.log.base < 2
         return np.asarray(

@@ -33,13 +33,13 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     lines, name = line_numbers(diagnosis, rows), names.as_one(data.response.plain_label)
     if len(lines) == 1 and data.response.named and diagnosis.fitted.is_plain:
         expected = odd.clean.mean_at(diagnosis.fitted.frame.take(rows[:1]).columns)
-        seen, usual = data.response.plain(np.r_[data.y[rows[0]], expected])
+        factor, unit = data.response.told
+        seen, usual = factor * data.response.plain(np.r_[data.y[rows[0]], expected])
         about = (
             numbers.rough(usual)
             if data.response.log
-            else numbers.supported(usual, 3 * odd.clean.fit.sigma)
+            else numbers.supported(usual, 3 * factor * odd.clean.fit.sigma)
         )
-        unit = data.response.plain_unit
         finding = (
             f"{named} is an outlier: {name} is "
             f"{phrases.with_unit(numbers.exact(seen, 7), unit)} where the other rows suggest "

@@ -18,6 +18,7 @@ from fitreport.numerics.arrays import Floats
 from fitreport.read.categories import SECONDS_PER_DAY
 from fitreport.read.names import find_column, match_column, no_such_column
 from fitreport.read.table import Column, Table
+from fitreport.read.values.elapsed import typed_elapsed
 from fitreport.read.wording import quoted
 from fitreport.spec import Spec
 
@@ -240,9 +241,14 @@ def _arithmetic(op: ast.operator, left: Value, right: Value) -> Column:
     result = _number(np.where(np.isnan(a) | np.isnan(b), np.nan, _ARITHMETIC[type(op)](a, b)))
     dates = [isinstance(side, Column) and side.kind == "date" for side in (left, right)]
     if isinstance(op, ast.Sub) and all(dates):
-        return replace(result, unit="days")
+        return replace(result, unit="days", elapsed=True)
     if (isinstance(op, ast.Add) and sum(dates) == 1) or (isinstance(op, ast.Sub) and dates[0]):
         return replace(result, kind="date")
+    spans = [isinstance(side, Column) and side.elapsed for side in (left, right)]
+    # A time for each of something is still a time, but one divided by a constant has a new unit.
+    is_pace = isinstance(op, ast.Div) and spans == [True, False] and len(b) > 1
+    if is_pace or (isinstance(op, ast.Add | ast.Sub) and all(spans)):
+        return replace(result, unit="days", elapsed=True)
     return result
 
 
@@ -280,10 +286,13 @@ def _as_kind_of(value: Value, other: Value) -> Value:
         return value
     if other.kind == "category":
         return Column(value, "category", np.array([level_of(other, value)]), other.levels)
+    if other.elapsed and not np.isnan(days := typed_elapsed(value)):
+        return Column(value, "number", np.array([days]), elapsed=True)
     try:
         number = _days(value) if other.kind == "date" else float(value)
     except ValueError:
         wanted = "dates, written as '2024-01-31'" if other.kind == "date" else "numbers"
+        wanted = "times, written as '1:30:00'" if other.elapsed else wanted
         raise InputError(
             f"{quoted(other.name or 'The other side')} holds {wanted}, so it does not go with "
             f"{quoted(value)}."

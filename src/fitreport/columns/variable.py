@@ -16,6 +16,7 @@ from fitreport.read.names import match_column
 from fitreport.read.table import Column
 
 _LONGEST_LABEL = 80
+_TIME_UNITS = ((1.0, "days"), (24.0, "hours"), (1440.0, "minutes"), (86_400.0, "seconds"))
 
 
 _LOG = re.compile(r"(?i)log(10)?\s*\(\s*(`[^`]+`|(?:[^()]|\([^()]*\))+?)\s*\)")
@@ -44,6 +45,9 @@ class Variable(Column):
     log: "Logged | None" = None
     trait: bool = False  # a year that describes its row, and is not the time of it
     named: bool = False  # the user asked about it, so a single row's value may be printed
+    told_in: tuple[float, str] | None = (
+        None  # of elapsed days: a factor, and the unit that it gives
+    )
 
     @classmethod
     def of(
@@ -61,7 +65,9 @@ class Variable(Column):
         missing = len(column.values) - int(np.count_nonzero(column.present))
         column = take(column, rows)
         own = {"unit": unit, "label": label, "symbol": symbol, "missing": missing, "named": named}
-        return cls(**{**vars(column), **own}, verbatim=column.name in labels)
+        return cls(
+            **{**vars(column), **own}, verbatim=column.name in labels, told_in=_told_in(column)
+        )
 
     @property
     def categorical(self) -> bool:
@@ -75,6 +81,11 @@ class Variable(Column):
     @property
     def plain_unit(self) -> str:
         return self.log.unit if self.log else self.unit
+
+    @property
+    def told(self) -> tuple[float, str]:
+        """The factor from its plain values to those that readers see, and their unit."""
+        return self.told_in or (1.0, self.plain_unit)
 
     def plain(self, values: Floats) -> Floats:
         """Values on its scale, with any log turned back."""
@@ -101,6 +112,15 @@ class Variable(Column):
             return sorted(codes, key=lambda code: float(self.levels[code]))
         except ValueError:
             return sorted(codes, key=lambda code: self.levels[code])
+
+
+def _told_in(column: Column) -> tuple[float, str] | None:
+    """The largest unit of time of which a usual value has at least two."""
+    if not column.elapsed or column.kind != "number":
+        return None
+    sizes = np.abs(column.values)
+    usual = np.median(sizes[sizes > 0]) if (sizes > 0).any() else 2
+    return next((unit for unit in _TIME_UNITS if usual * unit[0] >= 2), _TIME_UNITS[-1])
 
 
 def _in_words(column: Column, name: str) -> str:

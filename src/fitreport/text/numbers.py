@@ -132,7 +132,7 @@ def p_is(p: float) -> str:
 
 
 def date(days: float) -> str:
-    if not abs(days) < 2_900_000:
+    if not abs(days) < 2_932_897:  # the year 10000
         return UNDEFINED
     moment = str(np.datetime64(round(days * 86_400), "s"))
     return moment.removesuffix("T00:00:00").removesuffix(":00").replace("T", " ")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,7 +40,8 @@ class Outcome:
             return cls(y, f"rate of {y.label} out of {drawn.trials.label}", "rate", "%", 100)
         if data.success is not None:
             return cls(y, f"chance of {phrases.event(data)}", "chance", "%", 100)
-        return cls(y, y.plain_label, "typical value" if y.log else "average", y.plain_unit)
+        factor, unit = y.told
+        return cls(y, y.plain_label, "typical value" if y.log else "average", unit, factor)
 
     @property
     def is_amount(self) -> bool:
@@ -134,6 +135,10 @@ class Outcome:
 
 def _per(rate: float, size: Variable) -> tuple[float, str]:
     """A round number of units in which the rate is easy to read."""
+    if size.told_in:
+        factor, unit = size.told_in
+        units, per = _per(rate / factor, replace(size, unit=unit, told_in=None))
+        return units / factor, per
     units = 1.0
     if 0 < rate < 0.1:
         units = 1_000.0 if rate >= 1e-3 else 100_000.0 if rate >= 1e-5 else 1e6

@@ -51,14 +51,13 @@ def with_unit(text: str, unit: str, difference: bool = False) -> str:
         return f"−{unit}{text[1:]}" if text.startswith("−") else unit + text
     if unit == "%":
         return f"{text} percentage point{'s' * (text != '1')}" if difference else f"{text}%"
-    plural = re.fullmatch(r"[a-z]{2,}[^siuae]s", unit)
+    plural = re.fullmatch(r"[a-z]{2,}[^siuae]s|minutes", unit)
     return f"{text} {unit[:-1] if plural and text == '1' else unit}"
 
 
 def axis_title(column: Variable) -> str:
-    return (
-        f"{column.plain_label} ({column.plain_unit})" if column.plain_unit else column.plain_label
-    )
+    _, unit = column.told
+    return f"{column.plain_label} ({unit})" if unit else column.plain_label
 
 
 def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) -> str:
@@ -73,6 +72,9 @@ def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) 
     if isinstance(column, Variable) and column.log:
         plain = numbers.exact(float(column.plain(np.array(value))), min(digits, 6))
         return with_unit(plain, column.plain_unit if unit else "")
+    if isinstance(column, Variable) and column.told_in:
+        factor, word = column.told_in
+        return with_unit(numbers.exact(value * factor, min(digits, 4)), word if unit else "")
     if 1_000 <= value < 3_000 and clocks.is_year(column):
         return f"{round(value, 2):g}"
     return with_unit(numbers.exact(value, digits), column.unit if unit else "")
@@ -80,10 +82,11 @@ def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) 
 
 def extent(column: Variable) -> str:
     """Its range, which is rounded outwards unless the user named the column."""
-    low, high = float(column.values.min()), float(column.values.max())
+    values, factor = column.on_own_clock.values, column.told[0]
+    low, high = float(values.min()), float(values.max())
     if column.named:
         return f"from {value_of(column, low, 5)} to {value_of(column, high, 5)}"
-    step = 10.0 ** -numbers.decimals_for(high - low, 1)
+    step = 10.0 ** -numbers.decimals_for((high - low) * factor, 1) / factor
     low, high = math.floor(low / step) * step, math.ceil(high / step) * step
     return f"from about {value_of(column, low)} to {value_of(column, high)}"
 

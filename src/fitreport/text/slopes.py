@@ -61,17 +61,18 @@ def step_of(column: Variable, logged: bool = False, most: float = math.inf) -> S
         return Step(1.0, "for each later year", "one year later")
     if (two := column.shown_values(2)) is not None:
         return between(column, two[1], two[0], width)
-    sd = float(column.values.std())
+    factor, unit = column.told
+    sd, width, most = float(column.values.std()) * factor, width * factor, most * factor
     size = 1.0 if width >= 1.01 and sd < 100 else 10.0 ** math.floor(math.log10(sd) + 0.3)
     size = size if size <= most else 10.0 ** math.floor(math.log10(most))
-    amount = phrases.with_unit(numbers.exact(size), column.unit, difference=True)
+    amount = phrases.with_unit(numbers.exact(size), unit, difference=True)
     if not column.unit and (period := name.casefold().removesuffix("s")) in _PERIODS:
         phrase = f"extra {period}" if size == 1 else f"extra {amount} {period}s"
     elif not column.unit:
         phrase = f"extra unit of {name}" if size == 1 else f"increase of {amount} in {name}"
     else:
         phrase = f"extra {amount.removeprefix('1 ')} of {name}"
-    return Step(size, f"for each {phrase}", f"{amount} more")
+    return Step(size / factor, f"for each {phrase}", f"{amount} more")
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,6 +88,8 @@ def of_column(column: Variable, *more: Floats | Sequence[float], most: int = 7) 
         return _logarithmic(title, column.log.base, *_limits([column.values, *more]), most)
     if column.kind == "date":
         return _dates(title, *_limits([column.values, *more]), most)
+    if column.told_in:
+        return _scaled(title, column.told[0], [column.values, *more], most)
     if (distinct := few_distinct(column.values, 12)) is not None and len(distinct) > 1:
         room = 0.35 * float(np.diff(distinct).min())  # for the jitter
         more = (*more, [distinct[0] - room, distinct[-1] + room])
@@ -103,14 +105,18 @@ def of_outcome(
     """For values in the model's units, labelled in those that readers see."""
     if log := outcome.response.log:
         return _logarithmic(title, log.base, *_limits(arrays), most)
+    return _scaled(title, outcome.factor, arrays, most, "%" * outcome.is_share)
+
+
+def _scaled(
+    title: str, factor: float, arrays: Sequence[Floats | Sequence[float]], most: int, sign: str = ""
+) -> Axis:
     ends = [
-        [end * outcome.factor for end in (np.fmin.reduce(a), np.fmax.reduce(a))]
-        for a in arrays
-        if len(a)
+        [end * factor for end in (np.fmin.reduce(a), np.fmax.reduce(a))] for a in arrays if len(a)
     ]
     axis = numeric(title, *ends, most=most)
-    ticks = tuple((at / outcome.factor, label + "%" * outcome.is_share) for at, label in axis.ticks)
-    return Axis(axis.low / outcome.factor, axis.high / outcome.factor, ticks, title)
+    ticks = tuple((at / factor, label + sign) for at, label in axis.ticks)
+    return Axis(axis.low / factor, axis.high / factor, ticks, title)
 
 
 def _logarithmic(title: str, base: float, low: float, high: float, most: int) -> Axis:

@@ -76,6 +76,9 @@ def robust_table(main: Regression) -> Table:
         "Dates count in days from 1970-01-01."
         if any(x.kind == "date" for x in data.predictors)
         else "",
+        "Elapsed times count in days."
+        if any(column.told_in for column in (data.response, *data.predictors))
+        else "",
         f"The p for {data.focus.label} allows for its being the best of {data.searched:,} pairs; "
         "its interval does not."
         if data.searched > 1 and len(design.own[data.focus.name].names) == 1

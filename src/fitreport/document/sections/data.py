@@ -99,7 +99,10 @@ def _left_out(dataset: Dataset) -> Table:
 def _numeric(columns: list[Variable], note: str) -> Table:
     rows = []
     for column in (replace(column, log=None) for column in columns):
-        s = NumericSummary.of(column)
+        if column.told_in:
+            factor, unit = column.told_in
+            column = replace(column, values=column.values * factor, unit=unit, told_in=None)
+        s = NumericSummary.of(replace(column, values=column.on_own_clock.values))
         if column.kind == "date":
             low, median, high = map(numbers.date, (s.low, s.median, s.high))
             cells = [

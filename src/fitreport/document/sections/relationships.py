@@ -124,9 +124,8 @@ def _grouped(findings: Findings) -> Iterator[Figure]:
     means = np.bincount(by[0].values[present], data.y[present]) / np.maximum(sizes, 1)
     ends = [int(means.argmax()), int(means.argmin())]
     if data.success is None:
-        high, low = (
-            phrases.with_unit(text, data.response.unit) for text in numbers.alike(means[ends])
-        )
+        factor, unit = data.response.told_in or (1, data.response.unit)
+        high, low = (phrases.with_unit(text, unit) for text in numbers.alike(factor * means[ends]))
         subject = f"{names.as_one(data.response.label)} averages"
     else:
         high, low = map(numbers.percent, means[ends])

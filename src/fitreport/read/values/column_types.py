@@ -22,7 +22,7 @@ from fitreport.read.values.labels import are_labels, holds_values, keeps_text, l
 from fitreport.read.values.levels import read_levels
 from fitreport.read.values.missing import missing_numbers
 from fitreport.read.values.number_shapes import number_shape
-from fitreport.read.values.numerals import draft_numbers, plain_numbers
+from fitreport.read.values.numerals import MULTIPLIED, draft_numbers, plain_numbers
 from fitreport.read.values.precision import without_single_precision
 from fitreport.read.values.reading import Draft, Reading
 from fitreport.read.values.shapes import distinct_shapes
@@ -173,7 +173,7 @@ def _with_values(
     stray = zip(lines[rows].tolist(), shortened[places].tolist(), strict=True)
     column = replace(
         column,
-        unit=reading.unit or column.unit,
+        unit=reading.unit or column.unit * (MULTIPLIED not in reading.remarks),  # it may be "$M"
         elapsed=reading.elapsed,
         stray={**column.stray, **dict(stray)},
         doubt=column.doubt or (reading.doubt and f"The column '{column.name}' {reading.doubt}"),

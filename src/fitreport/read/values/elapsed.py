@@ -90,7 +90,7 @@ def draft_elapsed(name: str, cells: Cells, uses: Set[str], given: str | None) ->
         "has times like 12:34, which could be hours and minutes or minutes and seconds. Say "
         "which with --elapsed h:mm or --elapsed m:ss."
     ) * bool(not pair and are_pairs.any())
-    remarks = ["The times in {columns} count in days in equations, expressions and the JSON."]
+    remarks = ["The times in {columns} count in days wherever no unit is given."]
     if are_pairs.any():
         words = "minutes and seconds" if pair == "m:ss" else "hours and minutes"
         remarks.append(f"In {{columns}}, a time such as 12:34 was read as {words}.")

@@ -19,7 +19,7 @@ from fitreport.read.wording import listed
 
 _EXACT_DIGITS = 15
 _KELVIN_OR_MOLAR = re.compile(r"(?i)temp|kelvin|cct|molar|conc")
-_MULTIPLIED = "In {columns}, endings such as K and M were read as thousands and millions."
+MULTIPLIED = "In {columns}, endings such as K and M were read as thousands and millions."
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -175,7 +175,7 @@ def _multiply(name: str, parsed: _Parsed, remarks: list[str]) -> None:
         parsed.values[group.rows] = (
             whole * 10.0 ** (group.form.power or POWERS[group.unit]) / tenths
         )
-        remarks[:] = dict.fromkeys([*remarks, _MULTIPLIED])
+        remarks[:] = dict.fromkeys([*remarks, MULTIPLIED])
     plain = NumberShape()
     parsed.groups = [replace(g, form=plain, unit="") if g in lettered else g for g in parsed.groups]
 
@@ -191,7 +191,7 @@ def _are_multiples(name: str, parsed: _Parsed, lettered: list[_Group]) -> bool:
         power, own = POWERS[group.unit], np.abs(parsed.values[group.rows])
         sizes[power] = np.r_[sizes.get(power, []), own]
     letters = {group.unit for group in lettered}
-    in_words = any(len(letter) > 1 for letter in letters)
+    in_words = any(len(letter) > 1 for letter in letters - {"MM", "tn"})
     if not in_words and len(sizes) > 1:
         # 400m beside 5k, and 512B beside 1.2K, are small where they should be large.
         top = sizes[max(sizes)]
