@@ -21,7 +21,7 @@ _JOINED = "year with decimals"  # in place of a formula
 
 def with_joined_clock(table: Table) -> Table:
     """Otherwise the months would pass for the series of a panel, and a year for one moment."""
-    columns = [column for column in table.columns if not (column.doubt or column.sources)]
+    columns = [c for c in table.columns if not (c.doubt or c.sources or c.hidden)]
     years = clocks.candidates(columns)
     if len(years) != 1 or not is_whole(year := years[0]):
         return table

@@ -26,7 +26,7 @@ def earlier_rows(table: Table, spec: Spec, periods: int) -> Ints:
 def _time(table: Table, spec: Spec) -> Column:
     if spec.time is not None:
         return clocks.in_order_of_appearance(find_column(table, spec.time))
-    found = clocks.candidates([c for c in table.columns if not c.doubt and not c.sources])
+    found = clocks.candidates([c for c in table.columns if not (c.doubt or c.sources or c.hidden)])
     if len(found) != 1:
         raise InputError("lag() needs the one column that orders the rows. Name it with --time.")
     return found[0]
@@ -60,7 +60,9 @@ def _series(table: Table, spec: Spec, time: Column, dated: Ints, period: Ints) -
             series = dense_codes(series * (codes.max() + 1) + codes)
     if is_panel(series):
         return series
-    columns = [Column(c.name, c.kind, c.values[dated], c.levels) for c in table.columns]
+    columns = [
+        Column(c.name, c.kind, c.values[dated], c.levels) for c in table.columns if not c.hidden
+    ]
     ranks = dense_codes(period)
     if (found := clocks.series_column(columns, ranks, int(ranks.max()) + 1)) is None:
         raise InputError(

@@ -32,7 +32,7 @@ def has_text(column: Column, texts: Cells, typed: str) -> Floats:
     """For a column of numbers: 1 where the cell says this, 0 where it says something else."""
     rows = np.flatnonzero(column.values == _number(typed))
     spellings, places = texts.take(rows).distinct()
-    found = texts.among([typed.strip()]).copy()
+    found = texts.among([typed.strip()])
     found[rows] |= np.array([are_one_label(one, typed) for one in spellings.tolist()], bool)[places]
     if not found.any() and (len(rows) or math.isnan(_number(typed))):
         near = f" It has {listed(spellings.tolist())}." if len(rows) else " It holds numbers."

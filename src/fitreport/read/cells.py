@@ -1,7 +1,7 @@
 """Columns of text in Arrow's memory, seen through numpy.
 
-Arrow's own conversions (pa.array, to_numpy) import pandas, which costs more than reading a small
-file does, so the buffers are handed over directly.
+pa.array and to_numpy import pandas, which costs more than reading a small file does. Arrays go to
+numpy by DLPack instead, and come from it as buffers.
 """
 
 import unicodedata
@@ -85,9 +85,13 @@ class Cells:
         return np.frombuffer(self.text.buffers()[1], np.int32, len(self) + 1, 4 * self.text.offset)
 
     @property
+    def lengths(self) -> NDArray[np.int32]:
+        """In bytes."""
+        return to_numpy(pc.binary_length(self.text))
+
+    @property
     def filled(self) -> Mask:
-        offsets = self._buffer_offsets
-        return offsets[1:] > offsets[:-1]
+        return self.lengths > 0
 
     @property
     def first_bytes(self) -> NDArray[np.uint8]:
@@ -114,10 +118,9 @@ class Cells:
         return Cells(pc.utf8_trim(self.text, _PADDING), self.stored)
 
     def emptied(self, where: Mask) -> "Cells":
-        text = pa.concat_arrays([self.text, Cells.of([""]).text])
-        places = np.where(where, len(self), np.arange(len(self)))
+        text = pc.if_else(to_arrow(where.view(np.uint8)).cast(pa.bool_()), EMPTY, self.text)
         stored = None if self.stored is None else np.where(where, np.nan, self.stored)
-        return Cells(text.take(to_arrow(places)), stored)
+        return Cells(text, stored)
 
     def among(self, texts: Sequence[str]) -> Mask:
         return to_mask(pc.is_in(self.text, value_set=Cells.of(texts).text))
@@ -137,7 +140,10 @@ class Cells:
     def distinct(self) -> tuple["Cells", NDArray[np.int32]]:
         """The distinct texts in order of first appearance, and each cell's place among them."""
         encoded = self.text.dictionary_encode()
-        return Cells(encoded.dictionary), to_numpy(encoded.indices, np.int32)
+        return Cells(encoded.dictionary), to_numpy(encoded.indices)
+
+
+EMPTY = Cells.of([""]).text[0]
 
 
 def to_arrow(values: NDArray[Any]) -> Any:
@@ -145,15 +151,13 @@ def to_arrow(values: NDArray[Any]) -> Any:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 
-def to_numpy(array: Any, dtype: type) -> NDArray[Any]:
-    """A read-only view of an Arrow array of numbers without nulls."""
-    values: NDArray[Any] = np.frombuffer(array.buffers()[1] or b"", dtype)
-    return values[array.offset : array.offset + len(array)]
+def to_numpy(array: Any) -> NDArray[Any]:
+    """A view, not to be written to, of an Arrow array of numbers without nulls."""
+    return np.from_dlpack(array)
 
 
 def to_mask(array: Any) -> Mask:
-    bits = np.unpackbits(np.frombuffer(array.buffers()[1] or b"", np.uint8), bitorder="little")
-    return bits[array.offset : array.offset + len(array)].view(bool)
+    return to_numpy(array.cast(pa.uint8())).astype(bool)
 
 
 def evenly(length: int, count: int) -> Rows:

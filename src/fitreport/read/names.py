@@ -10,11 +10,12 @@ import numpy as np
 
 from fitreport.errors import InputError, did_you_mean
 from fitreport.read.table import Column, Table
+from fitreport.read.units import is_unit
 from fitreport.read.wording import listed
 
 _UNIT_IN_HEADER = re.compile(r"\s[(\[]([^()\[\]]{1,12})[)\]]$")
-_CODE_PAGES = [f"cp{page}" for page in (1250, 1251, 1253, 1254, 1255, 1256, 1257, 874, 850, 852)]
-_CODE_PAGES += ["iso8859-2", "mac-roman", "gb18030", "cp932", "cp949", "big5"]
+CODE_PAGES = [f"cp{page}" for page in (1250, 1251, 1253, 1254, 1255, 1256, 1257, 874, 850, 852)]
+CODE_PAGES += ["iso8859-2", "mac-roman", "gb18030", "cp932", "cp949", "big5", "euc-jp", "koi8-r"]
 
 
 def find_column(table: Table, name: str) -> Column:
@@ -63,7 +64,7 @@ def no_such_column(columns: Sequence[Column], name: str) -> InputError:
 def encoding_hint(typed: str, known: Sequence[str]) -> str:
     """Advice, if what was typed is in the file but was read in the wrong encoding."""
     misread = {text.lower() for text in known[:20_000] if not text.isascii()}
-    for encoding in _CODE_PAGES if misread and not typed.isascii() else ():
+    for encoding in CODE_PAGES if misread and not typed.isascii() else ():
         spellings = (typed, typed.lower(), typed.title())
         seen = (text.encode(encoding, "replace").decode("cp1252", "replace") for text in spellings)
         if any(text.lower() in misread for text in seen):
@@ -96,9 +97,9 @@ def named_columns(headers: Sequence[str], groups: Sequence[str]) -> list[Column]
 
 
 def _unit_in_header(header: str) -> str:
-    """EUR from "Price (EUR)"; nothing from "Price (2020)" or "CO(GT)"."""
+    """EUR from "Price (EUR)"; nothing from "Price (2020)", "Sales (US)" or "CO(GT)"."""
     match = _UNIT_IN_HEADER.search(header)
-    return match[1].strip() if match and not match[1].isdigit() else ""
+    return match[1].strip() if match and is_unit(match[1].strip()) else ""
 
 
 def _without_case_or_spaces(name: str) -> str:

@@ -9,6 +9,21 @@ import numpy as np
 
 _ONE_WORD = re.compile(r'"[^"]*"|[^ ]+')
 _CLOSE_WORDS = re.compile(r'"[^"]*"|[^ ]+(?: [^ ]+)*')
+# Unlike the commas in 1,5 and in "Weight, kg".
+SEPARATING_COMMA = re.compile(r"(?<!\d),(?! )|,(?![\d -])")
+
+
+def is_aligned(lines: list[str]) -> bool:
+    """Whether the rows have blanks between their cells, and any commas are within the cells."""
+    rows = [line for line in lines if re.search(r"\d", line)] or lines
+    if sum(" " in line.strip() for line in rows) <= 0.8 * len(rows):
+        return False
+    marked = {mark for mark in ",;\t|" if sum(mark in line for line in lines) >= len(rows) / 2}
+    if marked != {","} or any(map(SEPARATING_COMMA.search, lines)):
+        return not marked
+    # In "1,5 2,5" the commas are decimal ones if the names above are not split by commas.
+    names = [line for line in lines[:12] if line not in rows]
+    return bool(names) and "," not in names[-1] and len(names[-1].split()) > 1
 
 
 def with_tabs(data: bytes, sample: str) -> bytes:

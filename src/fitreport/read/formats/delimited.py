@@ -12,29 +12,30 @@ from numpy.typing import NDArray
 
 from fitreport.errors import InputError
 from fitreport.limits import MAX_CELLS
-from fitreport.read.cells import Cells, to_arrow
+from fitreport.read.cells import EMPTY, Cells, to_arrow
 from fitreport.read.formats.aligned import with_tabs
 from fitreport.read.formats.dialect import (
     Dialect,
     bare_lines,
     find_dialect,
     sample_of,
-    to_utf8,
     usual_width,
 )
+from fitreport.read.formats.encoding import to_utf8
 from fitreport.read.formats.grid import (
     DELIMITER_NAMES,
     Grid,
+    Marks,
     cell_too_long,
     check_cell_lengths,
     check_shape,
 )
+from fitreport.read.formats.quotes import check_quotes
 from fitreport.spec import Spec
 from fitreport.threads import each_column
 
 _BLOCK_BYTES = 1 << 21
 _SPARE_CELLS = 20_000_000  # what a few very long lines may add to the grid
-_QUOTES_CHECKED = 20
 
 
 def read_delimited(place: str, raw: bytes, spec: Spec) -> Grid:
@@ -55,19 +56,19 @@ def read_delimited(place: str, raw: bytes, spec: Spec) -> Grid:
         columns, widths = _split(place, data, dialect, width)
     except pa.ArrowInvalid:
         raise cell_too_long(place) from None
-    has_quotes = dialect.quote.encode() in data
+    if dialect.quote.encode() in data:
+        check_quotes(place, data, columns[:width], dialect)
 
     def checked(at: int) -> None:
-        if has_quotes:
-            _check_quotes_closed(place, data, columns[at], dialect, width)
         check_cell_lengths(place, columns[at])
         columns[at] = columns[at].trimmed()
 
     each_column(checked, range(len(columns)), len(widths))
+    quoted_start = all(line.startswith('"') for line in sample.split("\n", 20)[:-1][:20])
     between = f"{DELIMITER_NAMES[delimiter]}s" if delimiter in DELIMITER_NAMES else f"'{delimiter}'"
     shown = "UTF-8" if encoding.lower() in ("ascii", "utf-8", "utf-8-sig") else encoding
     note = f"The file was read as {shown} text with {between} between the cells."
-    return Grid(place, columns, widths, delimiter, (note,))
+    return Grid(place, columns, widths, delimiter, (note,), quoted_start=quoted_start)
 
 
 def unwrapped(grid: Grid, spec: Spec) -> Grid:
@@ -80,7 +81,9 @@ def unwrapped(grid: Grid, spec: Spec) -> Grid:
     text = "\n".join(cells.tolist()).encode()
     split = read_delimited(grid.place, text, replace(spec, encoding="utf-8"))
     return replace(
-        split, notes=(*grid.notes, "Each line was one cell, and was split into columns.")
+        split,
+        marks=Marks(grid.marks.hidden_rows),
+        notes=(*grid.notes, "Each line was one cell, and was split into columns."),
     )
 
 
@@ -134,21 +137,17 @@ def _merged(parts: dict[int, list[Any]], widths: NDArray[np.int32], most: int) -
         places[by_part] = np.arange(len(widths))
 
     def column(at: int) -> Cells:
-        chunks = [_empty(0)]
+        chunks = [pa.repeat(EMPTY, 0)]
         for width, columns in parts.items():
             if at < width:
                 chunks += columns[at].chunks
                 columns[at] = None  # so that the file is never in memory twice
             else:
-                chunks.append(_empty(sizes[width]))
+                chunks.append(pa.repeat(EMPTY, sizes[width]))
         text = pa.concat_arrays(chunks)
         return Cells(text if places is None else text.take(to_arrow(places)))
 
     return each_column(column, range(min(max(parts), most)), len(widths))
-
-
-def _empty(count: int) -> Any:
-    return Cells.of_buffers(np.zeros(count + 1, np.int32), b"").text
 
 
 def _parse(data: bytes, dialect: Dialect, width: int, on_other_width: Any = None) -> list[Any]:
@@ -175,21 +174,3 @@ def _parse(data: bytes, dialect: Dialect, width: int, on_other_width: Any = None
         ),
     )
     return list(table.columns)
-
-
-def _check_quotes_closed(
-    place: str, data: bytes, cells: Cells, dialect: Dialect, width: int
-) -> None:
-    """A quote that is left open swallows the rows after it, which would vanish unnoticed."""
-    if cells.data.min(initial=255) > ord("\r"):
-        return
-    quote, delimiter = dialect.quote, dialect.delimiter
-    holds_row = rf"(?s)^(.*?\x{{{ord(delimiter):x}}}){{{min(max(width - 1, 1), 20)}}}"
-    suspects = np.flatnonzero(cells.matching(r"[\r\n]") & cells.matching(holds_row))
-    for row in suspects[:_QUOTES_CHECKED].tolist():
-        written = quote + cells[row].replace(quote, (dialect.escape or quote) + quote) + quote
-        if written.encode() not in data:
-            raise InputError(
-                f"{place} has a quote on line {row + 1} that is never closed, so the rows after "
-                "it run together. Close or remove that quote."
-            )

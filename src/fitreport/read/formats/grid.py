@@ -1,6 +1,7 @@
 """A file's cells as a spreadsheet would show them, before the table in them is found."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,15 @@ from fitreport.read.cells import Cells
 DELIMITER_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
 
 
+@dataclass(frozen=True)
+class Marks:
+    """What a sheet says of its rows and columns, which count from 0, beside their values."""
+
+    hidden_rows: Sequence[range] = ()
+    hidden_columns: Sequence[range] = ()
+    uncalculated: Mapping[int, Sequence[int]] = field(default_factory=dict)  # column -> rows
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Row i is on line i + 1."""
@@ -22,6 +32,8 @@ class Grid:
     widths: NDArray[np.int32]  # how many cells each line has, empty ones included
     delimiter: str = ""  # none for a workbook
     notes: tuple[str, ...] = ()
+    quoted_start: bool = False  # each line's first cell is in quotes
+    marks: Marks = field(default_factory=Marks)
 
     @cached_property
     def filled(self) -> NDArray[np.int16]:
@@ -50,7 +62,7 @@ def check_shape(place: str, rows: int, columns: int) -> None:
 
 def check_cell_lengths(place: str, cells: Cells, first_line: int = 1) -> None:
     if len(cells.data) > MAX_CELL_BYTES:
-        too_long = np.diff(cells.offsets) > MAX_CELL_BYTES
+        too_long = cells.lengths > MAX_CELL_BYTES
         if too_long.any():
             raise cell_too_long(f"{place}, on line {too_long.argmax() + first_line},")
 

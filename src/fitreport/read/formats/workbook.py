@@ -20,7 +20,8 @@ from python_calamine import (
 from fitreport.errors import InputError, did_you_mean
 from fitreport.limits import MAX_SHEET_CELLS
 from fitreport.read.cells import Cells
-from fitreport.read.formats.grid import Grid, check_cell_lengths
+from fitreport.read.formats.grid import Grid, Marks, check_cell_lengths
+from fitreport.read.formats.sheet_marks import column_number, sheet_marks
 from fitreport.read.wording import listed
 
 _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
@@ -40,7 +41,7 @@ def read_workbook(place: str, data: bytes, sheet: str | None) -> Grid:
         else:
             shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
             chosen = _main_sheet(place, (_sheet(book, name) for name in shown or names))
-        grid = _grid(chosen)
+        grid = _grid(chosen, sheet_marks(data, book.sheet_names.index(chosen.name)))
     note = f"The table is on the sheet '{chosen.name}'."
     if sheet is None and len(names) > 1:
         note += f" --sheet chooses another: {listed([n for n in names if n != chosen.name], 'or')}."
@@ -78,8 +79,7 @@ def _check_declared_sizes(place: str, data: bytes) -> None:
 def _reach(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
     """The last row and column among cells given as (letters, digits)."""
     last = max((letters for letters, _ in cells), key=lambda word: (len(word), word), default=b"")
-    column = sum((letter - ord("@")) * 26**at for at, letter in enumerate(reversed(last)))
-    return max((int(digits) for _, digits in cells), default=0), column
+    return max((int(digits) for _, digits in cells), default=0), column_number(last)
 
 
 def _check_extent(place: str, rows: int, columns: int) -> None:
@@ -128,12 +128,16 @@ def _amount_of_data(sheet: Any) -> float:
     return amount * float(sheet.height) / len(rows)
 
 
-def _grid(sheet: Any) -> Grid:
+def _grid(sheet: Any, marks: Marks) -> Grid:
     place = f"The sheet '{sheet.name}'"
     if not sheet.height:
         raise InputError(f"{place} is empty. Choose another with --sheet.")
     _check_extent(place, sheet.end[0] + 1, sheet.end[1] + 1)
     rows = sheet.to_python(skip_empty_area=False)
+    for column, formulas in marks.uncalculated.items():
+        for at in formulas:
+            if at < len(rows) and column < len(rows[at]):
+                rows[at][column] = ""
     # A label merged down several rows belongs to each of them. A number would be counted twice.
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         if left == right and top < len(rows) and left < len(rows[top]):
@@ -144,4 +148,4 @@ def _grid(sheet: Any) -> Grid:
     columns = [Cells.of_objects(values) for values in zip(*rows, strict=True)]
     for cells in columns:
         check_cell_lengths(place, cells)
-    return Grid(place, columns, np.full(len(rows), len(columns), np.int32))
+    return Grid(place, columns, np.full(len(rows), len(columns), np.int32), marks=marks)

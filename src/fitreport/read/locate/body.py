@@ -11,6 +11,7 @@ from fitreport.read.locate.header import Header
 from fitreport.read.locate.header_rows import is_distinct
 from fitreport.read.locate.profile import Census, Profile, unlike_values
 from fitreport.read.locate.shifted import find_shifted, has_value_for_text
+from fitreport.read.locate.titles import separate_tables
 from fitreport.read.table import LeftOut
 from fitreport.read.wording import line_list
 
@@ -23,6 +24,7 @@ class Body:
     rows: Rows
     left_out: list[LeftOut]
     notes: list[str]
+    cautions: list[str]  # for page one
 
 
 def find_body(profile: Profile, header: Header, width: int) -> Body:
@@ -43,7 +45,10 @@ def find_body(profile: Profile, header: Header, width: int) -> Body:
     remarks = _remarks(profile, odd, census, rows, blank | repeated, width)
     rows &= ~remarks
     foreign = _other_tables(profile, header, odd, census, rows, repeated, width)
+    end, pooled = separate_tables(profile, header, rows, repeated)
+    foreign[end:] = ~blank[end:]
     rows &= ~foreign
+    repeated[end:] = remarks[end:] = inside[end:] = False
     too_long, too_short = find_shifted(profile, odd, census, rows, width)
 
     cause = f"a {DELIMITER_NAMES.get(grid.delimiter, 'delimiter')}" if grid.delimiter else "a cell"
@@ -57,13 +62,23 @@ def find_body(profile: Profile, header: Header, width: int) -> Body:
     skipped = {
         "Notes and comments were skipped on {}.": remarks | (inside & profile.comments),
         "The header is repeated on {}; the rows after it were read too.": repeated,
-        "What follows the table, on {}, was not read. --header-row can choose it.": foreign,
         "Blank rows were skipped on {}.": blank & between,
     }
+    cautions = []
+    if foreign.any():
+        cautions.append(
+            "The file has further tables, or other rows below this one. What is on "
+            f"{line_list(np.flatnonzero(foreign) + 1, 2)} was not read; --header-row can choose it."
+        )
+    if pooled:
+        cautions.append(
+            "The file lists its rows under several titles; they were read as one table."
+        )
     return Body(
         kept,
         [LeftOut(reason, np.flatnonzero(m) + 1) for reason, m in reasons.items() if m.any()],
         [text.format(line_list(np.flatnonzero(m) + 1)) for text, m in skipped.items() if m.any()],
+        cautions,
     )
 
 
@@ -76,7 +91,7 @@ def _repeats(profile: Profile, header: Header) -> Mask:
         named = [(at, cell) for at, cell in enumerate(grid.row(row)) if cell]
         for at, cell in named[:_COLUMNS_COMPARED]:
             column = grid.columns[at]
-            same = same[(np.diff(column.offsets) == len(cell.encode()))[same]]
+            same = same[(column.lengths == len(cell.encode()))[same]]
             same = same[column.take(same).lowered().among([cell.lower()])]
             same = same[same != row]
             if not len(same):

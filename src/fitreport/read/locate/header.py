@@ -20,6 +20,7 @@ from fitreport.read.locate.header_rows import (
 )
 from fitreport.read.locate.profile import Profile, profile_of
 
+_SURVEY_CODES = r"""^\{["']ImportId["']:"""  # Qualtrics' third header row, which is for programs
 _MOST_CANDIDATES = 60
 _FEWEST_ROWS = 5  # with fewer, what precedes a header is a preamble and not a table of its own
 
@@ -36,6 +37,13 @@ class Header:
 
 
 def find_header(grid: Grid, given_line: int | None) -> tuple[Header, Profile]:
+    codes = np.flatnonzero(
+        grid.columns[0].take(np.arange(min(len(grid.widths), 4))).matching(_SURVEY_CODES)
+    )
+    if len(codes) and 0 < (given_line or 1) <= (row := int(codes[0])):
+        # The question's name and its wording are above.
+        labels = [given_line - 1] if given_line else [*range(max(row - 2, 0), row)]
+        return Header(labels, None, row + 1), profile_of(grid, row + 1)
     if given_line is not None:
         if given_line > len(grid.filled) or not grid.filled[given_line - 1]:
             raise InputError(

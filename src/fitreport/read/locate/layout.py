@@ -11,13 +11,16 @@ from fitreport.read.cells import Rows
 from fitreport.read.formats.grid import Grid
 from fitreport.read.locate.body import find_body
 from fitreport.read.locate.header import Header, find_header
-from fitreport.read.locate.header_rows import is_distinct
 from fitreport.read.locate.profile import Profile
+from fitreport.read.locate.row_names import lacks_name_for_row_names
 from fitreport.read.locate.shifted import more_cells_than_names
 from fitreport.read.names import named_columns
 from fitreport.read.table import Column, LeftOut
+from fitreport.read.units import is_unit
 from fitreport.read.values.column_types import Untyped
 from fitreport.read.wording import line_list
+
+_ANSWER_LABELS = ("Response", "Open-Ended Response")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +38,11 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
         raise InputError(f"{grid.place} is empty: it has no data. Check the export that wrote it.")
     header, profile = find_header(grid, header_line)
     labels = [grid.row(row) for row in header.label_rows]
+    if len(labels) > 1:  # a survey's "Response" says less than the question above it
+        labels[-1] = ["" if cell in _ANSWER_LABELS else cell for cell in labels[-1]]
     units = [""] * len(grid.columns) if header.units_row is None else grid.row(header.units_row)
     below = profile.head[(profile.head >= header.body_start) & profile.is_wide(profile.head)]
-    if _lacks_name_for_row_names(profile, header, below):
+    if lacks_name_for_row_names(profile, header, below):
         labels = [["", *row[:-1]] for row in labels]
     width = _width(profile, header, labels, below)
     body = find_body(profile, header, width)
@@ -56,28 +61,42 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
     for at, (head, column) in enumerate(zip(heads, grid.columns, strict=False)):
         cells = column.take(body.rows)
         if len(cells.data) or any(row[at] for row in labels[-1:]):
-            columns.append(Untyped(head, cells))
+            columns.append(Untyped(_marked(head, at, grid, body.rows), cells))
     if not columns:
         raise InputError(
             f"No table was found in {grid.place}. Give its first line with --header-row."
         )
     notes = [*grid.notes, *_header_notes(grid, header), *body.notes]
-    return Layout(columns, body.rows + 1, body.left_out, notes, grid.delimiter)
+    if any(source.column.hidden for source in columns):
+        notes.append("The sheet's hidden columns take part only where an option names them.")
+    cautions = (*body.cautions, *_hidden_rows(grid, body.rows))
+    return Layout(columns, body.rows + 1, body.left_out, notes, grid.delimiter, cautions)
 
 
-def _lacks_name_for_row_names(profile: Profile, header: Header, below: Rows) -> bool:
-    """R's write.table gives the first column, of row names, no place in the header."""
-    grid = profile.grid
-    # Between commas, the extra cell could as well be the decimals of the one before it.
-    if len(header.label_rows) != 1 or not len(below) or grid.delimiter == ",":
-        return False
-    named = int(grid.widths[header.label_rows[0]])
-    if named >= len(grid.columns) or (grid.widths[below] != named + 1).any():
-        return False
-    first = grid.columns[0].take(below).tolist()
-    counts_rows = first == [str(number) for number in range(1, len(first) + 1)]
-    is_names = 0 in profile.text_columns and is_distinct(first)
-    return bool(grid.columns[named].take(below).filled.any()) and (counts_rows or is_names)
+def _marked(head: Column, at: int, grid: Grid, rows: Rows) -> Column:
+    """With what the sheet says of the column."""
+    head = replace(head, hidden=any(at in span for span in grid.marks.hidden_columns))
+    if at not in grid.marks.uncalculated:
+        return head
+    lines = np.intersect1d(grid.marks.uncalculated[at], rows) + 1
+    doubt = (
+        f"The column '{head.name}' holds formulas that were never calculated. Open the workbook "
+        "in a spreadsheet, recalculate it and save it."
+    )
+    stray = dict.fromkeys(lines.tolist(), "a formula never calculated")
+    return replace(head, stray=stray, doubt=doubt * (2 * len(lines) > len(rows)))
+
+
+def _hidden_rows(grid: Grid, rows: Rows) -> list[str]:
+    hidden = np.zeros(len(grid.widths), bool)
+    for span in grid.marks.hidden_rows:
+        hidden[span.start : span.stop] = True
+    if not hidden[rows].any():
+        return []
+    return [
+        "The sheet has hidden or filtered rows. They were read like the visible ones; --where "
+        "chooses rows."
+    ]
 
 
 def _width(profile: Profile, header: Header, labels: list[list[str]], below: Rows) -> int:
@@ -117,6 +136,9 @@ def _heads(labels: list[list[str]], units: list[str]) -> list[Column]:
     heads = []
     for head, also, unit in zip(named_columns(names, groups), aliases, units, strict=True):
         unit = "" if unit in ("-", "–", "1", "#", head.name) else unit.strip("()[] ")
+        unit = (
+            "" if len(unit) > 2 and unit.istitle() and not is_unit(unit) else unit
+        )  # "(North)" under "Sales"
         heads.append(replace(head, aliases=also, unit=unit or head.unit))
     return heads
 

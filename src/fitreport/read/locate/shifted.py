@@ -67,5 +67,6 @@ def more_cells_than_names(profile: Profile, rows: Rows) -> InputError:
     return InputError(
         f"{profile.grid.place} has more cells (fields) than the header has names on "
         f"{line_list(rows + 1)}. Put quotes around values that hold a {name}, such as decimals or "
-        "thousands, or name every column. --delimiter and --header-row override what was found."
+        "thousands, or name every column, also one of row names. --delimiter and "
+        "--header-row override what was found."
     )

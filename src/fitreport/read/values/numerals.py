@@ -47,7 +47,7 @@ def plain_numbers(cells: Cells, proves: str) -> Draft | None:
     complete = filled.all()
     try:
         text = cells.text if complete else cells.take(np.flatnonzero(filled)).text
-        numbers = to_numpy(text.cast(pa.float64()), np.float64)
+        numbers = to_numpy(text.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
     values = np.full(len(cells), np.nan)
@@ -111,10 +111,10 @@ def _values(characters: NDArray[np.uint8], form: NumberShape) -> Floats:
             np.tile(np.frombuffer(exponent, np.uint8), (len(characters), 1)),
             characters[:, list(form.exponent)],
         ]
-        plain = np.hstack(parts)
-        offsets = np.arange(len(plain) + 1, dtype=np.int32) * plain.shape[1]
-        text = Cells.of_buffers(offsets, plain.tobytes()).text
-        values = to_numpy(text.cast(pa.float64()), np.float64)
+        plain = np.ascontiguousarray(np.hstack(parts))
+        buffers = [None, pa.py_buffer(plain)]
+        text = pa.Array.from_buffers(pa.binary(plain.shape[1]), len(plain), buffers)
+        values = to_numpy(text.cast(pa.string()).cast(pa.float64()))
     return -values if form.negative else values
 
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from fitreport.numerics.arrays import Floats
@@ -30,10 +29,7 @@ class Shaped:
 
     def characters(self) -> NDArray[np.uint8]:
         """The cells' bytes, one cell to a row."""
-        data, width = self.cells.data, len(self.shape.encode())
-        windows = as_strided(data, (len(data) - width + 1, width), (1, 1), writeable=False)
-        found: NDArray[np.uint8] = windows[self.cells.offsets[self.rows]]
-        return found
+        return self.cells.take(self.rows).data.reshape(len(self.rows), -1)
 
 
 def shape_of(text: str) -> str:
@@ -55,7 +51,6 @@ def distinct_shapes(cells: Cells) -> tuple[list[str], NDArray[np.int32], Cells]:
 
 def by_shape(cells: Cells) -> Iterator[Shaped]:
     shapes, places, cells = distinct_shapes(cells)
-    cells = Cells.of_buffers(cells.offsets, cells.data.tobytes()) if cells.text.offset else cells
     # Sixteen bits let numpy use its radix sort.
     order = np.argsort(places.astype(np.uint16) if len(shapes) < 2**16 else places, kind="stable")
     start = 0

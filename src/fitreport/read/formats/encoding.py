@@ -1,0 +1,87 @@
+"""From bytes to UTF-8. Only Unicode and Western European text can be told without being named."""
+
+import codecs
+import re
+
+import chardet
+
+from fitreport.errors import InputError
+from fitreport.read.names import CODE_PAGES
+
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_GLANCE = 200_000  # characters
+_MOST_WORDS = 500
+# A word with its accents where Western languages usually have them, and signs only around it.
+_WESTERN = (
+    r"(?!.*[à-ÿ]{4}|.*[áíú].*[øæè]|.*[øæè].*[áíú]|.*[äöü]û)(?=.*[a-z]|[àáéèåíóôøäö]$)"
+    r"(?:[a-zéäöüßåáíóúàçôîïëø]|[âêû][a-zç]|ã[oe]|(?<=[aeiouáéíóú])ñ[aeiouáéíóú]|õ(?=[a-z]+$)"
+    r"|œ[ui]|(?<!i)æ(?!$)|è(?:$|s$|[^aeiou]{1,2}e)|(?<![aeiouy])[èò][b-df-hj-np-tv-z]"
+    r"|[ìòù]$|[šž](?=[aeiouäö])|(?<=.)[’´·–](?=.))+"
+)
+_SIGNS = "€£¥¢°²³µ‘’“”„«»–—…•·§©®™±×½¼¾ºª¿¡‰†\xa0"
+
+
+def to_utf8(place: str, raw: bytes, given: str | None) -> tuple[bytes, str]:
+    """The text as UTF-8 without a byte-order mark, and the encoding that it was in."""
+    encoding = given or chardet.detect(
+        raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS
+    ).get("encoding")
+    if encoding is None:
+        raise InputError(
+            f"{place} is not text, a workbook or Parquet. Save the table as CSV or xlsx, or name "
+            "its encoding with --encoding."
+        )
+    if encoding == "ascii" and not given:
+        return raw, encoding  # already UTF-8, and checked byte by byte
+    try:
+        text = raw.decode(encoding)
+        if not given and codecs.lookup(encoding).name == "cp1252":
+            _require_western(place, text)
+        is_utf8 = codecs.lookup(encoding).name in ("ascii", "utf-8")
+        return (raw if is_utf8 else text.encode()).removeprefix(codecs.BOM_UTF8), encoding
+    except LookupError:
+        raise InputError(
+            f"There is no encoding '{encoding}'. --encoding takes a name such as utf-8 or cp1252."
+        ) from None
+    except ValueError:
+        raise InputError(
+            f"{place} is not {encoding} text. Name its encoding with --encoding, as in "
+            "--encoding cp1250, or save it as UTF-8."
+        ) from None
+
+
+def _require_western(place: str, text: str) -> None:
+    """Nearly any bytes are valid Windows-1252, so only the words can show that a file is not.
+
+    The detector alone takes one short Western list in ten for foreign, so it is asked only about
+    files with words that no Western language would spell so.
+    """
+    start = re.search(r"[^\0-\x7f]", text)
+    glance = text[max(start.start() - 50, 0) :][:_GLANCE] if start else ""
+    found = dict.fromkeys(re.findall(r"[A-Za-z\x80-\x9f\xa1-\uffff]+", glance))
+    words = [word for word in found if not word.isascii()][:_MOST_WORDS]
+    if 6 * sum(not _is_western(word) for word in words) <= len(words):
+        return
+    sample = " ".join(words)
+    likely = chardet.detect(sample.encode("cp1252"), include_encodings=["cp1252", *CODE_PAGES])
+    other = likely["encoding"]
+    if other and sample.encode("cp1252").decode(other, "replace") != sample:
+        raise InputError(
+            f"{place} is neither UTF-8 nor Western European text, so its words would be garbled. "
+            "Save it as UTF-8, or name its encoding, perhaps --encoding "
+            f"{codecs.lookup(other).name}. If it is Western after all, give --encoding cp1252."
+        )
+
+
+def _is_western(word: str) -> bool:
+    core = word.strip(_SIGNS)
+    if len(word) - len(core) > 2 or re.search(
+        r"[aeoy]³|^[³£].[a-zó]|[a-z]{2}[¿±¥£¾]|^¿[a-z]", word
+    ):
+        return False
+    if core.isascii():
+        return True
+    if len(core) == 1 < len(word):
+        return False
+    has_odd_capital = re.search(r"[a-zß-ÿ][À-ÞŒŠŽŸ]", core)
+    return not has_odd_capital and re.fullmatch(_WESTERN, core.lower()) is not None

@@ -1,0 +1,71 @@
+"""A header that comes again under a title of its own, and so starts another table."""
+
+import re
+
+import numpy as np
+
+from fitreport.numerics.arrays import Mask
+from fitreport.read.locate.header import Header
+from fitreport.read.locate.profile import Profile
+
+_MOST_LINES = 12  # between two tables
+_REPEATS_EXAMINED = 200
+_PAGE_MARK = re.compile(
+    r"\b(page|seite|pagina|página|p\.) ?\d+( ?(of|von|de|sur|/) ?\d+)?|- \d+ -|\bcont(inued|'?d|\.)"
+    r"( on| from)?( next| previous)?( page)?"
+)
+_NAMES_A_PART = re.compile(r"\b(region|site|part)\b")
+
+
+def separate_tables(
+    profile: Profile, header: Header, rows: Mask, repeated: Mask
+) -> tuple[int, bool]:
+    """The row at which this table ends, and whether titled parts were pooled before it."""
+    top = header.rows[0] if header.rows else 0
+    own = {_words(profile, row) for row in range(max(top - _MOST_LINES, 0), top)} - {""}
+    pooled, start = False, header.body_start
+    for again in np.flatnonzero(repeated[1:] & ~repeated[:-1])[:_REPEATS_EXAMINED] + 1:
+        above = _lines_above(profile, int(again), rows, start, bool(own))
+        # What is nearest is the title. The footnotes of a page come before it.
+        title = next(filter(None, (_words(profile, row) for row in above)), "")
+        if title and not _is_heading_again(profile, above, own):
+            if not _are_parts(profile, rows, start, above[-1], {title, *own}):
+                return above[-1], pooled
+            pooled = True
+    return len(rows), pooled
+
+
+def _words(profile: Profile, row: int) -> str:
+    """The row's text, without any page number."""
+    text = _PAGE_MARK.sub("", " ".join(profile.grid.row(row)).casefold())
+    return " ".join(re.findall(r"\w+", text))
+
+
+def _lines_above(profile: Profile, again: int, rows: Mask, start: int, titled: bool) -> list[int]:
+    """From the header up to the last row of data before it."""
+    found = []
+    for row in range(again - 1, max(again - 1 - _MOST_LINES, start), -1):
+        if rows[row]:
+            # "Station,B" or a lone 2024 passes for data, but not if the first table has a title.
+            census = profile.census(np.array([row]))
+            is_words = census.texts[0] > census.values[0] or not profile.is_wide(row)
+            if not (titled and is_words and not profile.has_usual_labels(row)):
+                break
+        found.append(row)
+    return found
+
+
+def _is_heading_again(profile: Profile, above: list[int], own: set[str]) -> bool:
+    """Whether the lines end with the first table's heading, as each page of a printout does."""
+    lines = [words for row in above if (words := _words(profile, row))]
+    return bool(own) and {*lines[: len(own)]} <= own
+
+
+def _are_parts(profile: Profile, rows: Mask, start: int, end: int, titles: set[str]) -> bool:
+    """Whether they are one collection of records, listed by region or site.
+
+    A first column that names each row, as years do, makes a table complete in itself.
+    """
+    first = profile.grid.columns[profile.left_edge].take(np.flatnonzero(rows[start:end]) + start)
+    are_records = 2 * len(first.distinct()[0]) < len(first)
+    return are_records and all(map(_NAMES_A_PART.search, titles))
