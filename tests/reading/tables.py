@@ -4,9 +4,12 @@ import csv
 import io
 
 import numpy as np
+import openpyxl
 
+from fitreport.columns.selection import subset
 from fitreport.read.categories import as_category
 from fitreport.read.names import find_column
+from fitreport.spec import Spec
 
 
 def shown(column):
@@ -33,3 +36,21 @@ def text(rows, delimiter=",", end="\n", **options):
     out = io.StringIO()
     csv.writer(out, delimiter=delimiter, lineterminator=end, **options).writerows(rows)
     return out.getvalue()
+
+
+def one_column(cells, name="v"):
+    return text([[name, "n"], *[[cell, at * 7 % 11] for at, cell in enumerate(cells)]])
+
+
+def workbook(rows, edit=lambda sheet: None):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    edit(book.active)
+    book.save(out)
+    return out.getvalue()
+
+
+def where(table, condition):
+    """The lines that meet it."""
+    return subset(table, Spec.of({"where": condition})).lines.tolist()

@@ -125,7 +125,9 @@ def test_the_format_is_told_by_content_not_name(read, data):
 
 
 def test_ods_and_xls(tmp_path):
-    pd.DataFrame(CLEAN).to_excel(tmp_path / "t.ods", index=False, startrow=2, startcol=1)
+    pd.DataFrame(CLEAN).to_excel(
+        tmp_path / "t.ods", engine="odf", index=False, startrow=2, startcol=1
+    )
     book = xlwt.Workbook()
     sheet = book.add_sheet("S")
     for row, cells in enumerate(ROWS):
@@ -258,3 +260,63 @@ def test_findings_of_the_fuzz_run(read):
         read("a,b\n", header_row=1)
     with pytest.raises(InputError, match="--header-row"):
         read(",,\n,,#,1e5\t\n*TotalNA\n:',2024\n")
+
+
+@pytest.mark.parametrize("column", range(3))
+@pytest.mark.parametrize("apart", [1, 2, 30])
+@pytest.mark.parametrize(("opening", "closing"), [('"bent', 'pipe 3"'), ('"', '"')])
+def test_stray_quotes_swallow_no_rows(read, column, apart, opening, closing):
+    rows = [[str(at), str(at * 1.5)] for at in range(50)]
+    for at, row in enumerate(rows):
+        row.insert(column, {9: opening, 9 + apart: closing}.get(at, "rod"))
+    with pytest.raises(InputError, match="quote on line 11 "):
+        read("a,b,c\n" + "".join(",".join(row) + "\r\n" for row in rows))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["12 Main St, 4\nSpringfield, IL, 62701\nUSA", "a, b, c\nd, e, f\ng, h, i", "1\n2\n3"],
+)
+@pytest.mark.parametrize("column", range(3))
+def test_cells_of_several_lines_are_no_stray_quotes(read, cell, column):
+    rows = [[at, at * 1.5] for at in range(10)]
+    for at, row in enumerate(rows):
+        row.insert(column, cell if at == 4 else "rod")
+    assert len(read(text([["a", "b", "c"], *rows])).lines) == 10
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", "Počet,Částka"),
+        ("cp1250", "Ilość,Sprzedaż"),
+        ("cp1251", "Цена,Объём"),
+        ("cp1253", "Τιμή,Ποσότητα"),
+        ("cp1254", "Satış,Ağırlık"),
+        ("gbk", "数量,金额"),
+        ("cp932", "日照時間,平均気温"),
+        ("cp949", "가격,수량"),
+        ("mac-roman", "Größe,Länge"),
+    ],
+)
+def test_other_code_pages_are_never_garbled(read, encoding, names):
+    data = f"{names}\n1,2\n3,5\n".encode(encoding)
+    with pytest.raises(InputError, match="--encoding"):
+        read(data)
+    assert list(content(read(data, encoding=encoding))) == names.split(",")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *["Größe", "Ø Preis", "Âge", "Durée", "Année", "Pièces", "Coût (€)", "Año", "Nº", "Città"],
+        *["Preço", "Região", "Sønderborg", "Mängd", "Temp (°C)", "µg/m³", "Men’s", "Cœur", "£"],
+    ],
+)
+def test_western_names_are_read(read, name):
+    assert list(content(read(f"{name},x\n1,2\n3,5\n".encode("cp1252")))) == [name, "x"]
+
+
+def test_a_name_that_passes_for_western_is_traced_to_its_encoding(read):
+    with pytest.raises(InputError, match=r"no column 'Hűtés'.*--encoding cp1250"):
+        values(read("Hűtés,x\n1,2\n3,5\n".encode("cp1250")), "Hűtés")

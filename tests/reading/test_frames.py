@@ -105,3 +105,15 @@ def test_numbers_as_levels(numbers, levels):
     column = as_category(Column("v", "number", np.array(numbers)))
     assert column.levels == levels
     assert column.values[2:].tolist() == [-1, 0]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float[pyarrow]", "float64"])
+def test_single_precision_gives_the_decimals_that_were_meant(dtype):
+    meant = [0.3, -1234.567, 1e-7, 16.99, 0, None, 2**30]
+    frame = pd.DataFrame({"v": pd.Series(meant, dtype="float32").astype(dtype)})
+    assert values(load(frame, Spec()), "v") == meant
+
+
+def test_exact_fractions_are_not_taken_for_single_precision():
+    exact = [at / 1024 for at in range(1, 1024)]
+    assert values(load(pd.DataFrame({"v": exact}), Spec()), "v") == exact

@@ -305,3 +305,86 @@ def test_short_lines_that_are_the_rule_are_kept(read):
 def test_strays_in_the_first_or_last_row_make_no_header(read, row, form):
     table = read(form.format(row, "3,4,1\n5,7,2\n6,9,8\n"))
     assert (list(content(table)), len(table.lines)) == (["a", "b", "c"], 4)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Shops\n", "Kiosks\n"),
+        ("Sales 2023,,,\n", "\nSales 2024,,,\n"),
+        ("", "\nKiosks\n\n"),
+        ("# run 1\n", "# run 2\n"),
+        ("Acme\nShops\n", "Source: us\n\nAcme\nKiosks\n"),
+        ("Shops\nin EUR\n", "\nKiosks\nin EUR\n"),
+        ("Region,North\n", "Region,South\n"),
+    ],
+)
+def test_separately_titled_tables_are_not_pooled(read, first, second):
+    written = first + NAMES + TOP + second + NAMES + BOTTOM
+    table = read(written)
+    assert (values(table, "store"), left_out(table)) == (CLEAN["store"][:4], [])
+    assert "--header-row" in table.cautions[0]
+    assert values(read(written, header_row=written.count("\n") - 4), "store") == CLEAN["store"][4:]
+
+
+@pytest.mark.parametrize(
+    "second", ["Sales\n", "Sales (continued)\n", "Source: us\n\nSales\nPage 2\n"]
+)
+def test_the_pages_of_one_table_are_pooled(read, second):
+    table = read("Sales\n" + NAMES + TOP + second + NAMES + BOTTOM)
+    assert (content(table), table.cautions) == (CLEAN, ())
+
+
+def test_records_listed_by_site_are_pooled_and_page_one_says_so(read):
+    part = "day,y\n" + "1,5\n2,7\n" * 3
+    table = read(f"North site\n{part}\nSouth site\n{part}")
+    assert len(table.lines) == 12 and "one table" in table.cautions[0]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        'ResponseId,Q1,Q2\nResponse ID,Hours,Score\n"{""ImportId"":""_recordId""}",'
+        '"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\n',
+        "Respondent ID,Hours,Score\n,Response,Open-Ended Response\n",
+    ],
+    ids=["Qualtrics", "SurveyMonkey"],
+)
+def test_a_survey_goes_by_its_questions(read, header):
+    table = read(header + "R1,2,50\nR2,3,70\nR3,5,80\n")
+    assert [column.name for column in table.columns[1:]] == ["Hours", "Score"]
+    assert values(table, "Q1" if "Q1" in header else "Hours") == [2, 3, 5]
+
+
+@pytest.mark.parametrize(
+    ("words", "is_unit"),
+    [
+        *[(words, False) for words in ("Worldwide", "US", "GB", "NY/NJ", "Texas", "net", "2020")],
+        *[(words, True) for words in ("kg", "kEUR", "$", "%", "km/h", "m²", "°C", "MWh", "visits")],
+        *[(words, True) for words in ("mg/dL", "EUR m", "in 1000 t", "Years", "millions")],
+    ],
+)
+def test_brackets_give_only_units(read, words, is_unit):
+    assert read(f"v ({words}),x\n1,2\n3,5\n").columns[0].unit == words * is_unit
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        '"x","y"\n"1",5,7\n"2",6,9\n',
+        '"x"\t"y"\n"17"\t5\t7\n"4"\t6\t9\n',
+        "x;y\n17;5;7\n4;6;9\n",
+        "x,y\nAnn,5.0,7.0\nBo,6.0,9.0\n",
+        "x,y\n1,5.0,7\n2,6.0,9\n",
+        "x y\n2024-01-01 5 7\n2024-01-02 6 9\n",
+    ],
+)
+def test_a_header_one_cell_short_means_row_names(read, written):
+    table = read(written)
+    assert (values(table, "x"), values(table, "y")) == ([5, 6], [7, 9])
+
+
+@pytest.mark.parametrize("written", ["shop,x\nA,1,5\nB,2,25\n", "id;x\n1;5;7\n2;6;9\n"])
+def test_a_cell_too_many_that_may_be_something_else_is_refused(read, written):
+    with pytest.raises(InputError, match="more cells"):
+        read(written)

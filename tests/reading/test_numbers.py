@@ -199,3 +199,30 @@ def test_labels_that_start_with_a_digit_are_levels(read, cells):
 
 def test_flags_on_every_value(read):
     assert values(read(one_column(["1.2 p", "3.2 ep", ": c", "2 e"])), "v") == [1.2, 3.2, None, 2]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected", "unit"),
+    [
+        (["950.5K", "1.1K", "1.25M", "3B"], [950_500, 1100, 1_250_000, 3e9], ""),
+        (["900", "1.2k", "15k", "-2.5k"], [900, 1200, 15_000, -2500], ""),
+        (["250.5K", "310K"], [250_500, 310_000], ""),
+        (["500k", "1.2m", "2bn"], [5e5, 1.2e6, 2e9], ""),
+        (["$1.2M", "$950K", "($3B)", "$12"], [1.2e6, 9.5e5, -3e9, 12], "$"),
+        (["1,2 Mio. €", "40k€"], [1.2e6, 40_000], "€"),
+        (["1.5 million", "2 billion"], [1.5e6, 2e9], ""),
+        (["300.5 K", "310 K"], [300.5, 310], "K"),
+        (["1.5m", "1.8m"], [1.5, 1.8], "m"),
+        (["3M", "6M", "12M"], [3, 6, 12], "M"),
+        (["12", "14", "12B", "16"], [12, 14, None, 16], ""),
+        (["45", "50", "55k", "60"], [45, 50, None, 60], ""),
+    ],
+)
+def test_letters_that_multiply(read, cells, expected, unit):
+    table = read(one_column(cells, ";"))
+    assert (values(table, "v"), find_column(table, "v").unit) == (expected, unit)
+
+
+def test_metres_beside_kilometres_are_not_millions(read):
+    races = ["100m", "400m", "5k", "10k"] * 4
+    assert values(read(one_column(races)), "v") == races

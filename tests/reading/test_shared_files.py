@@ -1,4 +1,4 @@
-"""Every case in ../shared/files, at the level of the loaded table."""
+"""Every case in ../shared/files, at the level of the loaded table or of the command."""
 
 import json
 from collections import Counter
@@ -6,7 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import shared_cases
 
+from fitreport.cli import main
 from fitreport.errors import InputError
 from fitreport.read.load import load
 from fitreport.read.names import find_column
@@ -41,3 +43,21 @@ def test_case(path, case):
     assert np.polyfit(x[used], y[used], 1) == pytest.approx([case["slope"], case["intercept"]])
     for name, counts in case.get("levels", {}).items():
         assert Counter(values(table, name)) == counts
+
+
+@pytest.mark.parametrize("case", shared_cases("files/reported/cases.json", "file"))
+def test_reported_case(case, tmp_path, capsys):
+    if case["quirk"] == "another format":
+        pytest.skip("a matter of the source")
+    words = [FILES / "reported" / case["file"], "-y", case["y"], "-x", case["x"], *case["args"]]
+    status = main([*map(str, words), "--format", "json", "-o", str(tmp_path), "--name", "found"])
+    if status:
+        message = capsys.readouterr().err.lower()
+        assert status == 2 and any(word in message for word in case["cause"] or ()), message
+        return
+    found = json.loads((tmp_path / "found.json").read_text(encoding="utf-8"))
+    assert found["model"]["n"] == case["n"]
+    assert found["model"]["coefficients"][1]["estimate"] == pytest.approx(case["slope"])
+    summary = " ".join(found["summary"])
+    assert any(text in summary for text in case.get("summary_has", [""]))
+    assert not any(text in summary for text in case.get("summary_lacks", []))

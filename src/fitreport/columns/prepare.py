@@ -120,7 +120,11 @@ def _choosable(table: Table, spec: Spec, sampling: Sampling[Column]) -> list[Col
         privacy.pooled(column)
         for column in table.columns
         if not (
-            column.doubt or column.sources or column.name in taken or privacy.is_private(column)
+            column.doubt
+            or column.hidden
+            or column.sources
+            or column.name in taken
+            or privacy.is_private(column)
         )
     ]
 
@@ -192,7 +196,11 @@ def _dataset(
 
     labels = kept_apart(table.columns, _labels(table, spec))
     unpooled = with_plain_names(
-        {c.name: Variable.of(c, rows, labels, c.name in request.named) for c in table.columns},
+        {
+            c.name: Variable.of(c, rows, labels, c.name in request.named)
+            for c in table.columns
+            if not c.hidden
+        },
         labels,
     )
     for name, year in list(unpooled.items()):

@@ -1,6 +1,5 @@
 """Stray quotes, which turn the rows between them into one cell, where they would vanish unseen."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,10 +26,9 @@ def check_quotes(place: str, data: bytes, columns: Sequence[Cells], dialect: Dia
         broken = cells.take(rows)
         unclosed = _unclosed(data, broken, dialect, len(columns))
         for found in (*unclosed, *_holding_rows(broken, at, fields, dialect.delimiter)):
-            ends = len(re.findall(_LINE_END, broken[found].rstrip()))
             raise InputError(
                 f"{place} has a quote on line {rows[found] + 1} that is not closed in its row, so "
-                f"{ends + 1:,} rows run together in one cell. Close or remove that quote."
+                "the rows after it run together. Close or remove that quote."
             )
 
 

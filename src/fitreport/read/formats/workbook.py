@@ -97,6 +97,13 @@ def _sheet(book: CalamineWorkbook, name: str) -> Any:
         return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
+def _merged(sheet: Any) -> Any:
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return ()
+
+
 def _named(place: str, typed: str, names: list[str]) -> str:
     alike = [name for name in names if name.strip().casefold() == typed.strip().casefold()]
     if typed in names or alike:
@@ -139,7 +146,7 @@ def _grid(sheet: Any, marks: Marks) -> Grid:
             if at < len(rows) and column < len(rows[at]):
                 rows[at][column] = ""
     # A label merged down several rows belongs to each of them. A number would be counted twice.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in _merged(sheet):
         if left == right and top < len(rows) and left < len(rows[top]):
             label = rows[top][left]
             if not isinstance(label, float) or (left == sheet.start[1] and label.is_integer()):

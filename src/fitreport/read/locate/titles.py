@@ -25,7 +25,7 @@ def separate_tables(
     own = {_words(profile, row) for row in range(max(top - _MOST_LINES, 0), top)} - {""}
     pooled, start = False, header.body_start
     for again in np.flatnonzero(repeated[1:] & ~repeated[:-1])[:_REPEATS_EXAMINED] + 1:
-        above = _lines_above(profile, int(again), rows, start, bool(own))
+        above = _lines_above(profile, int(again), rows, start, own)
         # What is nearest is the title. The footnotes of a page come before it.
         title = next(filter(None, (_words(profile, row) for row in above)), "")
         if title and not _is_heading_again(profile, above, own):
@@ -41,15 +41,19 @@ def _words(profile: Profile, row: int) -> str:
     return " ".join(re.findall(r"\w+", text))
 
 
-def _lines_above(profile: Profile, again: int, rows: Mask, start: int, titled: bool) -> list[int]:
+def _lines_above(profile: Profile, again: int, rows: Mask, start: int, own: set[str]) -> list[int]:
     """From the header up to the last row of data before it."""
     found = []
     for row in range(again - 1, max(again - 1 - _MOST_LINES, start), -1):
         if rows[row]:
             # "Station,B" or a lone 2024 passes for data, but not if the first table has a title.
             census = profile.census(np.array([row]))
-            is_words = census.texts[0] > census.values[0] or not profile.is_wide(row)
-            if not (titled and is_words and not profile.has_usual_labels(row)):
+            is_like_title = not census.values[0] or all(map(str.isdigit, own))
+            is_words = census.texts[0] > census.values[0] or (
+                is_like_title and not profile.is_wide(row)
+            )
+            is_alike = _words(profile, row).split()[:1] in (title.split()[:1] for title in own)
+            if not (own and is_words and (is_alike or not profile.has_usual_labels(row))):
                 break
         found.append(row)
     return found

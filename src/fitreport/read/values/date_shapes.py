@@ -22,7 +22,8 @@ _ZONES = {
     **{"cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
 }
 _CLOCK = (
-    r"(?P<hour>99?)(?:[-:.h]?(?P<minute>99)(?:[-:.]?(?P<second>99)(?:[.,:](?P<fraction>9{1,9}))?)?)?"
+    r"(?P<hour>99?)(?:(?P<mark>[-:.h]?)(?P<minute>99)"
+    r"(?:(?:(?P=mark)|[:.])(?P<second>99)(?:[.,:](?P<fraction>9{1,9}))?)?)?"
     r"\s*(?P<half>[ap]\.?m\.?)?\s*(?P<zone>[a-z]{1,4})?"
     r"\s*(?:(?P<sign>[-+])(?P<zone_hour>99?):?(?P<zone_minute>99)?)?(?:\[[\w/]+\]| [a-z]{3,4})?"
 )

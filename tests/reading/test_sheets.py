@@ -1,0 +1,108 @@
+"""What a workbook hides, and the formulas that it never calculated."""
+
+import io
+import re
+import zipfile
+
+import pytest
+import xlwt
+from odf import opendocument, table, text
+from support import line_table, results, said
+
+from fitreport.errors import InputError
+from fitreport.read.names import find_column
+from reading.tables import values, workbook
+
+ROWS = [["x", "helper", "y"], *[[n, n * n, 3 * n % 7] for n in range(1, 7)]]
+
+
+def xlsx(row, column):
+    def hide(sheet):
+        sheet.parent.create_sheet("Empty", 0).row_dimensions[3].hidden = True
+        sheet.row_dimensions[row + 1].hidden = True
+        sheet.column_dimensions["ABCD"[column]].hidden = True
+
+    return workbook(ROWS, hide)
+
+
+def xls(row, column):
+    book, out = xlwt.Workbook(), io.BytesIO()
+    book.add_sheet("Empty").row(2).hidden = True
+    sheet = book.add_sheet("S")
+    for at, cells in enumerate(ROWS):
+        for place, cell in enumerate(cells):
+            sheet.write(at, place, cell)
+    sheet.row(row).hidden = sheet.col(column).hidden = True
+    book.save(out)
+    return out.getvalue()
+
+
+def ods(row, column):
+    book, sheet, out = opendocument.OpenDocumentSpreadsheet(), table.Table(name="S"), io.BytesIO()
+    book.spreadsheet.addElement(table.Table(name="Empty"))
+    sheet.addElement(table.TableColumn(numbercolumnsrepeated=column))
+    sheet.addElement(table.TableColumn(visibility="collapse"))
+    for at, cells in enumerate(ROWS):
+        sheet.addElement(line := table.TableRow(visibility="filter" if at == row else "visible"))
+        for cell in cells:
+            line.addElement(holder := table.TableCell(valuetype="string"))
+            holder.addElement(text.P(text=str(cell)))
+    book.spreadsheet.addElement(sheet)
+    book.write(out)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("save", [xlsx, xls, ods])
+def test_hidden_rows_and_columns_are_seen(read, save):
+    found = read(save(2, 1))
+    assert [column.hidden for column in found.columns] == [False, True, False]
+    assert len(found.lines) == 6 and "hidden or filtered" in found.cautions[0]
+    outside = read(save(20, 3))
+    assert not outside.cautions and not any(column.hidden for column in outside.columns)
+
+
+def test_a_hidden_column_takes_part_only_if_named(tmp_path):
+    frame, random = line_table(60)
+    frame["helper"] = 0.5 * frame["y"] + random.normal(0, 1, 60)
+
+    def hide(sheet):
+        sheet.column_dimensions["C"].hidden = sheet.row_dimensions[5].hidden = True
+
+    path = tmp_path / "t.xlsx"
+    path.write_bytes(workbook([list(frame), *frame.to_numpy().tolist()], hide))
+    for options in ({}, {"x": None}, {"x": None, "y": None}):
+        found = results(path, **options)
+        del found["data"]
+        assert "helper" not in str(found) and "hidden or filtered" in said(found)
+    assert results(path, x="helper")["model"]["coefficients"][1]["term"] == "helper"
+
+
+def with_results(data, result, calculated=False):
+    """As programs that store a result for each formula write it."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(out, "w") as new:
+        for name in old.namelist():
+            part = re.sub(rb"<v ?/>|<v></v>", b"<v>%d</v>" % result, old.read(name))
+            new.writestr(name, part.replace(b'fullCalcOnLoad="1"', b"") if calculated else part)
+    return out.getvalue()
+
+
+SOME = workbook([["x", "y"], [1, 5], [2, "=A3*2"], [3, 0], [4, 7]])
+
+
+@pytest.mark.parametrize("data", [SOME, with_results(SOME, 0)], ids=["none", "zero"])
+def test_an_uncalculated_formula_is_missing(read, data):
+    found = read(data)
+    assert values(found, "y") == [5, None, 0, 7]
+    assert "formula" in find_column(found, "y").stray[3]
+
+
+@pytest.mark.parametrize(("result", "calculated"), [(0, True), (4, False)])
+def test_a_calculated_formula_is_its_result(read, result, calculated):
+    assert values(read(with_results(SOME, result, calculated)), "y") == [5, result, 0, 7]
+
+
+def test_a_column_of_uncalculated_formulas_is_refused(read):
+    found = read(with_results(workbook([["x", "y"], *[[n, "=A2*2"] for n in range(5)]]), 0))
+    with pytest.raises(InputError, match="formulas that were never calculated"):
+        find_column(found, "y")
