@@ -31,10 +31,11 @@ class Cells:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Cells":
-        encoded = [text.encode(errors="replace") for text in texts]
-        offsets = np.zeros(len(encoded) + 1, np.int32)
-        np.cumsum(np.fromiter(map(len, encoded), np.int32, len(encoded)), out=offsets[1:])
-        return cls.of_buffers(offsets, b"".join(encoded))
+        data = "".join(texts).encode(errors="replace")
+        encoded = texts if data.isascii() else [text.encode(errors="replace") for text in texts]
+        offsets = np.zeros(len(texts) + 1, np.int32)
+        np.cumsum(np.fromiter(map(len, encoded), np.int32, len(texts)), out=offsets[1:])
+        return cls.of_buffers(offsets, data)
 
     @classmethod
     def of_buffers(cls, offsets: NDArray[np.int32], data: bytes) -> "Cells":

@@ -13,7 +13,7 @@ _MEASURE = (
     r"|count|item|piece|person)s?|percent|pct|people|feet|inches|celsius|fahrenheit|kelvin|kwh)"
 )
 _SCALE = r"(?i:in |[kmt]|mn|mio\.?|bn|(?:thousand|[mb]illion)s?|'?1?[,. ]?000s?)"
-_UNIT = re.compile(
+_UNIT = (
     rf".*[%$€£¥₹°‰℃℉].*|(?:{_SCALE} ?){{0,2}}(?:{_MEASURE})(?:\^?-?[123]|[²³])?"
     rf"(?: ?{_SCALE})?"
     rf"|(?:{_MEASURE}|[a-z]+s|1)[23²³]?(?: ?/ ?| per ).+"
@@ -24,4 +24,4 @@ _UNIT = re.compile(
 
 
 def is_unit(text: str) -> bool:
-    return _UNIT.fullmatch(text) is not None
+    return re.fullmatch(_UNIT, text) is not None

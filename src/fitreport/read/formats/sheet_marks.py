@@ -52,14 +52,12 @@ def _of_xlsx(archive: zipfile.ZipFile, place: int) -> Marks:
         if _HIDDEN.search(tag)
     ]
     rows, row = [], 0
-    if any(
-        xml.find(sign, start) >= 0 for sign in (b'hidden="1', b'hidden="t', b"hidden='", b' ht="0')
-    ):
+    if xml.find(b" hidden=", start) >= 0 or xml.find(b' ht="0', start) >= 0:
         for tag in _ROW.findall(xml, start):
             row = _number(tag, b"r", row + 1)
             if _HIDDEN.search(tag):
                 rows.append(range(row - 1, row))
-    has_formulas = b"</f>" in xml or (b":sheetData" in xml[: start + 9] and b":f>" in xml)
+    has_formulas = xml.find(b"f>", start, xml.rfind(b"sheetData")) >= 0
     is_stale = bool(re.search(rb"""(fullCalcOnLoad|forceFullCalc)=["'](1|true)""", book))
     return Marks(rows, columns, _uncalculated(xml, is_stale) if has_formulas else {})
 

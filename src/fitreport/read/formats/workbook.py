@@ -5,6 +5,7 @@ import math
 import re
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -41,7 +42,9 @@ def read_workbook(place: str, data: bytes, sheet: str | None) -> Grid:
         else:
             shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
             chosen = _main_sheet(place, (_sheet(book, name) for name in shown or names))
-        grid = _grid(chosen, sheet_marks(data, book.sheet_names.index(chosen.name)))
+        with ThreadPoolExecutor(1) as other_core:
+            marks = other_core.submit(sheet_marks, data, book.sheet_names.index(chosen.name))
+            grid = _grid(chosen, marks)
     note = f"The table is on the sheet '{chosen.name}'."
     if sheet is None and len(names) > 1:
         note += f" --sheet chooses another: {listed([n for n in names if n != chosen.name], 'or')}."
@@ -135,12 +138,13 @@ def _amount_of_data(sheet: Any) -> float:
     return amount * float(sheet.height) / len(rows)
 
 
-def _grid(sheet: Any, marks: Marks) -> Grid:
+def _grid(sheet: Any, pending: Future[Marks]) -> Grid:
     place = f"The sheet '{sheet.name}'"
     if not sheet.height:
         raise InputError(f"{place} is empty. Choose another with --sheet.")
     _check_extent(place, sheet.end[0] + 1, sheet.end[1] + 1)
     rows = sheet.to_python(skip_empty_area=False)
+    marks = pending.result()
     for column, formulas in marks.uncalculated.items():
         for at in formulas:
             if at < len(rows) and column < len(rows[at]):

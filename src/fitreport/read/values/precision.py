@@ -7,6 +7,7 @@ import numpy as np
 from fitreport.read.table import Column
 
 _GLANCE = 1_000
+_POWERS = 10.0 ** np.arange(54)
 _LAST_BITS = 0xFF  # of 24, which halves, quarters and other exact fractions leave empty
 
 
@@ -14,17 +15,21 @@ def without_single_precision(column: Column) -> Column:
     """With the decimals that were meant. It goes by the values, since sources widen the type."""
     if column.kind != "number" or column.elapsed:
         return column
-    for values in (column.values[:_GLANCE], column.values):
-        single = values.astype(np.float32)
-        if not np.array_equal(single, values, equal_nan=True):
-            return column
-    rows = np.flatnonzero(np.abs(values - np.round(values)) > 0)
-    if not (single[rows].view(np.uint32) & _LAST_BITS).any():
+    values, glance = column.values, column.values[:_GLANCE]
+    if not np.array_equal(glance.astype(np.float32), glance, equal_nan=True):
         return column
-    values = values.copy()
-    for digits in (6, 7, 8):
-        scale = 10.0 ** (digits - 1 - np.floor(np.log10(np.abs(values[rows]))))
-        short = np.round(values[rows] * scale) / scale
-        fits = short.astype(np.float32) == single[rows]
-        values[rows[fits]], rows = short[fits], rows[~fits]
-    return replace(column, values=values)
+    if not (has_fraction := np.floor(values) < values).any():
+        return column
+    single = values.astype(np.float32)
+    bits = np.bitwise_or.reduce(single.view(np.uint32), where=has_fraction)
+    if not bits & _LAST_BITS or ((single != values) & has_fraction).any():
+        return column
+    # Seven digits, and then six, which are better where they fit too.
+    decimals = 6 - np.floor(np.log10(np.abs(np.where(has_fraction, single, 1))))
+    scale = _POWERS[decimals.astype(np.intp)]
+    meant = values.copy()
+    for _ in range(2):
+        short = np.rint(values * scale) / scale
+        np.copyto(meant, short, where=has_fraction & (short.astype(np.float32) == single))
+        scale /= 10
+    return replace(column, values=meant)
