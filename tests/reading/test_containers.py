@@ -301,7 +301,7 @@ def test_cells_of_several_lines_are_no_stray_quotes(read, cell, column):
 )
 def test_other_code_pages_are_never_garbled(read, encoding, names):
     data = f"{names}\n1,2\n3,5\n".encode(encoding)
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match=r"garbled.*--encoding|not Windows-1252.*--encoding"):
         read(data)
     assert list(content(read(data, encoding=encoding))) == names.split(",")
 

@@ -151,3 +151,13 @@ def test_versions_are_compared_through_the_report(tmp_path):
     found = results(tmp_path / "t.csv", categorical="x")
     assert found["model"]["coefficients"][1]["estimate"] == pytest.approx(np.mean(y[1::2] - y[::2]))
     assert "3.10" in said(found)
+
+
+def test_a_version_is_no_date(read):
+    assert values(read(one_column(["1.2.10", "1.3.10"], "version")), "version")[0] == "1.2.10"
+
+
+def test_a_code_among_the_predictors_is_told_as_written(tmp_path):
+    y = np.random.default_rng(0).normal(0, 1, 60) + np.tile([0, 5], 30)
+    pd.DataFrame({"x": ["00501", "02134"] * 30, "y": y}).to_csv(tmp_path / "t.csv", index=False)
+    assert "x is 02134" in said(results(tmp_path / "t.csv"))

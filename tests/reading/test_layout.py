@@ -388,3 +388,9 @@ def test_a_header_one_cell_short_means_row_names(read, written):
 def test_a_cell_too_many_that_may_be_something_else_is_refused(read, written):
     with pytest.raises(InputError, match="more cells"):
         read(written)
+
+
+@pytest.mark.parametrize("title", ["Station,{}", "Year,202{}", "202{}"])
+def test_a_title_as_wide_as_its_table_still_separates(read, title):
+    part = "x,y\n" + "".join(f"{n}.5,{n * n}\n" for n in range(9))
+    assert len(read(f"{title.format(1)}\n{part}{title.format(2)}\n{part}").lines) == 9

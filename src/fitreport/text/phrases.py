@@ -75,6 +75,10 @@ def value_of(column: Column, value: float, digits: int = 12, unit: bool = True) 
     if isinstance(column, Variable) and column.told_in:
         factor, word = column.told_in
         return with_unit(numbers.exact(value * factor, min(digits, 4)), word if unit else "")
+    if column.written and (texts := column.written.texts) is not None:
+        rows = np.flatnonzero(column.values == value)
+        if len(rows) and texts[int(rows[0])].isdigit():
+            return texts[int(rows[0])]  # a code, such as 02134
     if 1_000 <= value < 3_000 and clocks.is_year(column):
         return f"{round(value, 2):g}"
     return with_unit(numbers.exact(value, digits), column.unit if unit else "")

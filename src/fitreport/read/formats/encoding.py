@@ -35,10 +35,8 @@ def to_utf8(place: str, raw: bytes, given: str | None) -> tuple[bytes, str]:
         return raw, encoding  # already UTF-8, and checked byte by byte
     try:
         text = raw.decode(encoding)
-        if not given and codecs.lookup(encoding).name == "cp1252":
-            _require_western(place, text)
-        is_utf8 = codecs.lookup(encoding).name in ("ascii", "utf-8")
-        return (raw if is_utf8 else text.encode()).removeprefix(codecs.BOM_UTF8), encoding
+        codec = codecs.lookup(encoding).name
+        data = raw if codec in ("ascii", "utf-8") else text.encode()
     except LookupError:
         raise InputError(
             f"There is no encoding '{encoding}'. --encoding takes a name such as utf-8 or cp1252."
@@ -48,6 +46,9 @@ def to_utf8(place: str, raw: bytes, given: str | None) -> tuple[bytes, str]:
             f"{place} is not {encoding} text. Name its encoding with --encoding, as in "
             "--encoding cp1250, or save it as UTF-8."
         ) from None
+    if codec == "cp1252" and not given:
+        _require_western(place, text)
+    return data.removeprefix(codecs.BOM_UTF8), encoding
 
 
 def _require_western(place: str, text: str) -> None:

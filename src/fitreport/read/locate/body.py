@@ -45,7 +45,7 @@ def find_body(profile: Profile, header: Header, width: int) -> Body:
     remarks = _remarks(profile, odd, census, rows, blank | repeated, width)
     rows &= ~remarks
     foreign = _other_tables(profile, header, odd, census, rows, repeated, width)
-    end, pooled = separate_tables(profile, header, rows, repeated)
+    end, pooled = separate_tables(profile, header, rows & ~foreign, repeated)
     foreign[end:] = ~blank[end:]
     rows &= ~foreign
     repeated[end:] = remarks[end:] = inside[end:] = False

@@ -21,6 +21,7 @@ from fitreport.read.values.shapes import Shaped, by_shape, digit_places, whole_n
 Integers = NDArray[np.int32]
 
 SERIAL_SHAPE = re.compile(r"9{5}([.,]9{1,11})?")
+_VERSION_HEADER = re.compile(r"(?i)(version|firmware|build|release)$")
 _ORDERS = {"dmy": "day, month, year", "mdy": "month, day, year"}
 
 
@@ -41,9 +42,11 @@ class _Parts:
 
 
 def draft_dates(name: str, cells: Cells, date_order: str | None) -> Draft | None:
-    """None for what only looks like dates, such as times with dots or seasons like 2011-12."""
+    """None for what only looks like dates, such as the version 1.2.10 or the season 2011-12."""
     parts = _parse(cells)
     if parts.short_year.any():
+        if parts.all_dotted and _VERSION_HEADER.search(name):
+            return None
         _add_centuries(name, parts)
     dated = parts.year > 0
     valid = ~np.isnan(_days(parts, "dmy"))

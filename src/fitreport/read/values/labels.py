@@ -25,9 +25,8 @@ def are_labels(cells: Cells, reading: Reading, uses: Set[str]) -> bool:
     if not holds_values(cells, reading):
         return True
     if "category" in uses or ("group" in uses and not is_amount and "predictor" not in uses):
-        if reading.kind == "date":
-            return bool(reading.stray.any() or (reading.doubt and "category" in uses))
-        return bool(reading.doubt or reading.stray.any() or _loses_text(cells))
+        is_lossy = reading.kind == "number" and _loses_text(cells)
+        return bool(is_lossy or reading.doubt or reading.stray.any())
     if is_amount or reading.kind == "date":
         return False
     return _has_named_ranks(cells, reading) or _are_too_long(cells, reading)
