@@ -208,3 +208,10 @@ def test_elapsed_times_are_told_in_a_unit_that_suits(tmp_path, seconds, unit):
 
 def test_an_elapsed_time_is_typed_as_it_is_written(read):
     assert where(read(one_column(["0:29:59", "0:30:00", "1:00:01"])), "v <= '0:30:00'") == [2, 3]
+
+
+def test_page_one_points_out_an_open_end(tmp_path):
+    days = [*pd.date_range("2024", periods=30).strftime("%F"), *["9999-12-31"] * 10]
+    pd.DataFrame({"x": days, "y": np.arange(40) % 7}).to_csv(tmp_path / "t.csv", index=False)
+    assert "in 9999" in said(results(tmp_path / "t.csv"))
+    assert "in 9999" not in said(results(tmp_path / "t.csv", where="x < '9999-01-01'"))

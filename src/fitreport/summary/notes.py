@@ -6,10 +6,12 @@ from fitreport.analysis.answer import Answer
 from fitreport.analysis.findings import Findings
 from fitreport.columns.sampling import finished
 from fitreport.numerics.arrays import few_distinct
+from fitreport.read.names import typed_name
 from fitreport.text import names, numbers, phrases
 
 _LARGE_GAIN = 0.1
 _MANY_ZEROS = 0.3
+_YEAR_9999 = 2_932_532  # in days
 _WHY_CHOSEN = {
     "only": "the only candidate",
     "last": "the last of the columns that the others explain equally well",
@@ -104,6 +106,16 @@ def _kinds_of_value(answer: Answer) -> Iterator[str]:
             f"In {share} of the rows {names.as_one(data.response.label)} is zero; the averages "
             "include those."
         )
+    used = {
+        name for v in (data.response, *data.predictors) if not v.categorical for name in v.inputs
+    }
+    for column in data.columns:
+        if column.name in used and column.kind == "date" and (column.values >= _YEAR_9999).any():
+            condition = f"{typed_name(column)} < '9999-01-01'"
+            yield (
+                f"Some dates in {column.label} are in 9999, which often means “no end”, and were "
+                f"taken as they are. {phrases.option('--where', condition)} leaves them out."
+            )
     if data.success == "1":
         yield f"Here, {phrases.event(data)} stands for the rows that are marked 1."
     for column in data.predictors:

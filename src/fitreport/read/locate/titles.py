@@ -23,9 +23,11 @@ def separate_tables(
     """The row at which this table ends, and whether titled parts were pooled before it."""
     top = header.rows[0] if header.rows else 0
     own = {_words(profile, row) for row in range(max(top - _MOST_LINES, 0), top)} - {""}
+    # In a narrow table, a title such as "Year,2024" is taken for a row of the header.
+    titles = own or {_words(profile, row) for row in header.label_rows[:-1]}
     pooled, start = False, header.body_start
     for again in np.flatnonzero(repeated[1:] & ~repeated[:-1])[:_REPEATS_EXAMINED] + 1:
-        above = _lines_above(profile, int(again), rows, start, own)
+        above = _lines_above(profile, int(again), rows, start, titles)
         # What is nearest is the title. The footnotes of a page come before it.
         title = next(filter(None, (_words(profile, row) for row in above)), "")
         if title and not _is_heading_again(profile, above, own):
@@ -45,18 +47,21 @@ def _lines_above(profile: Profile, again: int, rows: Mask, start: int, own: set[
     """From the header up to the last row of data before it."""
     found = []
     for row in range(again - 1, max(again - 1 - _MOST_LINES, start), -1):
-        if rows[row]:
-            # "Station,B" or a lone 2024 passes for data, but not if the first table has a title.
-            census = profile.census(np.array([row]))
-            is_like_title = not census.values[0] or all(map(str.isdigit, own))
-            is_words = census.texts[0] > census.values[0] or (
-                is_like_title and not profile.is_wide(row)
-            )
-            is_alike = _words(profile, row).split()[:1] in (title.split()[:1] for title in own)
-            if not (own and is_words and (is_alike or not profile.has_usual_labels(row))):
-                break
+        if rows[row] and not _is_like(profile, row, own):
+            break
         found.append(row)
     return found
+
+
+def _is_like(profile: Profile, row: int, titles: set[str]) -> bool:
+    """Whether a row that passes for data, as "Station,2" or a lone 2024 does, is a title too."""
+    words, census = _words(profile, row).split(), profile.census(np.array([row]))
+    if any(title.split()[:1] == words[:1] and not title[:1].isdigit() for title in titles):
+        return bool(census.texts[0] or not profile.is_wide(row))
+    if not titles or profile.has_usual_labels(row):
+        return False
+    may_be_lone = not census.values[0] or all(map(str.isdigit, titles))
+    return bool(census.texts[0] > census.values[0] or (may_be_lone and not profile.is_wide(row)))
 
 
 def _is_heading_again(profile: Profile, above: list[int], own: set[str]) -> bool:
