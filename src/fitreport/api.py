@@ -7,18 +7,19 @@ from fitreport.spec import Spec
 
 if TYPE_CHECKING:
     from fitreport.output.report import Report
+    from fitreport.read.sources.parts import Data
     from fitreport.results import Analysis
 
 
-def analyze(data: pipeline.Source, **options: object) -> "Analysis":
-    """Fit and check a DataFrame or a file, without drawing. Keywords are the long options.
+def analyze(data: "Data", **options: object) -> "Analysis":
+    """Fit and check a frame, files or a URL, without drawing. Keywords are the long options.
 
     Raises InputError if the request or the data cannot be used.
     """
     return pipeline.analyse(data, Spec.of(options))
 
 
-def report(data: pipeline.Source, **options: object) -> "Report":
+def report(data: "Data", **options: object) -> "Report":
     """The whole report, to save or to show in a notebook. Keywords are the long options.
 
     Raises InputError if the request or the data cannot be used.

@@ -18,6 +18,10 @@ class InputError(ValueError):
     """The request or the data cannot be used. The message names the cause and the remedy."""
 
 
+class NoRows(InputError):
+    """A table that is whole but has no rows, which a stack of files can do without."""
+
+
 class NoPdf(InputError):
     """The PDF cannot be made, though the other files can."""
 

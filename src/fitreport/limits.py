@@ -11,6 +11,7 @@ MAX_LOGO_BYTES = 5_000_000
 LARGEST_VALUE = 1e60  # of a modelled column; its inverse is the smallest
 
 MAX_BYTES = 2_000_000_000  # of a file, and of what it unpacks to; Arrow counts text in 31 bits
+MAX_FILES = 10_000  # in a stack, whose bytes and cells count together
 MAX_COLUMNS = 20_000
 MAX_CELLS = 500_000_000  # rows times columns
 MAX_SHEET_CELLS = 50_000_000  # from A1 to a sheet's last cell, which are all held in memory

@@ -4,21 +4,18 @@ Imports are late so that the PDF process starts before anything slow is loaded h
 """
 
 import contextlib
-import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from fitreport.clock import fixed_time
 from fitreport.output.printer import Printer
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from fitreport.output.report import Report
+    from fitreport.read.sources.parts import Data
     from fitreport.results import Analysis
 
-Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 Progress = Callable[[str], None]
 
 
@@ -26,22 +23,22 @@ def _quietly(step: str) -> None:
     pass
 
 
-def analyse(source: Source, spec: Spec, progress: Progress = _quietly) -> "Analysis":
+def analyse(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Analysis":
     fixed_time()
     progress("Reading the table")
     from fitreport.read.load import load
 
-    table = load(source, spec)
+    table = load(data, spec)
     progress(f"Fitting and checking {len(table.lines):,} rows")
     from fitreport.results import Analysis
 
     return Analysis.of(table, spec)
 
 
-def make_report(source: Source, spec: Spec, progress: Progress = _quietly) -> "Report":
+def make_report(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Report":
     fixed_time()  # before the PDF process inherits the environment
     with Printer() if "pdf" in spec.format else contextlib.nullcontext() as printer:
-        analysis = analyse(source, spec, progress)
+        analysis = analyse(data, spec, progress)
         from fitreport.output.report import Report
 
         progress("Drawing and laying out the report")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fitreport.analysis.alternatives import Alternatives
 from fitreport.analysis.answer import Answer
@@ -48,6 +49,13 @@ def _estimate(estimate: Estimate) -> Json:
     }
 
 
+def _rows(data: Dataset, found: ArrayLike, prefix: str = "") -> Json:
+    """Each row's line and, in a stack, its file."""
+    places, lines = data.table.places, np.asarray(found, np.int64)
+    files = {f"{prefix}files": places.files_of(lines)} if places.files else {}
+    return {f"{prefix}rows": places.own_lines(lines).tolist(), **files}
+
+
 def response(findings: Findings, summary: Summary) -> Json:
     """The part that every response has."""
     return {
@@ -60,7 +68,7 @@ def response(findings: Findings, summary: Summary) -> Json:
                 "status": row.typed.status,
                 "handled": row.handled,
                 "message": row.message,
-                "rows": list(row.typed.lines or row.shown.lines),
+                **_rows(findings.data, row.typed.lines or row.shown.lines),
             }
             for row in findings.card
         },
@@ -129,7 +137,7 @@ def _answer(answer: Answer, summary: Summary) -> Json:
         "within": list(fitted.recipe.within),
         "standard_errors": fitted.inference.kind,
         "reasons": list(summary.reasons),
-        "without_rows": [] if odd is None else np.unique(data.lines[odd.rows]).tolist(),
+        **_rows(data, () if odd is None else np.unique(data.lines[odd.rows]), "without_"),
         "effects": [
             {
                 "column": found.column.name,
@@ -192,7 +200,7 @@ def _data(data: Dataset) -> Json:
         "rows_read": data.rows_read,
         "rows_used": data.rows_used,
         "left_out": [
-            {"reason": part.reason, "count": len(part.lines), "rows": part.lines.tolist()}
+            {"reason": part.reason, "count": len(part.lines), **_rows(data, part.lines)}
             for part in data.left_out
         ],
     }
@@ -248,7 +256,7 @@ def _model(main: Regression) -> Json:
         },
         "without_rows": odd.consequence
         and {
-            "rows": np.unique(main.data.lines[odd.rows]).tolist(),
+            **_rows(main.data, np.unique(main.data.lines[odd.rows])),
             "term": main.fitted.design.names[odd.consequence.coefficient],
             **_estimate(odd.consequence.without_rows),
         },

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from fitreport.errors import InputError, did_you_mean
-from fitreport.limits import MAX_DEGREE
+from fitreport.limits import MAX_DEGREE, MAX_REPORT_SECONDS
 
 FORMATS = ("html", "pdf", "json")
 FAMILIES = ("gaussian", "binomial", "poisson")
@@ -18,6 +18,15 @@ PAPERS = ("a4", "letter")
 
 _PAIRS = ("predict", "label", "reference")  # COL=something, or in Python and TOML a dict
 _IMPLIED_FAMILIES = {"exposure": "poisson", "trials": "binomial", "event": "poisson"}
+# In months and days. A bare m could be minutes or months.
+_SPANS = {
+    "min(ute)?s?": (0, 1 / 1440),
+    "h|hours?": (0, 1 / 24),
+    "d|days?": (0, 1),
+    "w|weeks?": (0, 7),
+    "mo|months?": (1, 0),
+    "y|years?": (12, 0),
+}
 
 ValueKind = Literal["text", "texts", "path", "integer", "number", "flag"]
 
@@ -53,6 +62,9 @@ class Spec:
     )
     by: tuple[str, ...] = _option("Model", "texts", "COL[,COL]", "Fit within these groups.")
     where: tuple[str, ...] = _option("Model", "texts", "EXPR", "Keep only these rows.")
+    last: str | None = _option(
+        "Model", "text", "SPAN", "Keep the rows within this span of the latest date, as in 90d."
+    )
     also: tuple[str, ...] = _option("Model", "texts", "EXPR", "A further response, in brief.")
     degree: int = _option("Model", "integer", "N", "Fit a polynomial in the first predictor.", 1)
     no_intercept: bool = _option("Model", "flag", "", "Fit through the origin.")
@@ -95,6 +107,14 @@ class Spec:
 
     categorical: tuple[str, ...] = _option("Reading", "texts", "COL", "Treat a column as groups.")
     missing: tuple[str, ...] = _option("Reading", "texts", "VALUE", "A value that means missing.")
+    codes: tuple[str, ...] = _option(
+        "Reading", "texts", "COL", "Use the numbers behind an SPSS or Stata column's labels."
+    )
+    table: str | None = _option("Reading", "text", "NAME", "The table or view of a database.")
+    query: str | None = _option("Reading", "text", "SQL", "A SELECT that gives the table.")
+    timeout: float = _option(
+        "Reading", "number", "SECONDS", "The time limit of a download or a query.", 120
+    )
     sheet: str | None = _option("Reading", "text", "NAME", "The sheet of a workbook.")
     encoding: str | None = _option("Reading", "text", "NAME", "The encoding of a text file.")
     delimiter: str | None = _option("Reading", "text", "C", "The character between cells.")
@@ -140,6 +160,11 @@ class Spec:
         """Each --line as (slope, intercept)."""
         return tuple(_slope_and_intercept(text) for text in self.line)
 
+    @property
+    def window(self) -> tuple[int, float] | None:
+        """--last as calendar months and days."""
+        return None if self.last is None else _months_and_days(self.last)
+
     def _choices(self, excluded: tuple[str, ...]) -> dict[str, Any]:
         """What shapes the report and is not a default, without what is private."""
         shown = replace(self, exclude=excluded)
@@ -148,12 +173,13 @@ class Spec:
             for key, option in OPTIONS.items()
             if option.group != "Output"
             and option.kind != "path"
+            and key not in ("query", "timeout")
             and getattr(shown, key) != getattr(Spec, key)
         }
 
-    def command(self, data: str, excluded: tuple[str, ...]) -> str:
-        """The command that repeats this analysis. Pass Table.excluded, which names no column."""
-        words = ["fitreport", data]
+    def command(self, given: tuple[str, ...], excluded: tuple[str, ...]) -> str:
+        """The command that repeats this analysis, from Table.given and Table.excluded."""
+        words = ["fitreport", *given]
         for key, value in self._choices(excluded).items():
             for item in value if isinstance(value, tuple) else (value,):
                 words += [flag(key)] if item is True else [flag(key), str(item)]
@@ -241,6 +267,17 @@ def _slope_and_intercept(text: str) -> tuple[float, float]:
     return slope, intercept
 
 
+def _months_and_days(text: str) -> tuple[int, float]:
+    match = re.fullmatch(r"(\d{1,6}) *([a-z]+)", text.strip().lower())
+    for words, (months, days) in _SPANS.items():
+        if match and int(match[1]) and re.fullmatch(words, match[2]):
+            return int(match[1]) * months, int(match[1]) * days
+    raise InputError(
+        "--last takes a whole number and a unit, as in 90min, 36h, 90d, 12w, 6mo or 2y, "
+        f"not '{text}'."
+    )
+
+
 def _validate(spec: Spec) -> None:
     if not 0.5 <= spec.confidence < 1:
         raise InputError(
@@ -269,6 +306,12 @@ def _validate(spec: Spec) -> None:
                 raise InputError(f"--{key} takes {OPTIONS[key].metavar}, not '{text}'.")
     for text in spec.line:
         _slope_and_intercept(text)
+    if spec.last is not None:
+        _months_and_days(spec.last)
+    if not 0 < spec.timeout <= MAX_REPORT_SECONDS:
+        raise InputError(
+            f"--timeout takes up to {MAX_REPORT_SECONDS:,} seconds, not {spec.timeout:g}."
+        )
     _refuse_contradictions(spec)
     if spec.name is not None and not is_file_name(spec.name):
         raise InputError(
@@ -277,6 +320,8 @@ def _validate(spec: Spec) -> None:
 
 
 def _refuse_contradictions(spec: Spec) -> None:
+    if spec.table is not None and spec.query is not None:
+        raise InputError("--table and --query both choose the rows. Keep one of them.")
     given = [key for key in _IMPLIED_FAMILIES if getattr(spec, key) is not None]
     if len(given) > 1:
         raise InputError(

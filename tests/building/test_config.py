@@ -24,8 +24,8 @@ from fitreport.cli import main
         ([{"eml": "m.eml", "each": "region"}], "names one file"),
         ([{"templates": "out"}], "replace the templates"),
         ([{"data": "-"}], "'data' must name a file"),
-        ([{"data": ["a.csv"]}], "'data' must name a file"),
-        ([{"data": "a\0.csv"}], "takes a path"),
+        ([{"data": ["a.csv", 3]}], "'data' must name a file"),
+        ([{"data": "a\0.csv"}], "must be a path"),
         ([{"each": ["a", "b"]}], "one column"),
         ([{"email": ["team"]}], "'email' takes an email address"),
         ([{"notify": 3}], "'notify' takes an email address"),
@@ -79,5 +79,6 @@ def test_paths_start_from_the_file_and_a_report_overrides_the_defaults(project):
     project.configure({"x": ["z"], "logo": "art/logo.png"})
     project.toml.write_bytes(b"\xef\xbb\xbf" + project.toml.read_bytes())
     (plan,) = read_config(project.toml).plans
-    assert (plan.data, plan.output, plan.spec.x) == (project.folder / "d.csv", project.out, ("z",))
+    assert plan.data.paths == [project.folder / "d.csv"]
+    assert (plan.output, plan.spec.x) == (project.out, ("z",))
     assert plan.spec.logo == str(project.folder / "art" / "logo.png")

@@ -192,7 +192,7 @@ def test_a_file_of_many_blocks_keeps_its_line_numbers(read):
         (b"\n \n", {}, "empty"),
         (b",,\n,,\n", {}, "empty"),
         (b"a,b\n", {}, "no rows"),
-        (b'[{"a": 1}]', {}, "JSON"),
+        (b"[[1], 2]", {}, "JSON"),
         (b"<!DOCTYPE html><table>", {}, "web page"),
         (bytes(range(256)) * 4, {}, "not text"),
         (b'a,b\nx,1\n"y,2\nz,3\nw,4\n', {}, "quote on line 3"),
@@ -219,8 +219,6 @@ def test_paths_that_are_not_files(tmp_path):
     (tmp_path / "sales.csv").write_bytes(CSV)
     with pytest.raises(InputError, match=r"no such file.*Did you mean .*sales\.csv"):
         load(tmp_path / "sale.csv", Spec())
-    with pytest.raises(InputError, match="folder"):
-        load(tmp_path, Spec())
 
 
 def test_a_plain_file_needs_no_slow_import():

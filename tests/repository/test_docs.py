@@ -83,6 +83,7 @@ def test_the_build_file_in_the_docs_builds(sales, tmp_path):
         "sales-North",
         "sales-South",
         "one",
+        "stores",
     }
 
 

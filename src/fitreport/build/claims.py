@@ -14,7 +14,7 @@ class Claims:
     """The names and paths that are taken so far."""
 
     def __init__(self, config: Config, readers: Iterable[Plan]) -> None:
-        read = [Path(path) for plan in readers for path in (plan.data, plan.spec.logo) if path]
+        read = [Path(p) for plan in readers for p in (*plan.data.paths, plan.spec.logo) if p]
         self._inputs = Inputs([config.path, *read])
         self._names: set[str] = set()
         self._paths = {_folded(config.home / INDEX): "the index"}

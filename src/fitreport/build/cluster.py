@@ -31,9 +31,11 @@ _workers_lock = threading.Lock()
 class ClusterRunner:
     """Connects only when there is work."""
 
+    is_local = False
+
     def __init__(self, address: str, connect_seconds: float = _CONNECT_SECONDS) -> None:
         if importlib.util.find_spec("distributed") is None:
-            raise InputError("--scheduler needs Dask. Install it: pip install 'fitreport[dask]'")
+            raise InputError('--scheduler needs Dask. Install it: pip install "dask[distributed]"')
         self._address, self._connect_seconds = address, connect_seconds
         self._build = secrets.token_hex(8)
         self._client: Any = None

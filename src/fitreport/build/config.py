@@ -12,12 +12,12 @@ from fitreport.build.plan import Config, Plan
 from fitreport.errors import InputError, did_you_mean
 from fitreport.output.files import default_name
 from fitreport.output.mail.addresses import recipients
+from fitreport.read.sources.locations import Locations
 from fitreport.spec import OPTIONS, Spec
 
-_BUILD_KEYS = ("data", "each", "email_when", "notify", "max_age")
+_BUILD_KEYS = ("data", "stack", "each", "email_when", "notify", "max_age")
 _KEYS = (*OPTIONS, *_BUILD_KEYS)
 _TABLES = ("defaults", "report")
-_WILDCARD = re.compile(r"[*?\[]")
 _AGE = re.compile(r"(\d+(?:\.\d+)?) *([a-z]*)")
 _SECONDS = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400, "week": 604_800}
 
@@ -120,7 +120,7 @@ def _path(key: str, text: str, base: Path) -> Path:
 
 def _plan(keys: Keys, base: Path) -> Plan:
     spec, each, when = _spec(keys, base), keys.get("each"), keys.get("email_when", "always")
-    data, pattern = _data(keys.get("data"), base)
+    data, pattern = _data(keys.get("data"), keys.get("stack"), base)
     if each is not None and not (each and isinstance(each, str)):
         raise InputError(f"'each' takes the name of one column, not {each!r}.")
     if when not in ("always", "changed"):
@@ -131,7 +131,7 @@ def _plan(keys: Keys, base: Path) -> Plan:
     plan = Plan(
         "",
         data,
-        spec if pattern or spec.name else replace(spec, name=default_name(data.name)),
+        spec if pattern or spec.name else replace(spec, name=default_name(data.name(spec.table))),
         pattern,
         each,
         email=recipients(spec.email, "'email'"),
@@ -142,15 +142,21 @@ def _plan(keys: Keys, base: Path) -> Plan:
     return replace(plan, origin=plan.name)
 
 
-def _data(text: object, base: Path) -> tuple[Path, str]:
-    """A file and no pattern; or a folder and the pattern to match under it."""
-    if not isinstance(text, str) or text in ("", "-"):
-        raise InputError("'data' must name a file or a glob, as in data = \"sales.csv\".")
-    path, parts = _path("data", text, base), Path(text).parts
-    wild = [place for place, part in enumerate(parts) if _WILDCARD.search(part)]
-    if not wild or os.path.lexists(path):
-        return path, ""
-    return _path("data", str(Path(*parts[: wild[0]])), base), "/".join(parts[wild[0] :])
+def _data(given: object, stack: object, base: Path) -> tuple[Locations, str]:
+    """With the glob as it may be shown, if each of its files is to have a report."""
+    texts: list[Any] = given if isinstance(given, list) else [given]
+    if not texts or not all(isinstance(text, str) and text not in ("", "-") for text in texts):
+        raise InputError(
+            "'data' must name a file, a glob, a folder or a URL, as in data = \"sales.csv\"."
+        )
+    if not isinstance(stack, bool | None):
+        raise InputError(f"'stack' takes true or false, not {stack!r}.")
+    data = Locations.of(texts, base)
+    if len(texts) == 1 and data.all[0].pattern and not stack:
+        return data, data.all[0].shown
+    if stack is False and data.is_stacked:
+        raise InputError("A list or a folder is stacked. For a report on each file, give a glob.")
+    return data, ""
 
 
 def _seconds(age: object) -> float:

@@ -25,6 +25,16 @@ _KINDS = {
     "still being written": "The data file {file} is still being written",
     "^No file matches": "No data file matches its pattern",
     "^There is no such file": "The data file {file} is not there",
+    "^The PDF": "The PDF cannot be made",
+    "^The environment variable": "The variable that names its data is not set",
+    "timed out: ": "The source {file} took longer than its time limit",
+    "^The query was refused": "Its query does more than read, and was refused",
+    "cut off|cut short": "The data {file} is damaged or was cut off",
+    "^The download of": "The download of {file} failed",
+    "^The database .* cannot be reached": "The database of {file} cannot be reached",
+    "^The database |has no table|several tables": "The table or query of {file} cannot be read",
+    "pip install": "A package that it needs is not installed",
+    "does not fit (the other|')": "A file does not fit the others that it is stacked with",
     "^There is no column": "The table has no column {named}",
     "may be one value": "Two values of the column for 'each' may be one",
     "'each'": "The table cannot be split by the column for 'each'",
@@ -36,7 +46,6 @@ _KINDS = {
     "is empty|no rows of data": "The data file {file} is empty",
     "^Cannot read|damaged|cannot be opened|not a table": "The data file {file} cannot be read",
     "template|^The logo": "A template or the logo cannot be used",
-    "^The PDF": "The PDF cannot be made",
 }
 _OTHERWISE = "The data or the options cannot be used{columns}"
 # Quoted text is a value, and is matched only to be passed over.
@@ -51,7 +60,7 @@ def told(failure: Failure, plan: Plan | None = None) -> str:
     subject = failure.message.partition(". ")[0]
     names = [f"'{name}'" for name in _typed_columns(plan) if f"'{name}'" in subject] if plan else []
     sentence = kind.format(
-        file=f"'{plan.data.name}'" if plan else "",
+        file=f"'{plan.data_name}'" if plan else "",
         named=" or ".join(names) or "of a name that its options give",
         columns=f": {', '.join(names)}" * bool(names),
     )

@@ -1,35 +1,25 @@
 """One [[report]] as many: a report for each file of a glob, or for each level of a column."""
 
 import contextlib
-import glob
 import hashlib
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 from fitreport.build.plan import Plan
-from fitreport.errors import InputError
 from fitreport.output.files import default_name, safe_name
-from fitreport.spec import FORMATS
+from fitreport.read.sources.locations import Location, Locations
 
-_OUTPUT_SUFFIXES = {f".{kind}" for kind in (*FORMATS, "png", "eml")}
-_OFFICE_LOCK = "~$"  # what Excel leaves beside an open workbook
 _LONGEST_PART = 80
 
 
 def per_file(plan: Plan) -> list[Plan]:
-    matches = sorted(map(Path, glob.glob(plan.pattern, root_dir=plan.data, recursive=True)))  # noqa: PTH207
-    plans = []
-    for match in matches:
-        table = match.suffix not in _OUTPUT_SUFFIXES and not match.name.startswith(_OFFICE_LOCK)
-        if table and not (plan.data / match).is_dir():
-            part = "-".join([*map(safe_name, match.parts[:-1]), default_name(match.name)])
-            name = "-".join(filter(None, [plan.spec.name, part]))
-            title = plan.spec.title and f"{plan.spec.title}: {part}"
-            spec = replace(plan.spec, name=name, title=title)
-            plans.append(replace(plan, data=plan.data / match, pattern="", spec=spec))
-    if not plans:
-        raise InputError(f"No file matches '{plan.data / plan.pattern}'. Check 'data'.")
+    plans, (folder,) = [], plan.data.paths
+    for path in plan.data.all[0].files()[0]:
+        steps = path.relative_to(folder).parts
+        part = "-".join([*map(safe_name, steps[:-1]), default_name(path.name)])
+        name = "-".join(filter(None, [plan.spec.name, part]))
+        spec = replace(plan.spec, name=name, title=plan.spec.title and f"{plan.spec.title}: {part}")
+        plans.append(replace(plan, data=Locations((Location(path=path),)), pattern="", spec=spec))
     return plans
 
 

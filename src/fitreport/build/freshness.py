@@ -1,6 +1,5 @@
 """Whether a report must be made again, judged by the content of all that goes into it."""
 
-import contextlib
 import os
 import time
 from functools import cache
@@ -13,7 +12,7 @@ from fitreport.resources import TEMPLATES
 from fitreport.spec import OPTIONS
 from fitreport.version import __version__
 
-_NOT_IN_A_REPORT = ("email", "fail_on_warning")
+_NOT_IN_A_REPORT = ("email", "fail_on_warning", "timeout")
 
 
 class Freshness:
@@ -33,23 +32,14 @@ class Freshness:
             for key, option in OPTIONS.items()
             if option.kind != "path" and key not in _NOT_IN_A_REPORT
         }
-        source = plan.data.name, plan.each, plan.level
+        source = [location.shown for location in plan.data.all], plan.each, plan.level
         looks = self.templates(spec.templates), spec.logo and self.sha256(Path(spec.logo))
         mail = bool(plan.email), plan.eml and (relative(plan.eml, self._home), spec.email)
         return digest([options, source, looks, mail, relative(plan.output, self._home)])
 
-    def data_changed(self, plan: Plan, record: Record | None) -> float:
-        """A file's own date counts only at first sight: an export may rewrite the same rows."""
-        now = time.time()
-        if record is not None:
-            return record.data_changed if record.data_sha256 == self.sha256(plan.data) else now
-        with contextlib.suppress(OSError):
-            return min(plan.data.stat().st_mtime, now)
-        return now
-
-    def is_current(self, plan: Plan, record: Record) -> bool:
+    def is_current(self, plan: Plan, record: Record, data_sha256: str) -> bool:
         return (
-            record.data_sha256 == self.sha256(plan.data)
+            record.data_sha256 == data_sha256
             and record.recipe == self.recipe(plan)
             and record.stale == is_stale(plan, record.data_changed)
             and all(file_sha256(self._home / path) == sha for path, sha in record.files.items())
@@ -71,6 +61,14 @@ class Freshness:
             for path in (Path(parent, name) for name in names if not name.startswith(".")):
                 found[relative(path, folder)] = self.sha256(path)
         return found
+
+
+def changed_at(record: Record | None, data_sha256: str, modified: float | None) -> float:
+    """A file's own date counts only at first sight: an export may rewrite the same rows."""
+    now = time.time()
+    if record is not None:
+        return record.data_changed if record.data_sha256 == data_sha256 else now
+    return now if modified is None else min(modified, now)
 
 
 def is_stale(plan: Plan, data_changed: float) -> bool:

@@ -13,9 +13,10 @@ from fitreport.build.plan import Plan
 from fitreport.build.post import owed
 from fitreport.build.state import Record, Snapshot, letter_path
 from fitreport.clock import report_time
-from fitreport.errors import InputError
 from fitreport.output.mail.addresses import Address
 from fitreport.output.mail.message import draft
+from fitreport.read.sources.locations import Locations
+from fitreport.read.sources.parts import Source
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _MOST_UNMAILED_NOTES = 12
 
 # The levels of one file follow each other, so a worker keeps the table that it read last.
-_last_split: dict[tuple[Path, str, str | None, Spec], "Split"] = {}
+_last_split: dict[tuple[Locations, str, str | None, Spec], "Split"] = {}
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,11 @@ class Product:
 @dataclass(frozen=True)
 class FindLevels:
     plan: Plan
+    data: Source
     data_sha256: str
 
     def __call__(self) -> list[str]:
-        return list(_split(self.plan, self.data_sha256).levels)
+        return list(_split(self.plan, self.data, self.data_sha256).levels)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class MakeReport:
     owner: str
     source: str
     recipe: str
+    data: Source
     data_sha256: str
     data_changed: float
     stale: bool
@@ -119,8 +122,8 @@ class MakeReport:
         plan = self.plan
         if plan.level is None:
             _last_split.clear()
-            return Analysis.of(load(_data(plan), plan.spec), plan.spec)
-        return _split(plan, self.data_sha256).analysis(plan.level, plan.spec)
+            return Analysis.of(load(self.data, plan.spec), plan.spec)
+        return _split(plan, self.data, self.data_sha256).analysis(plan.level, plan.spec)
 
     def _changes(self, results: Snapshot, naming: "Naming") -> "Changes | None":
         from fitreport.build.changes import changes_since, with_staleness
@@ -135,17 +138,11 @@ class MakeReport:
         return changes
 
 
-def _split(plan: Plan, sha256: str) -> "Split":
+def _split(plan: Plan, data: Source, sha256: str) -> "Split":
     from fitreport.build.split import Split
 
-    key = _data(plan), sha256, plan.each, replace(plan.spec, name=None, title=None)
+    key = plan.data, sha256, plan.each, replace(plan.spec, name=None, title=None)
     if key not in _last_split:
         _last_split.clear()
-        _last_split[key] = Split(plan)
+        _last_split[key] = Split(plan, data)
     return _last_split[key]
-
-
-def _data(plan: Plan) -> Path:
-    if plan.data.exists() and not (plan.data.is_file() or plan.data.is_dir()):
-        raise InputError(f"'{plan.data}' is a pipe or a device. Save the data as a file.")
-    return plan.data

@@ -10,8 +10,11 @@ from fitreport.build.freshness import relative
 from fitreport.build.plan import Config, Plan
 from fitreport.build.state import Record, digest, mark
 from fitreport.errors import InputError
+from fitreport.read.sources.locations import Location
+from fitreport.read.sources.urls import without_credentials
 
-_SELECTION = ("sheet", "where", "exclude")  # the options that choose from a source
+# The options that choose from a source.
+_SELECTION = ("sheet", "table", "query", "where", "last", "exclude")
 
 
 class Ownership:
@@ -21,14 +24,21 @@ class Ownership:
 
     def source(self, plan: Plan) -> str:
         """A digest of where its rows come from. It survives moving the project's folder."""
-        from_project = plan.data.is_relative_to(self._config.path.parent)
+        places = list(map(self._place, plan.data.all))
         parts = {
-            "data": relative(plan.data, self._config.home) if from_project else str(plan.data),
+            "data": places if places[1:] else places[0],
             "each": plan.each,
             "level": plan.level,
             **{key: getattr(plan.spec, key) for key in _SELECTION},
         }
         return digest({key: part for key, part in parts.items() if part})
+
+    def _place(self, location: Location) -> str:
+        if location.path is None:
+            return without_credentials(location.url)
+        path = location.path / location.pattern
+        from_project = path.is_relative_to(self._config.path.parent)
+        return relative(path, self._config.home) if from_project else str(path)
 
     def require_free(self, plan: Plan) -> None:
         """Another TOML file keeps a name for as long as it and the report's files are there."""
@@ -43,14 +53,19 @@ class Ownership:
                 "that report's files."
             )
 
-    def claim(self, plan: Plan) -> Record | None:
+    def claim(self, plan: Plan, recipe: str, data_sha256: str) -> Record | None:
         """The report's last good build, if that was made from the same source and selection."""
         reports, source = self._folder.state.reports, self.source(plan)
         record = reports.get(plan.name)
         if record is None or not record.source:
             record = self._from_first_release(plan)
         elif record.source != source:
-            record = None
+            if record.recipe != recipe or plan.data.paths:
+                return None
+            if not any(location.url for location in plan.data.all):
+                return record  # its variable is not set, so there is no other source yet
+            if record.data_sha256 != data_sha256:  # the same rows under a new token are no other's
+                return None
         if record is not None:
             record = reports[plan.name] = replace(record, source=source, owner=self.owner)
         return record
@@ -68,6 +83,6 @@ class Ownership:
             return None
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             results = self._folder.home / self._folder.published(name, record)["json"]
-            if json.loads(results.read_bytes())["data"]["name"] != plan.data.name:
+            if json.loads(results.read_bytes())["data"]["name"] != plan.data_name:
                 return None
         return record

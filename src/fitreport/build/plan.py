@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fitreport.output.files import figure_folder
 from fitreport.output.mail.addresses import Address
+from fitreport.read.sources.locations import Locations
 from fitreport.spec import Spec
 
 INDEX = "index.html"
@@ -15,9 +16,9 @@ class Plan:
     """One report; or, until `pattern` and `each` are expanded, a family of them."""
 
     origin: str  # the name of its [[report]]
-    data: Path
+    data: Locations
     spec: Spec  # with absolute paths
-    pattern: str = ""  # a glob, under `data`
+    pattern: str = ""  # as it may be shown, where `data` is a glob with a report for each file
     each: str | None = None
     level: str | None = None  # of `each`
     first_name: str | None = None  # a level's in release 0.1.0; empty if it shared a report there
@@ -37,6 +38,10 @@ class Plan:
         if self.pattern:
             name = f"{name}-{self.pattern}" if name else self.pattern
         return f"{name}-{{{self.each}}}" if self.each and self.level is None else name
+
+    @property
+    def data_name(self) -> str:
+        return self.data.name(self.spec.table)
 
     @property
     def output(self) -> Path:

@@ -3,24 +3,23 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
-from fitreport.build import families, settling
+from fitreport.build import families
 from fitreport.build.claims import Claims
 from fitreport.build.disclosure import told
 from fitreport.build.folder import Folder, held
-from fitreport.build.freshness import Freshness, is_stale
+from fitreport.build.freshness import Freshness, changed_at, is_stale
 from fitreport.build.index import write_index
 from fitreport.build.jobs import FindLevels, MakeReport, Product
 from fitreport.build.outcome import Failure, Outcome, Watcher, overall
 from fitreport.build.ownership import Ownership
 from fitreport.build.plan import Config, Plan
 from fitreport.build.post import Post, Problem
-from fitreport.build.state import digest
+from fitreport.build.sources import Found, Sources
+from fitreport.build.state import Record, digest
 from fitreport.build.workers import Runner
 from fitreport.clock import fixed_time
 from fitreport.errors import Exit, InputError
-from fitreport.output.files import file_sha256
 from fitreport.output.mail.addresses import Address
 from fitreport.output.mail.settings import sender
 
@@ -41,7 +40,7 @@ def build(config: Config, runner: Runner, watcher: Watcher, force: bool = False)
             problems = _to_all_watchers(config, [_failed("all reports", Failure.of(error))])
             post.notify(config.path.name, problems, [])
             raise
-        return _Build(config, folder, runner, watcher, post, force).run()
+        return _Build(config, folder, runner, Sources(runner, stack), watcher, post, force).run()
 
 
 class _Build:
@@ -50,6 +49,7 @@ class _Build:
         config: Config,
         folder: Folder,
         runner: Runner,
+        sources: Sources,
         watcher: Watcher,
         post: Post,
         force: bool,
@@ -58,14 +58,15 @@ class _Build:
         self.watcher, self.post, self.force = watcher, post, force
         self.freshness = Freshness(config)
         self.ownership = Ownership(config, folder)
-        self.stamps: dict[Path, settling.Stamp] = {}  # of the data, from before it is read
+        self.sources = sources
         self.outcomes: list[Outcome] = []
         self.troubles: list[str] = []  # of the build as a whole
 
     def run(self) -> Summary:
         self.folder.remove_drafts(self.config.plans)
         plans = self._per_file()
-        self._wait_for_data(plans)
+        built = {record.data_sha256 for record in self.folder.state.reports.values()}
+        self.sources.gather(plans, built, self.watcher.tell)
         self._make(self._claimed(self._per_level(plans)))
         order = {plan.origin: place for place, plan in enumerate(self.config.plans)}
         self.outcomes.sort(key=lambda outcome: (order[outcome.plan.origin], outcome.plan.name))
@@ -95,34 +96,23 @@ class _Build:
                 plans += families.per_file(plan) if plan.pattern else [plan]
         return plans
 
-    def _wait_for_data(self, plans: list[Plan]) -> None:
-        """Data that has been built before is whole, so an idle build waits for nothing."""
-        paths = {plan.data for plan in plans}
-        built = {record.data_sha256 for record in self.folder.state.reports.values()}
-        new = [path for path in filter(settling.is_recent, paths) if file_sha256(path) not in built]
-        busy = settling.wait_for(new, self.watcher.tell)
-        self.stamps = {path: settling.stamp(path) for path in paths if path not in busy}
-
-    def _require_settled(self, plan: Plan) -> None:
-        """Asked after the work, since a writer may only have paused."""
-        if plan.data not in self.stamps or self.stamps[plan.data] != settling.stamp(plan.data):
-            raise settling.unsettled(plan.data)
-
     def _per_level(self, plans: list[Plan]) -> list[Plan]:
         """Finding a column's levels takes a worker, so they are kept while the inputs stay."""
         known, levels = self.folder.state.levels, {}
         jobs = []
         for plan in (plan for plan in plans if plan.is_family):
-            sha256 = self.freshness.sha256(plan.data)
-            inputs = digest([sha256, self.freshness.recipe(plan)])
+            if isinstance(data := self.sources[plan], Failure):
+                self._end(plan, data)
+                continue
+            inputs = digest([data.sha256, self.freshness.recipe(plan)])
             if inputs in known and not self.force:
                 levels[inputs] = known[inputs]
-            jobs.append((inputs, FindLevels(plan, sha256)))
+            jobs.append((inputs, FindLevels(plan, data.source, data.sha256)))
         unknown = [(inputs, job) for inputs, job in jobs if inputs not in levels]
         for place, found in self.runner.run([job for _, job in unknown]):
             inputs, job = unknown[place]
             with self._for(job.plan):
-                self._require_settled(job.plan)
+                self.sources.require_settled(job.plan)
                 if isinstance(found, Failure):
                     self._end(job.plan, found)
                 else:
@@ -145,26 +135,30 @@ class _Build:
                 kept.append(plan)
             except InputError as error:
                 # The record under that name, if there is one, is the other report's.
-                self.outcomes.append(Outcome(plan, None, Failure(f"{plan.data.name}: {error}")))
+                self.outcomes.append(Outcome(plan, None, Failure(f"{plan.data_name}: {error}")))
                 self.watcher.finished(self.outcomes[-1])
         return kept
 
     def _make(self, plans: list[Plan]) -> None:
         jobs = []
         for plan in plans:
-            record = self.ownership.claim(plan)
-            if record and not self.force and self.freshness.is_current(plan, record):
+            if isinstance(data := self.sources[plan], Failure):
+                self._end(plan, data)
+                continue
+            record = self._record(plan)
+            if record and not self.force and self.freshness.is_current(plan, record, data.sha256):
                 self._end(plan)
                 continue
             with self._for(plan):
-                data_changed = self.freshness.data_changed(plan, record)
+                data_changed = changed_at(record, data.sha256, data.modified)
                 job = MakeReport(
                     plan,
                     self.config.home,
                     self.ownership.owner,
                     self.ownership.source(plan),
                     self.freshness.recipe(plan),
-                    self.freshness.sha256(plan.data),
+                    data.source,
+                    data.sha256,
                     data_changed,
                     is_stale(plan, data_changed),
                     record,
@@ -177,7 +171,7 @@ class _Build:
 
     def _publish(self, plan: Plan, product: Product | Failure) -> None:
         with self._for(plan):
-            self._require_settled(plan)
+            self.sources.require_settled(plan)
             if isinstance(product, Failure):
                 self._end(plan, product)
                 return
@@ -186,8 +180,12 @@ class _Build:
             self._end(plan, built=True)
 
     def _end(self, plan: Plan, failure: Failure | None = None, built: bool = False) -> None:
-        self.outcomes.append(Outcome(plan, self.ownership.claim(plan), failure, built))
+        self.outcomes.append(Outcome(plan, self._record(plan), failure, built))
         self.watcher.finished(self.outcomes[-1])
+
+    def _record(self, plan: Plan) -> Record | None:
+        sha256 = data.sha256 if isinstance(data := self.sources.get(plan), Found) else ""
+        return self.ownership.claim(plan, self.freshness.recipe(plan), sha256)
 
     def _has_its_letter(self, outcome: Outcome) -> bool:
         """A failed report's letter may show what its present options keep from its readers."""

@@ -13,8 +13,11 @@ from fitreport.limits import MAX_GROUP_LEVELS
 from fitreport.read.categories import as_category
 from fitreport.read.load import load_with_spellings
 from fitreport.read.names import find_column, typed_name
+from fitreport.read.sources.parts import Source
+from fitreport.read.sources.urls import HIDDEN
 from fitreport.read.table import Table
 from fitreport.read.values.labels import are_one_label
+from fitreport.read.wording import quoted
 from fitreport.results import Analysis
 from fitreport.spec import Spec
 
@@ -23,11 +26,13 @@ _OVERFLOWING = re.compile(r"\d+[eE]\d+")  # 12E345 is an identifier, though too 
 
 
 class Split:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, data: Source) -> None:
         spec, each = plan.spec, plan.each or ""
-        table, written, lines = load_with_spellings(plan.data, spec, each)
+        table, written, lines = load_with_spellings(data, spec, each)
         # Here, since a condition may name a value that one level's rows do not have.
-        self._kept = next(prepare(table, spec)).table if spec.where or written is None else table
+        # Each level has a --last of its own, as in the command that its report prints.
+        selects = spec.where or written is None
+        self._kept = next(prepare(table, replace(spec, last=None))).table if selects else table
         self._column = find_column(self._kept, each)
         if written is None:  # an expression defines it
             written, lines = as_category(self._column), self._kept.lines
@@ -81,12 +86,21 @@ class Split:
         # A line whose cells have shifted is nobody's for sure, so every report owns up to it.
         others = self._lines[self._written.values != code]
         left_out = (replace(p, lines=p.lines[~np.isin(p.lines, others)]) for p in kept.left_out)
+        places = kept.places.naming_only(kept.lines[rows])
+        foreign = {quoted(name) for name in set(kept.places.files) - set(places.files)}
+        notes, cautions = (
+            tuple(text for text in texts if not any(name in text for name in foreign))
+            for texts in (kept.notes, kept.cautions)
+        )
         return replace(
             kept,
             columns=tuple(columns),
             lines=kept.lines[rows],
             left_out=tuple(part for part in left_out if len(part.lines)),
-            notes=(f"Only the rows where {self._column.name} is {level} were read.", *kept.notes),
+            notes=(f"Only the rows where {self._column.name} is {level} were read.", *notes),
+            cautions=cautions,
+            places=places,
+            given=tuple(HIDDEN if quoted(word) in foreign else word for word in kept.given),
         )
 
     def _repeating(self, level: str, line: int, spec: Spec) -> Spec:

@@ -28,6 +28,8 @@ _MOST_BY_DEFAULT = 8  # each holds about 200 MB
 
 
 class Runner(Protocol):
+    is_local: bool  # whether its jobs see this machine's temporary folder
+
     def run(self, jobs: Sequence[Callable[[], Result]]) -> Iterator[tuple[int, Result | Failure]]:
         """Each job's position and result, as they finish."""
 
@@ -97,6 +99,8 @@ class Workers:
 
 
 class LocalRunner:
+    is_local = True
+
     def __init__(self, processes: int | None = None) -> None:
         self._workers = Workers({})
         self._threads = ThreadPoolExecutor(processes or min(_usable_cores(), _MOST_BY_DEFAULT))

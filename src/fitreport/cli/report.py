@@ -28,6 +28,8 @@ Examples:
   fitreport sales.csv -y profit -x ads -x region --by season -o out
   fitreport sales.xlsx -y 'log(profit)' -x ads --where "region == 'North'"
   fitreport sales.csv -y profit -x ads --predict 'ads=10,20' --email team@example.com
+  fitreport 'exports/*.csv' -y profit -x ads --last 90d
+  fitreport env:SALES_DB --query 'SELECT * FROM orders' -y profit -x ads
   fitreport build reports.toml
 
 \b
@@ -44,13 +46,16 @@ Exit status:
     context_settings=SETTINGS,
     no_args_is_help=True,
 )
-@click.argument("data")
+@click.argument("data", nargs=-1, required=True)
 @click.version_option(__version__, message="fitreport %(version)s")
-def command(data: str, **options: Any) -> Exit:
+def command(data: tuple[str, ...], **options: Any) -> Exit:
     """Turn a table into a regression report, as HTML, PDF and JSON.
 
-    DATA is a delimited text file (also .gz or .zip), a workbook, a Parquet file, or - for standard
-    input. An EXPR is a column's name, or arithmetic and comparisons over columns, such as
+    DATA is a file: delimited text, a workbook, Parquet, JSON, SPSS, Stata, SAS or SQLite. It can
+    also be several files, a quoted glob or a folder, which are stacked; a web or database URL;
+    env:NAME for a variable that holds one of these; or - for standard input.
+
+    An EXPR is a column's name, or arithmetic and comparisons over columns, such as
     'rate = tip / total_bill'. Without -y and -x, fitreport chooses them and says so.
     """
     return _run(data, spec_from(options))
@@ -60,10 +65,10 @@ def command(data: str, **options: Any) -> Exit:
 def demo(**options: Any) -> Exit:
     """Make a report from the bundled restaurant tips (Bryant and Smith, 1995)."""
     options |= {"y": options["y"] or "tip", "x": options["x"] or ("total_bill",)}
-    return _run(str(SAMPLE), spec_from(options))
+    return _run((str(SAMPLE),), spec_from(options))
 
 
-def _run(data: str, spec: Spec) -> Exit:
+def _run(data: tuple[str, ...], spec: Spec) -> Exit:
     _check_mail_options(data, spec)
     with spinner() as progress:
         report = pipeline.make_report(data, spec, progress)
@@ -87,13 +92,13 @@ def _run(data: str, spec: Spec) -> Exit:
     return Exit.WARNED if spec.fail_on_warning and analysis.warnings else Exit.DONE
 
 
-def _check_mail_options(data: str, spec: Spec) -> None:
+def _check_mail_options(data: tuple[str, ...], spec: Spec) -> None:
     """Before the work, which may be long."""
     if recipients(spec.email):
         Server.from_environment()
     if spec.eml is not None:
         sender()
-        Inputs(Path(path) for path in (data, spec.logo) if path).protect_from([Path(spec.eml)])
+        Inputs(Path(path) for path in (*data, spec.logo) if path).protect_from([Path(spec.eml)])
 
 
 def _mailed(report: "Report") -> bool:

@@ -15,6 +15,7 @@ from fitreport.columns.products import TypedTerm, stored_products, typed_product
 from fitreport.columns.sampling import Sampling, repeated, require_groups, require_sound_amounts
 from fitreport.columns.selection import complete_rows, subset
 from fitreport.columns.variable import Variable, as_groups, kept_apart, with_plain_names
+from fitreport.columns.window import latest
 from fitreport.errors import InputError
 from fitreport.limits import MAX_GROUP_LEVELS
 from fitreport.read.names import find_column
@@ -52,7 +53,7 @@ def prepare(table: Table, spec: Spec, named: set[str] | None = None) -> Iterator
         if term.name != text.strip() and _is_used(term.name, spec)
     ]
     table, names = _with_derived(table, [*asked, *reused], spec)
-    table = subset(table, spec)
+    table = latest(subset(table, spec), spec)
 
     def column(text: str) -> Column:
         return find_column(table, names.get(text, text))
@@ -172,7 +173,7 @@ def _dataset(
         raise InputError(
             f"'{response.name}' is both the response and a predictor. Change -x or -y."
         )
-    require_sound_amounts(sampling, response, table.lines)
+    require_sound_amounts(sampling, response, table.places.of_rows(table.lines))
     time = None if spec.time is None else find_column(table, spec.time)
     shown = [response, *predictors, *sum(groupings, ()), *filter(None, [time])]
     rows, incomplete = complete_rows(
@@ -232,7 +233,7 @@ def _dataset(
         lines=lines,
         rows_used=used,
         left_out=(*table.left_out, *incomplete),
-        response=requirements.as_response(y, spec, drawn, lines),
+        response=requirements.as_response(y, spec, drawn, table.places.of_rows(lines)),
         predictors=xs,
         terms=request.terms,
         sampling=drawn,
@@ -249,7 +250,8 @@ def _dataset(
 
 def _labels(table: Table, spec: Spec) -> dict[str, str]:
     pairs = (text.split("=", 1) for text in spec.label)
-    return {find_column(table, name.strip()).name: label.strip() for name, label in pairs}
+    captions = {c.name: c.caption for c in table.columns if c.caption and not c.sources}
+    return captions | {find_column(table, name.strip()).name: text.strip() for name, text in pairs}
 
 
 def _only_clock(columns: list[Variable], predictors: tuple[Variable, ...]) -> Variable | None:

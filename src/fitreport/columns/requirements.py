@@ -9,8 +9,9 @@ from fitreport.columns.sampling import Sampling, finished, refuse
 from fitreport.columns.variable import Variable
 from fitreport.errors import InputError
 from fitreport.limits import LARGEST_VALUE
-from fitreport.numerics.arrays import Ints, few_distinct
+from fitreport.numerics.arrays import few_distinct
 from fitreport.read.categories import as_category
+from fitreport.read.places import RowLines
 from fitreport.read.table import Column
 from fitreport.spec import Spec
 
@@ -46,7 +47,7 @@ def require_powers_in_range(column: Variable, degree: int) -> None:
 
 
 def as_response(
-    response: Variable, spec: Spec, sampling: Sampling[Variable], lines: Ints
+    response: Variable, spec: Spec, sampling: Sampling[Variable], lines: RowLines
 ) -> Variable:
     """A response with two values becomes a category, unless the options make it an amount."""
     name, y = response.name, response.values

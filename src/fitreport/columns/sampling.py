@@ -10,8 +10,8 @@ from fitreport.errors import InputError
 from fitreport.limits import MAX_CASES, MAX_WITHIN_LEVELS
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import Floats, Ints, Mask, dense_codes
+from fitreport.read.places import RowLines
 from fitreport.read.table import Column
-from fitreport.read.wording import line_list
 
 C = TypeVar("C", bound=Column, covariant=True)
 D = TypeVar("D", bound=Column)
@@ -64,15 +64,14 @@ def finished(event: Column) -> Floats:
     )
 
 
-def refuse(rows: Mask, lines: Ints, problem: str, remedy: str = "Correct the data") -> None:
+def refuse(rows: Mask, lines: RowLines, problem: str, remedy: str = "Correct the data") -> None:
     if rows.any():
         raise InputError(
-            f"{problem} ({line_list(np.unique(lines[rows]))}). {remedy}, or leave such rows out "
-            "with --where."
+            f"{problem} ({lines(rows)}). {remedy}, or leave such rows out with --where."
         )
 
 
-def require_sound_amounts(sampling: Sampling[Column], response: Column, lines: Ints) -> None:
+def require_sound_amounts(sampling: Sampling[Column], response: Column, lines: RowLines) -> None:
     """On the table's rows, before those with gaps or zeros are left out."""
     for key, column in sampling.amounts.items():
         if column.kind != "number":

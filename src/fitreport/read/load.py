@@ -1,23 +1,28 @@
-"""From a file or a DataFrame to a typed table. Each format's reader is imported when needed."""
+"""From any source to a typed table. Each format's reader is imported when needed."""
 
 import contextlib
 import os
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from fitreport.errors import InputError
+from fitreport.errors import InputError, NoRows
 from fitreport.numerics.arrays import Ints, Mask
 from fitreport.read.categories import without_unused_levels
 from fitreport.read.exclusion import excluded_names, excluded_places
-from fitreport.read.formats.grid import Grid
-from fitreport.read.formats.source import Format, read_source
-from fitreport.read.locate.layout import Layout, find_table
+from fitreport.read.formats.readers import read_part
+from fitreport.read.formats.source import check_size
+from fitreport.read.locate.layout import Layout
 from fitreport.read.locate.totals import find_totals
 from fitreport.read.names import match_column
+from fitreport.read.places import Places
+from fitreport.read.sources import urls
+from fitreport.read.sources.locations import Locations
+from fitreport.read.sources.parts import Data, Source
 from fitreport.read.spellings import spellings
 from fitreport.read.table import Column, LeftOut, Table
 from fitreport.read.values.column_types import type_columns
@@ -25,22 +30,31 @@ from fitreport.read.wording import listed
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from fitreport.read.stack.stack import Stack
 
 
-def load(source: "str | os.PathLike[str] | pd.DataFrame", spec: Spec) -> Table:
-    """The table in a file, on standard input ("-") or in a DataFrame."""
+@dataclass(frozen=True, eq=False)
+class _Located:
+    """A table's columns as they are written."""
+
+    name: str
+    sha256: str
+    layout: Layout
+    given: tuple[str, ...] = ()
+    stack: "Stack | None" = None
+
+
+def load(data: "Data | Source", spec: Spec) -> Table:
+    """The table in one or several files, at a URL, on standard input ("-") or in a frame."""
     with _reading():
-        return _typed(*_located(source, spec), spec)
+        return _typed(_located(data, spec), spec)
 
 
-def load_with_spellings(
-    path: os.PathLike[str], spec: Spec, name: str
-) -> tuple[Table, Column | None, Ints]:
+def load_with_spellings(source: Source, spec: Spec, name: str) -> tuple[Table, Column | None, Ints]:
     """The table; its column of this name as it is written, if it has one; and that one's lines."""
     with _reading():
-        file_name, sha256, layout = _located(path, spec)
-        table = _typed(file_name, sha256, layout, spec)
+        located = _located(source, spec)
+        table, layout = _typed(located, spec), located.layout
         column = match_column(table.columns, name)
         if column is None and match_column([source.column for source in layout.columns], name):
             raise InputError(
@@ -64,43 +78,78 @@ def _reading() -> Iterator[None]:
     pa.default_memory_pool().release_unused()
 
 
-def _located(source: object, spec: Spec) -> tuple[str, str, Layout]:
-    """The table's name, its hash, and its columns as they are written."""
-    if not isinstance(source, str | os.PathLike):
-        from fitreport.read.formats.frames import content_hash, frame_layout
-
-        layout = frame_layout("The DataFrame", source)
-        return "table", content_hash(layout.columns), layout
-    file, data = read_source(source)
-    place = f"'{file.name}'"
-    if file.format == "parquet":
-        from fitreport.read.formats.frames import frame_layout, read_parquet
-
-        layout = frame_layout(place, read_parquet(place, data))
-    else:
-        grid = _grid(place, file.format, data, spec)
-        del data  # as large as the grid, and no longer needed
-        layout = find_table(grid, spec.header_row)
-    return file.name, file.sha256.result(), replace(layout, notes=[*file.notes, *layout.notes])
+def _located(data: object, spec: Spec) -> _Located:
+    words: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
+    if words and all(isinstance(word, str | os.PathLike) for word in words):
+        data = Locations.of(words).source(spec.table)
+    if not isinstance(data, Source):
+        return _of_frame(data, spec)
+    if data.stacked:
+        return _of_stack(data, spec)
+    layout, sha256, _ = read_part(data.parts[0], spec)
+    return _Located(data.name, sha256.result(), layout, data.given)
 
 
-def _grid(place: str, format: Format, data: bytes, spec: Spec) -> Grid:
-    from fitreport.read.formats.delimited import read_delimited, unwrapped
+def _of_frame(frame: object, spec: Spec) -> _Located:
+    import pandas as pd
 
-    if format == "text":
-        return unwrapped(read_delimited(place, data, spec), spec)
-    from fitreport.read.formats.workbook import read_workbook
+    from fitreport.read.formats.arrow import read_stream
+    from fitreport.read.formats.frames import content_hash, frame_layout
 
-    return unwrapped(read_workbook(place, data, spec.sheet), spec)
+    if spec.table is not None or spec.query is not None:
+        raise InputError("'table' and 'query' need a database's path or URL, not a DataFrame.")
+    if not isinstance(frame, pd.DataFrame):
+        if not hasattr(frame, "__arrow_c_stream__"):
+            raise InputError(
+                "The data must be a path, a URL, a list of those, a DataFrame or an Arrow stream, "
+                f"not {type(frame).__name__}." + " Call its collect()." * hasattr(frame, "collect")
+            )
+        frame = read_stream("The DataFrame", frame)
+    layout = frame_layout("The DataFrame", frame)
+    return _Located("table", content_hash(layout.columns), layout)
 
 
-def _typed(name: str, sha256: str, layout: Layout, spec: Spec) -> Table:
+def _of_stack(source: Source, spec: Spec) -> _Located:
+    from fitreport.read.stack.fitting import Piece
+    from fitreport.read.stack.stack import Stack
+
+    pieces, empty, total = [], [], 0
+    for part in source.parts:
+        try:
+            layout, sha256, size = read_part(part, spec)
+        except NoRows:
+            empty.append(part.name)
+            continue
+        except InputError as error:
+            if f"'{part.name}'" in str(error):
+                raise
+            raise InputError(f"In '{part.name}': {error}") from None
+        check_size(source.name, total := total + size)
+        pieces.append(Piece(part, sha256.result(), layout))
+    if not pieces:
+        raise InputError(f"Every file is empty: {listed(empty)}. Check the export.")
+    stack = Stack.of(pieces, empty, spec)
+    layout = replace(stack.layout, notes=[*stack.layout.notes, *source.notes])
+    whole = source.sha256({piece.part.name: piece.sha256 for piece in pieces})
+    return _Located(source.name, whole, layout, source.given, stack)
+
+
+def _typed(located: _Located, spec: Spec) -> Table:
+    layout, stack = located.layout, located.stack
     lines, left_out = layout.lines, list(layout.left_out)
     heads = [source.column for source in layout.columns]
     excluded = excluded_names(heads, spec)
-    columns, typing_notes = type_columns(layout.columns, lines, spec, layout.delimiter, excluded)
     # The label that gives a total away is often in a column of names, which may be excluded.
-    totals, unsummed = find_totals(columns, lines)
+    if stack is None:
+        columns, typing_notes = type_columns(
+            layout.columns, lines, spec, layout.delimiter, excluded
+        )
+        totals, unsummed = find_totals(columns, lines)
+    else:
+        from fitreport.read.stack.values import stacked_columns, stacked_totals
+
+        columns, typing_notes = stacked_columns(stack, spec, excluded)
+        totals, unsummed = stacked_totals(stack, columns)
     columns = [column for column in columns if column.name not in excluded]
     if totals.any():
         left_out.append(LeftOut("a total or average row", lines[totals]))
@@ -118,13 +167,30 @@ def _typed(name: str, sha256: str, layout: Layout, spec: Spec) -> Table:
     if twins := list(dict.fromkeys(c.shared_name for c in columns if c.shared_name)):
         renamed = listed([column.name for column in columns if column.shared_name])
         notes.append(f"Columns that share a name, such as '{twins[0]}', are called {renamed}.")
-    if doubtful := [column.name for column in columns if column.doubt]:
+    misfits = stack.misfits if stack else {}
+    if doubtful := [c.name for c in columns if c.doubt and c.name not in misfits]:
         notes.append(f"Not used, since they can be read in more than one way: {listed(doubtful)}.")
-    places = excluded_places(heads, excluded)
-    notes += layout.cautions
     return Table(
-        name, sha256, tuple(columns), lines, tuple(left_out), tuple(notes), places, layout.cautions
+        located.name,
+        located.sha256,
+        tuple(columns),
+        lines,
+        tuple(left_out),
+        (*notes, *layout.cautions),
+        excluded_places(heads, excluded),
+        layout.cautions,
+        stack.places if stack else Places(),
+        (*located.given, *_query_words(spec.query, excluded)),
     )
+
+
+def _query_words(query: str | None, excluded: set[str]) -> tuple[str, ...]:
+    """As the report's command shows it: without a login, or the name of an excluded column."""
+    if query is None:
+        return ()
+    for name in excluded:
+        query = re.sub(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", urls.HIDDEN, query)
+    return "--query", urls.without_logins(query.strip())
 
 
 def _rows_of(column: Column, kept: Mask, dropped_lines: set[int]) -> Column:

@@ -30,7 +30,7 @@ def find_column(table: Table, name: str) -> Column:
 
 def match_column(columns: Sequence[Column], name: str) -> Column | None:
     """Like find_column, but None where nothing matches, and whatever doubt the column has."""
-    for spelling in (str, _without_case_or_spaces, _without_underscores):
+    for spelling in (str, _without_case_or_spaces, without_underscores):
         wanted = spelling(name)
         found = [
             column
@@ -106,7 +106,7 @@ def _without_case_or_spaces(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def _without_underscores(name: str) -> str:
+def without_underscores(name: str) -> str:
     return _without_case_or_spaces(name).replace("_", "")
 
 

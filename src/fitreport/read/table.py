@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from fitreport.read.places import Places
+
 if TYPE_CHECKING:
     from fitreport.read.cells import Cells
 
@@ -43,6 +45,7 @@ class Column:
     doubt: str = ""  # why the values cannot be trusted until an option settles them; a full message
     shared_name: str = ""  # the header, where another column has the same one
     aliases: tuple[str, ...] = ()  # its other labels in a header of several rows
+    caption: str = ""  # what its file says to call it, as SPSS and Stata do
     hidden: bool = False  # in its workbook, and no option names it
     elapsed: bool = False  # a length of time: in days, but told in the unit that suits it
     written: Written | None = None
@@ -90,8 +93,10 @@ class Table:
     name: str  # the file's name without its folder; "table" for a DataFrame, "stdin" for "-"
     sha256: str  # of the file's bytes, or of a DataFrame's content
     columns: tuple[Column, ...]
-    lines: NDArray[np.int64]  # each row's line number as a spreadsheet shows it, ascending
+    lines: NDArray[np.int64]  # as a spreadsheet shows them, ascending; in a stack they run on
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()  # sentences on how the file was read, which quote no cell
     excluded: tuple[str, ...] = ()  # the places of the columns that --exclude took out: "#3-7"
     cautions: tuple[str, ...] = ()  # notes that belong on page one
+    places: Places = field(default_factory=Places)  # whatever shows a line to a reader asks this
+    given: tuple[str, ...] = ()  # DATA and --query as its command shows them; none for a DataFrame

@@ -129,7 +129,8 @@ def lines(data: Dataset, rows: Ints, most: int = 4) -> str:
     parts = []
     for row in rows[:most]:
         name = _row_name(ids, row) if ids else ""
-        parts.append(f"{data.lines[row]}" + f" ({shorten(name, 30)})" * bool(name))
+        place = data.table.places.runs(data.lines[[row]], 1)
+        parts.append(place + f" ({shorten(name, 30)})" * bool(name))
     return f"line{'s' * (len(rows) > 1)} {listed(parts, most, len(rows))}"
 
 

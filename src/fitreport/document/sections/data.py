@@ -11,7 +11,6 @@ from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.document.blocks import Block, Table, Text
 from fitreport.document.sections.tables import shown_of, table
-from fitreport.read.wording import line_runs
 from fitreport.results import Analysis
 from fitreport.text import numbers, phrases
 
@@ -87,11 +86,13 @@ def _left_out(dataset: Dataset) -> Table:
         (
             phrases.shorten(part.reason, 120),
             f"{len(part.lines):,}",
-            line_runs(part.lines, _MOST_RUNS_IF_ASKED if part.asked else _MOST_RUNS),
+            dataset.table.places.runs(
+                part.lines, _MOST_RUNS_IF_ASKED if part.asked else _MOST_RUNS
+            ),
         )
         for part in parts
     ]
-    cut = len(parts) < len(dataset.left_out) or any(row[2].endswith("more") for row in rows)
+    cut = len(parts) < len(dataset.left_out) or any(" more" in row[2] for row in rows)
     note = "The JSON file lists every line." * cut
     return table("Rows left out", ("Reason", "Rows", "Lines"), rows, (0, 2), note)
 

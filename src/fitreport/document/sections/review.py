@@ -31,9 +31,8 @@ def review(analysis: Analysis) -> Iterator[Block]:
     yield Text(
         f"Made with fitreport {__version__} from data whose SHA-256 is {source.sha256}.", "lead"
     )
-    data = "-" if source.name == "stdin" else source.name
-    spec, excluded = analysis.spec, source.excluded
-    yield Text(spec.call(excluded) if data == "table" else spec.command(data, excluded), "code")
+    spec, given, excluded = analysis.spec, source.given, source.excluded
+    yield Text(spec.command(given, excluded) if given else spec.call(excluded), "code")
     yield Methods("Methods", tuple(_methods(main)))
 
 

@@ -1,4 +1,4 @@
-"""DataFrames, and Parquet files through them, as columns to be typed."""
+"""DataFrames, and Arrow, JSON and statistical files through them, as columns to be typed."""
 
 import decimal
 import hashlib
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fitreport.errors import InputError
+from fitreport.errors import NoRows
 from fitreport.numerics.arrays import Floats
 from fitreport.read.categories import SECONDS_PER_DAY, without_unused_levels
 from fitreport.read.cells import EXACT_INTEGERS, Cells
@@ -25,22 +25,7 @@ FIRST_LINE = 2
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
-def read_parquet(place: str, data: bytes) -> pd.DataFrame:
-    import pyarrow.parquet
-
-    whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}  # or a null makes floats
-    try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
-        check_shape(place, file.metadata.num_rows, file.metadata.num_columns)
-        frame: pd.DataFrame = file.read().to_pandas(date_as_object=False, types_mapper=whole.get)
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{place} is a damaged Parquet file ({error}). Save it again.") from None
-    return frame
-
-
-def frame_layout(place: str, frame: object) -> Layout:
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"The data must be a path or a DataFrame, not {type(frame).__name__}.")
+def frame_layout(place: str, frame: pd.DataFrame) -> Layout:
     check_shape(place, *frame.shape)
     labelled: list[tuple[Any, Any]] = list(frame.items())
     for level, name in reversed(list(enumerate(frame.index.names))):
@@ -50,7 +35,7 @@ def frame_layout(place: str, frame: object) -> Layout:
         if name is not None and name not in frame.columns:
             labelled.insert(0, (name, index.to_series()))
     if not labelled or not len(frame):
-        raise InputError(f"{place} is empty: it has no rows of data. Check how it was made.")
+        raise NoRows(f"{place} is empty: it has no rows of data. Check how it was made.")
     labels = [_labels(label) for label, _ in labelled]
     heads = named_columns(
         [parts[-1] if parts else "" for parts in labels], [" ".join(parts[:-1]) for parts in labels]

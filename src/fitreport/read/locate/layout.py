@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fitreport.errors import InputError
+from fitreport.errors import InputError, NoRows
 from fitreport.read.cells import Rows
 from fitreport.read.formats.grid import Grid
 from fitreport.read.locate.body import find_body
@@ -52,7 +52,7 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
                 f"No row of {grid.place} has as many cells as the header. Check the file, or "
                 "say how to read it with --delimiter and --header-row."
             )
-        raise InputError(
+        raise NoRows(
             f"{grid.place} has only a header and no rows of data. Check the export, or say how "
             "to read it with --delimiter and --header-row."
         )

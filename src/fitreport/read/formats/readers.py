@@ -1,0 +1,79 @@
+"""From a part of a source to its columns as they are written. Each reader is imported late."""
+
+from concurrent.futures import Future
+from dataclasses import replace
+
+from fitreport.errors import InputError
+from fitreport.read.formats.grid import Grid
+from fitreport.read.formats.source import Format, unpack
+from fitreport.read.locate.layout import Layout, find_table
+from fitreport.read.sources.fetch import fetch, from_sqlite
+from fitreport.read.sources.parts import Part
+from fitreport.spec import Spec
+
+_GRIDS = ("text", "workbook", "html")
+
+
+def read_part(part: Part, spec: Spec) -> tuple[Layout, Future[str], int]:
+    """Its layout, the hash of its content, and its size when unpacked."""
+    file, data = unpack(part.name, fetch(part, spec))
+    place, size = f"'{part.name}'", len(data)
+    if not part.is_query:
+        _refuse_unused_choice(place, file.format, spec)
+    if file.format in _GRIDS:
+        grid = _grid(place, file.format, data, spec)
+        del data  # as large as the grid, and no longer needed
+        layout = find_table(grid, spec.header_row)
+    elif file.format == "sqlite":
+        layout = _records(place, "arrow", from_sqlite(part.name, data, spec), spec)
+    else:
+        layout = _records(place, file.format, data, spec)
+    return replace(layout, notes=[*file.notes, *layout.notes]), file.sha256, size
+
+
+def _refuse_unused_choice(place: str, format: Format, spec: Spec) -> None:
+    """To pass over a query would be to report on rows that it leaves out."""
+    if spec.query is not None and format != "sqlite":
+        raise InputError(f"--query needs a database, and {place} is not one. Use --where.")
+    if spec.table is not None and format not in ("sqlite", "json", "html"):
+        raise InputError(
+            f"--table needs a database, JSON or a web page, and {place} is none of these. Leave "
+            "it out; --sheet chooses a workbook's sheet."
+        )
+
+
+def _grid(place: str, format: Format, data: bytes, spec: Spec) -> Grid:
+    from fitreport.read.formats.delimited import read_delimited, unwrapped
+
+    if format == "text":
+        return unwrapped(read_delimited(place, data, spec), spec)
+    if format == "html":
+        from fitreport.read.formats.html import declared_encoding, read_html
+
+        text = _text(place, data, spec.encoding or declared_encoding(data))
+        return read_html(place, text, spec.table)
+    from fitreport.read.formats.workbook import read_workbook
+
+    return unwrapped(read_workbook(place, data, spec.sheet), spec)
+
+
+def _records(place: str, format: Format, data: bytes, spec: Spec) -> Layout:
+    if format == "json":
+        from fitreport.read.formats.json_records import read_json
+
+        return read_json(place, _text(place, data, spec.encoding), spec.table)
+    if format in ("parquet", "arrow"):
+        from fitreport.read.formats.arrow import read_arrow_file, read_parquet
+        from fitreport.read.formats.frames import frame_layout
+
+        read = read_parquet if format == "parquet" else read_arrow_file
+        return frame_layout(place, read(place, data))
+    from fitreport.read.formats.labelled import read_labelled
+
+    return read_labelled(place, format, data, spec)
+
+
+def _text(place: str, data: bytes, encoding: str | None) -> str:
+    from fitreport.read.formats.encoding import to_utf8
+
+    return to_utf8(place, data, encoding)[0].decode()

@@ -1,0 +1,1 @@
+"""Several files as one table. `stack` is the place to start reading."""

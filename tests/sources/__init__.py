@@ -1,0 +1,1 @@
+"""Stacks, other formats, databases and downloads."""
