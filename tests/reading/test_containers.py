@@ -318,3 +318,8 @@ def test_western_names_are_read(read, name):
 def test_a_name_that_passes_for_western_is_traced_to_its_encoding(read):
     with pytest.raises(InputError, match=r"no column 'Hűtés'.*--encoding cp1250"):
         values(read("Hűtés,x\n1,2\n3,5\n".encode("cp1250")), "Hűtés")
+
+
+def test_prose_of_many_lines_is_no_stray_quote(read):
+    rows = [["a", "b", "c", "d"], ["one, two, three, four\n" * 12, "x", "y", "z"], *["wxyz"] * 5]
+    assert len(read(text(rows)).lines) == 6

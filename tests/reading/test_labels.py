@@ -10,7 +10,7 @@ from fitreport.read.categories import as_category
 from fitreport.read.load import load
 from fitreport.read.names import find_column
 from fitreport.spec import Spec
-from reading.tables import one_column, values, where, workbook
+from reading.tables import one_column, shown, values, where, workbook
 
 LONG = ["1234567890123456781", "1234567890123456782"]
 PAIRS = [LONG, ["007", "7"], ["01234", "99999"], ["3.1", "3.10"], ["3.9", "3.10"], ["1E2", "100"]]
@@ -19,7 +19,14 @@ PAIRS = [LONG, ["007", "7"], ["01234", "99999"], ["3.1", "3.10"], ["3.9", "3.10"
 @pytest.mark.parametrize("labels", [*PAIRS, ["12E345", "12E346"], ["136", "136A"]])
 @pytest.mark.parametrize("option", ["by", "cluster", "within", "categorical"])
 def test_groups_keep_their_text(read, labels, option):
-    assert values(read(one_column(labels * 3), **{option: "v"}), "v") == labels * 3
+    column = find_column(read(one_column(labels * 3), **{option: "v"}), "v")
+    assert shown(as_category(column)) == labels * 3
+    assert len(set(column.values)) == 2
+
+
+def test_a_total_row_makes_no_labels_of_years(read):
+    table = read("year,y\n2020,1\n2021,2\n2022,4\nTotal,7\n", by="year")
+    assert values(table, "year") == [2020, 2021, 2022]
 
 
 @pytest.mark.parametrize("labels", PAIRS)

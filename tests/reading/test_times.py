@@ -215,3 +215,9 @@ def test_page_one_points_out_an_open_end(tmp_path):
     pd.DataFrame({"x": days, "y": np.arange(40) % 7}).to_csv(tmp_path / "t.csv", index=False)
     assert "in 9999" in said(results(tmp_path / "t.csv"))
     assert "in 9999" not in said(results(tmp_path / "t.csv", where="x < '9999-01-01'"))
+
+
+@pytest.mark.parametrize("option", ["time", "by"])
+def test_times_that_only_order_or_group_the_rows_keep_their_text(read, option):
+    cells = ["23:58:10", "23:59:40", "00:01:15"]
+    assert values(read(one_column(cells), **{option: "v"}), "v") == cells

@@ -17,6 +17,7 @@ _USES = {
     **dict.fromkeys(("label", "predict", "reference"), "mention"),
     "categorical": "category",
     "id": "name",
+    "time": "order",
     "x": "predictor",
 }
 

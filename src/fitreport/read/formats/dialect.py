@@ -57,12 +57,14 @@ def find_dialect(sample: str, given: str | None) -> Dialect:
         return Dialect(marks[0])  # nothing to detect, and the detector is slow to import
     import clevercsv
 
-    shown = "\n".join(sample.split("\n")[:_DETECTED_LINES])[:_DETECTED_CHARACTERS].replace("\0", "")
+    rows = [line for line in sample.split("\n") if any(mark in line for mark in marks)]
+    shown = "\n".join(rows[:_DETECTED_LINES])[:_DETECTED_CHARACTERS].replace("\0", "")
     found = clevercsv.Detector().detect(shown, delimiters=marks, method="consistency")
     delimiter, quote, escape = (
         (found.delimiter, found.quotechar, found.escapechar) if found else ("", "", "")
     )
-    return Dialect(delimiter or marks[0], "'" if quote == "'" else '"', "\\" * (escape == "\\"))
+    is_single = quote == "'" and '"' not in sample and _ODD_QUOTE.search(sample)
+    return Dialect(delimiter or marks[0], "'" if is_single else '"', "\\" * (escape == "\\"))
 
 
 def _delimiters_in(lines: list[str]) -> list[str]:

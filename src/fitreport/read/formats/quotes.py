@@ -1,6 +1,7 @@
 """Stray quotes, which turn the rows between them into one cell, where they would vanish unseen."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,16 @@ _SAMPLE = 100
 _LINE_END = r"(?:\r\n|\r|\n)"
 
 
+class _Field(NamedTuple):
+    """Patterns for a column's cells."""
+
+    usual: str
+    loose: str
+    is_value: bool
+
+
 def check_quotes(place: str, data: bytes, columns: Sequence[Cells], dialect: Dialect) -> None:
-    fields: list[tuple[str, bool]] = []
+    fields: list[_Field] = []
     for at, cells in enumerate(columns):
         if cells.data.min(initial=255) > ord("\r"):
             continue
@@ -32,14 +41,15 @@ def check_quotes(place: str, data: bytes, columns: Sequence[Cells], dialect: Dia
             )
 
 
-def _field(column: Cells, delimiter: str) -> tuple[str, bool]:
-    """A pattern for the column's cells, and whether they are values."""
+def _field(column: Cells, delimiter: str) -> _Field:
     sample = column.take(evenly(len(column), _SAMPLE))
-    rest = rf"[^{_code(delimiter)}\r\n]*"
-    # In prose, a blank follows the comma.
-    start = " *" * bool(sample.matching("^ ").mean() > 0.5) + r"[-+−($€£.]*[0-9]"
-    is_value = sample.matching(f"^{start}").mean() >= 0.5
-    return (start + rest, True) if is_value else (rest, False)
+    other = rf"{_code(delimiter)}\r\n"
+    # In prose a blank follows the comma, so that counts against a row unless the file has them.
+    blanks = " *" * bool(sample.matching("^ ").mean() > 0.5)
+    start = blanks + r"[-+−($€£.]*[0-9]"
+    is_value = bool(sample.matching(f"^{start}").mean() >= 0.5)
+    anything = rf"{blanks}([^ {other}][^{other}]*)?"
+    return _Field(rf"{start}[^{other}]*" if is_value else anything, anything, is_value)
 
 
 def _unclosed(data: bytes, cells: Cells, dialect: Dialect, width: int) -> list[int]:
@@ -55,29 +65,29 @@ def _unclosed(data: bytes, cells: Cells, dialect: Dialect, width: int) -> list[i
     ]
 
 
-def _holding_rows(cells: Cells, at: int, fields: list[tuple[str, bool]], delimiter: str) -> Rows:
+def _holding_rows(cells: Cells, at: int, fields: list[_Field], delimiter: str) -> Rows:
     """The cells whose lines are laid out like rows, which those of an address are not."""
-    between = _code(delimiter)
-
-    def run(part: list[tuple[str, bool]]) -> str:
-        pattern = between.join(field for field, _ in part[:_FIELDS_COMPARED])
-        return pattern + r"[^\r\n]*" * (len(part) > _FIELDS_COMPARED)
-
     if len(fields) == 1:
         return np.arange(0)
-    has_values = any(is_value for _, is_value in fields[:_FIELDS_COMPARED])
-    any_field = (rf"[^{between}\r\n]*", False)
+
+    def row(patterns: list[str]) -> str:
+        rest = r"[^\r\n]*" * (len(patterns) > _FIELDS_COMPARED)
+        return _code(delimiter).join(patterns[:_FIELDS_COMPARED]) + rest
+
+    usual, loose = [field.usual for field in fields], [field.loose for field in fields]
+    has_values = any(field.is_value for field in fields)
     # Rows with missing values, or of words alone, show only by their width, so it takes more.
-    several = cells.matching(
-        rf"{_LINE_END}({run(fields)}{_LINE_END}+){{{2 if has_values else 5}}}"
-        rf"|{_LINE_END}({run([any_field] * len(fields))}{_LINE_END}+){{10}}"
+    found = cells.matching(
+        rf"{_LINE_END}({row(usual)}{_LINE_END}+){{{2 if has_values else 5}}}"
+        rf"|{_LINE_END}({row(loose)}{_LINE_END}+){{10}}"
     )
-    rest_of_row, next_row = [any_field, *fields[at + 1 :]], [*fields[:at], any_field]
-    adjacent = cells.matching(rf"^{run(rest_of_row)}{_LINE_END}+{run(next_row)}")
-    if any(is_value for _, is_value in (*rest_of_row, *next_row)) or len(fields) > 3:
-        # Among many cells of several lines, a few look like that by chance.
-        several = several | (adjacent & (2 * adjacent.sum() >= len(cells) or len(fields) > 3))
-    return np.flatnonzero(several)
+    own = rf"[^{_code(delimiter)}\r\n]*"
+    rest_of_row, next_row = row([own, *usual[at + 1 :]]), row([*usual[:at], own])
+    runs_on = cells.matching(rf"^{rest_of_row}{_LINE_END}+{next_row}")
+    # In a narrow table, a few of many cells with several lines look like that by chance.
+    if len(fields) > 3 or (has_values and 2 * runs_on.sum() >= len(cells)):
+        found |= runs_on
+    return np.flatnonzero(found)
 
 
 def _code(delimiter: str) -> str:

@@ -44,7 +44,7 @@ class Label:
 def summary_labels(column: Column, lines: NDArray[np.int64]) -> Iterator[Label]:
     if column.kind == "category":
         loose = np.zeros(len(column.levels) + 1, bool)
-        for code, kind in _summary_words(column.levels):
+        for code, kind in summary_words(column.levels):
             loose[code] = kind == "loose"
             if kind != "loose":
                 yield Label(column, kind, np.flatnonzero(column.values == code))
@@ -55,11 +55,11 @@ def summary_labels(column: Column, lines: NDArray[np.int64]) -> Iterator[Label]:
         for line, text in column.stray.items():
             lines_of[text].append(line)
         texts = list(lines_of)
-        for at, kind in _summary_words(texts):
+        for at, kind in summary_words(texts):
             yield Label(column, kind, np.searchsorted(lines, lines_of[texts[at]]))
 
 
-def _summary_words(texts: Sequence[str]) -> Iterator[tuple[int, str]]:
+def summary_words(texts: Sequence[str]) -> Iterator[tuple[int, str]]:
     rows = list(range(len(texts)))
     if len(texts) > _FEW_LABELS:
         rows = np.flatnonzero(Cells.of(texts).lowered().matching(_SIEVE)).tolist()

@@ -73,7 +73,9 @@ def typed_elapsed(text: str) -> float:
 
 
 def draft_elapsed(name: str, cells: Cells, uses: Set[str], given: str | None) -> Draft | None:
-    """None for times of day that name a few slots, or that have only hours and minutes."""
+    """None for times of day that only name slots, or only group or order the rows."""
+    if uses & {"group", "category"} and not uses & {"amount", "predictor"}:
+        return None
     are_pairs = cells.matching(r"^[-+−]?[0-9]+:[0-9]{2}$")
     has_seconds = cells.take(np.flatnonzero(~are_pairs)).matching(r":[0-9]{2}[:.,]").any()
     pair = given or _pair_from(name) or ("m:ss" if has_seconds else "")
@@ -84,7 +86,10 @@ def draft_elapsed(name: str, cells: Cells, uses: Set[str], given: str | None) ->
         known = seconds[~np.isnan(seconds)]
         on_the_clock = ((known >= 0) & (known <= SECONDS_PER_DAY) & (known % 60 == 0)).all()
         is_slot = len(np.unique(known)) <= min(_MOST_SLOTS, len(known) / 2)
-        if on_the_clock and (is_slot or (not pair and are_pairs.any() and "predictor" not in uses)):
+        is_label = "predictor" not in uses and (
+            "order" in uses or (on_the_clock and not pair and are_pairs.any())
+        )
+        if is_label or (on_the_clock and is_slot):
             return None
     doubt = (
         "has times like 12:34, which could be hours and minutes or minutes and seconds. Say "

@@ -7,6 +7,7 @@ import numpy as np
 
 from fitreport.numerics.arrays import Floats
 from fitreport.read.cells import EXACT_INTEGERS, Cells, evenly, spread
+from fitreport.read.locate.summary_labels import summary_words
 from fitreport.read.values.missing import withholds_value
 from fitreport.read.values.reading import Reading
 
@@ -21,15 +22,21 @@ _SHORTENED = r"^[1-9][.,][0-9]{4,5}E\+(1[1-9]|2[0-9])$"  # as a spreadsheet save
 
 def are_labels(cells: Cells, reading: Reading, uses: Set[str]) -> bool:
     """Whether the column is a category with its texts as levels, though some read as values."""
-    is_amount = "amount" in uses
     if not holds_values(cells, reading):
         return True
-    if "category" in uses or ("group" in uses and not is_amount and "predictor" not in uses):
-        is_lossy = reading.kind == "number" and _loses_text(cells)
-        return bool(is_lossy or reading.doubt or reading.stray.any())
-    if is_amount or reading.kind == "date":
-        return False
-    return _has_named_ranks(cells, reading) or _are_too_long(cells, reading)
+    is_number, is_amount = reading.kind == "number", bool(uses & {"amount", "order"})
+    if "category" in uses:
+        return bool(reading.doubt or reading.stray.any() or (is_number and _loses_text(cells)))
+    if "group" in uses and not is_amount and "predictor" not in uses:
+        # Otherwise it stays a column of values, such as the months of a clock, and keeps its text.
+        return bool(
+            reading.doubt or _words(cells, reading) or (is_number and _merges(cells, reading))
+        )
+    return (
+        is_number
+        and not is_amount
+        and (_has_named_ranks(cells, reading) or _are_too_long(cells, reading))
+    )
 
 
 def keeps_text(cells: Cells, reading: Reading, uses: Set[str]) -> bool:
@@ -59,6 +66,24 @@ def _loses_text(cells: Cells) -> bool:
     return bool(cells.distinct()[0].matching(rf"{_DIGITS_LOST}|[A-Za-z]$|:").any())
 
 
+def _merges(cells: Cells, reading: Reading) -> bool:
+    """Whether labels that differ have become one number, or none."""
+    if not _loses_text(cells):
+        return False
+    rows = np.flatnonzero(~np.isnan(reading.values))
+    values = np.unique(reading.values[rows])
+    return len(cells.take(rows).distinct()[0]) > int(np.isfinite(values).sum())
+
+
+def _words(cells: Cells, reading: Reading) -> dict[str, int]:
+    """The texts among the values with their counts, but for the labels of total rows."""
+    distinct, places = cells.take(np.flatnonzero(reading.stray)).distinct()
+    texts = distinct.tolist()
+    totals = {texts[at] for at, _ in summary_words(texts)}
+    counts = zip(texts, np.bincount(places).tolist(), strict=True)
+    return {text: count for text, count in counts if text not in totals}
+
+
 def _are_too_long(cells: Cells, reading: Reading) -> bool:
     """Whether whole numbers that differ have become one value."""
     if not np.fmax.reduce(reading.values) >= EXACT_INTEGERS:
@@ -75,11 +100,11 @@ def _has_named_ranks(cells: Cells, reading: Reading) -> bool:
     ranks = len(np.unique(reading.values[spread(present, _SAMPLE)]))
     if not 0 < ranks <= min(_MOST_RANKS, len(present) / 1.5):
         return False
-    texts, places = cells.take(np.flatnonzero(reading.stray)).distinct()
-    return len(texts) <= _FEW_LEVELS and any(
+    words = _words(cells, reading)
+    return len(words) <= _FEW_LEVELS and any(
         (count >= max(3, len(present) / ranks / 2) or (count > 1 and _RANK.fullmatch(text)))
         and not withholds_value(text)
-        for text, count in zip(texts.tolist(), np.bincount(places).tolist(), strict=True)
+        for text, count in words.items()
     )
 
 
