@@ -30,7 +30,11 @@ def snapshot(analysis: Analysis) -> Snapshot:
     # Only what the interface has always had, so that a release's new keys are no new result.
     figures = [
         [model["response"], model["n"], estimates, analysis.warnings],
-        [[level["level"], level["slope"]] for by in results["groups"] for level in by["levels"]],
+        [
+            [_unpadded(level["level"]), level["slope"]]
+            for by in results["groups"]
+            for level in by["levels"]
+        ],
         [[row["estimate"], row["interval"]] for row in results["predictions"]],
         [row["ss_residual"] for row in results["lines"]],
         *([effects] if effects else []),
@@ -118,6 +122,11 @@ def baseline_after(previous: Record, new: Snapshot) -> tuple[Snapshot, str]:
 
 def without_level(term: str) -> str:
     return re.sub(r"(?s)\[.*\]", "[…]", term)
+
+
+def _unpadded(names: list[str]) -> list[str]:
+    """A group that an export writes as 007 one night and as 7 the next is no new result."""
+    return [(name.lstrip("0") or "0") if name.isdigit() else name for name in names]
 
 
 def _compare(
