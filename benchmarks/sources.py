@@ -62,7 +62,16 @@ def download(frame, path, cleanup):
     frame.to_csv(path, index=False)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-um", "http.server", "-b", "127.0.0.1", "-d", path.parent, str(port)]
+    command = [
+        sys.executable,
+        "-um",
+        "http.server",
+        "-b",
+        "127.0.0.1",
+        "-d",
+        path.parent,
+        str(port),
+    ]
     server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     cleanup.enter_context(server)
     cleanup.callback(server.terminate)
@@ -97,10 +106,6 @@ def write_html(frame, path):
     path.write_text(f"<table>{''.join(rows)}</table>")
 
 
-def write_xport(frame, path):
-    pyreadstat.write_xport(frame.rename(columns={"total_bill": "bill"}), path, file_format_version=5)
-
-
 SOURCES = {
     f"{FILES} CSV files": csv_folder,
     "Partitioned Parquet": parquet_folder,
@@ -112,7 +117,9 @@ SOURCES = {
     "HTML": file(write_html, partial(pd.read_html, header=0)),
     "SPSS": file(pyreadstat.write_sav, pd.read_spss),
     "Stata": file(partial(pd.DataFrame.to_stata, write_index=False, version=118), pd.read_stata),
-    "SAS transport": file(write_xport, partial(pd.read_sas, format="xport", encoding="ascii")),
+    "SAS": file(
+        pyreadstat.write_sas7bdat, partial(pd.read_sas, format="sas7bdat", encoding="utf-8")
+    ),
     "Polars": polars_frame,
 }
 

@@ -107,7 +107,7 @@ def test_a_missing_sqlite_file_is_not_created(folder, read):
 
 
 def test_the_printed_query_names_no_excluded_column(shop):
-    query = "SELECT x, y, x * y AS salary FROM sales"
+    query = "SELECT x, y, -- and then\n  x * y AS salary FROM sales"
     page = text_of(
         fitreport.report(shop, query=query, y="y", x="x", exclude="sal*", format="html").html
     )
@@ -156,6 +156,7 @@ def test_a_missing_extra_gets_its_command(read, monkeypatch, closed_port, absent
         "postgresql://me:hun@ter2@{}/shop",
         "postgresql://me@{}/shop?sslmode=hunter2",
         "postgresql://me@{}/shop?connect_timeout=hunter2",
+        "sqlite+pysqlcipher://:hunter2@/{}.db",
         "nosuch://me:hunter2@{}/shop",
         "jdbc:postgresql://{}/shop?password=hunter2",
         "postgresql:/me:hunter2@{}/shop",

@@ -16,6 +16,12 @@ from support import line_table, results, said
 from fitreport.errors import InputError
 from fitreport.read.formats import json_records
 
+SAS = pytest.param(
+    "sas7bdat",
+    marks=pytest.mark.skipif(
+        not hasattr(pyreadstat, "write_sas7bdat"), reason="this pyreadstat cannot write one"
+    ),
+)
 FRAME = pd.DataFrame({"x": [1.5, 2.0, None], "g": ["é", "b", "b"]})
 CONTENT = {"x": [1.5, 2, None], "g": ["é", "b", "b"]}
 RECORDS = FRAME.to_json(orient="records", force_ascii=False)
@@ -39,8 +45,9 @@ def read_bytes(folder, read):
         f'{{"errors": [], "next": null, "result": {{"rows": {RECORDS}}}}}',
         FRAME.to_html(index=False),
         ("<meta charset=windows-1252>" + FRAME.to_html(index=False)).encode("cp1252"),
+        "<meta charset=iso-8859-1>" + FRAME.to_html(index=False).replace("</table>", "</body>"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_one_table_in_many_shapes(read_bytes, data):
     assert content(read_bytes(data)) == CONTENT
@@ -63,6 +70,12 @@ def test_json_lines_keep_their_lines_and_every_kind_of_value(read_bytes, monkeyp
         "tags": [None, None, None, '["a"]'],
     }
     assert (table.lines.tolist(), table.columns[1].stray) == ([1, 3, 4, 5], {4: "pending"})
+
+
+def test_dates_that_json_holds_as_numbers(folder, read):
+    record = {"date": 20240131, "created_at": 1706745600000, "bytes": 1706745600000, "tags": []}
+    table = read(folder({"a.jsonl": json.dumps(record)}) / "a.jsonl")
+    assert [*content(table).values()][:3] == [["2024-01-31"], ["2024-02-01"], [1706745600000]]
 
 
 def test_long_integers_in_json_stay_apart(read_bytes):
@@ -90,7 +103,8 @@ def test_a_web_page_as_a_spreadsheet_shows_it(read_bytes):
 def test_table_chooses_among_several(read_bytes):
     assert content(read_bytes(f'{{"a": [{{"z": 1}}], "b": {RECORDS}}}', table="b")) == CONTENT
     page = FRAME.to_html(index=False) + pd.DataFrame({"z": range(20)}).to_html(index=False)
-    assert list(content(read_bytes(page))) == ["z"]
+    assert list(content(largest := read_bytes(page))) == ["z"]
+    assert "table 2 of 2" in largest.cautions[0]
     assert content(read_bytes(page, table=1)) == CONTENT
 
 
@@ -182,17 +196,18 @@ def test_stata_missing_codes_and_variable_labels_reach_the_report(tmp_path):
     assert "Hours of training" in said(found) and "Test score" in said(found)
 
 
-def test_sas_transport(tmp_path, read):
+@pytest.mark.parametrize("kind", ["xport", SAS])
+def test_sas(tmp_path, read, kind):
     frame = FRAME.assign(g=["a", "b", "b"], day=[23_406, 0, None])
-    pyreadstat.write_xport(frame, tmp_path / "a.xpt", variable_format={"day": "MONYY7."})
-    assert content(read(tmp_path / "a.xpt")) == {
+    getattr(pyreadstat, f"write_{kind}")(frame, tmp_path / "a", variable_format={"day": "MONYY7."})
+    assert content(read(tmp_path / "a")) == {
         "x": [1.5, 2, None],
         "g": ["a", "b", "b"],
         "day": ["2024-01-31", "1960-01-01", None],
     }
 
 
-@pytest.mark.parametrize("kind", ["sav", "dta", "xport"])
+@pytest.mark.parametrize("kind", ["sav", "dta", "xport", SAS])
 def test_a_statistical_file_that_is_cut_short(tmp_path, read_bytes, kind):
     getattr(pyreadstat, f"write_{kind}")(line_table(200)[0], tmp_path / "whole")
     with pytest.raises(InputError, match="cut short"):

@@ -166,7 +166,7 @@ def test_page_one_tells_of_a_spare_column_a_file_without_rows_and_a_copy(folder)
     found = results([".", "a.csv"])
     assert found["model"]["n"] == 8
     for told in (
-        "'a.csv' and 'd.csv': 'new'",
+        "'new' is missing from 'a.csv' and 'd.csv'",
         "no rows in 'c.csv'",
         "'d.csv' is a copy of 'a.csv'",
     ):

@@ -92,6 +92,11 @@ def test_the_time_limit_is_for_the_whole_download(web, read, page):
         read(web({"/a": page}).url + "/a", timeout=0.2)
 
 
+def test_packing_on_the_way_is_no_new_content(web, read):
+    server = web({"/a": CSV, "/b": lambda h: h.answer(gzip.compress(CSV), Content_Encoding="gzip")})
+    assert read(f"{server.url}/a").sha256 == read(f"{server.url}/b").sha256
+
+
 def test_a_server_that_is_down(read, closed_port):
     with pytest.raises(InputError, match="refused"):
         read(f"http://127.0.0.1:{closed_port}/a.csv")

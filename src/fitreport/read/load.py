@@ -188,6 +188,8 @@ def _query_words(query: str | None, excluded: set[str]) -> tuple[str, ...]:
     """As the report's command shows it: without a login, or the name of an excluded column."""
     if query is None:
         return ()
+    # On one line, a comment would swallow the rest.
+    query = re.sub(r"""('[^']*'|"[^"]*")|(?:\s|--[^\n]*)+""", lambda found: found[1] or " ", query)
     for name in excluded:
         query = re.sub(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", urls.HIDDEN, query)
     return "--query", urls.without_logins(query.strip())

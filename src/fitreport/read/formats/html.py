@@ -1,7 +1,8 @@
-"""A table in a web page as a grid, which is what many "Excel" exports really are."""
+"""A table in a web page, which is what many "Excel" exports really are."""
 
+import contextlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 from itertools import zip_longest
 
@@ -11,6 +12,8 @@ from fitreport.errors import InputError
 from fitreport.limits import MAX_COLUMNS, MAX_SHEET_CELLS
 from fitreport.read.cells import Cells
 from fitreport.read.formats.grid import Grid, check_cell_lengths, check_shape
+from fitreport.read.locate.layout import Layout, find_table
+from fitreport.spec import Spec
 
 _CHARSET = re.compile(rb"""<meta[^>]*charset\s*=\s*["']?([\w-]+)""", re.I)
 _UNSEEN = re.compile(r"display\s*:\s*none", re.I)
@@ -108,6 +111,9 @@ class _Page(HTMLParser):
             self.open[-1].end_cell()
         elif tag in ("tr", "table"):
             (self.open[-1] if tag == "tr" else self.open.pop()).end_row()
+        elif tag in ("body", "html"):  # the page is whole, though a table was left open
+            while self.open:
+                self.open.pop().end_row()
         elif tag in self._passing_over:
             self._passing_over.remove(tag)
         elif tag == "sup":
@@ -119,13 +125,17 @@ class _Page(HTMLParser):
 
 
 def declared_encoding(data: bytes) -> str | None:
+    """None for UTF-8, which many pages are in whatever they declare."""
+    with contextlib.suppress(UnicodeDecodeError):
+        data.decode()
+        return None
     found = _CHARSET.search(data[:4_096])
     name = found[1].decode().lower() if found else None
     return "cp1252" if name in ("iso-8859-1", "us-ascii") else name  # as browsers take them
 
 
-def read_html(place: str, text: str, typed: str | None) -> Grid:
-    page = _Page(place)
+def read_html(place: str, text: str, spec: Spec) -> Layout:
+    page, typed = _Page(place), spec.table
     try:
         page.feed(text)
         page.close()
@@ -150,9 +160,13 @@ def read_html(place: str, text: str, typed: str | None) -> Grid:
     columns = [Cells.of_objects(cells) for cells in zip_longest(*rows, fillvalue="")]
     for cells in columns:
         check_cell_lengths(place, cells)
-    note = f"The file is a web page, whose table {number} of {len(tables)} was read."
-    note += " --table chooses another." * (len(tables) > 1 and not typed)
-    return Grid(place, columns, np.fromiter(map(len, rows), np.int32), notes=(note,))
+    grid = Grid(place, columns, np.fromiter(map(len, rows), np.int32))
+    layout = find_table(grid, spec.header_row)
+    note = f"Of the web page, table {number} of {len(tables)} was read."
+    others = (table for key, table in numbered.items() if key != number and not typed)
+    if any(sum(len(row) > 1 for row in table.rows) > 1 for table in others):  # more than a menu
+        return replace(layout, cautions=(f"{note} --table chooses another.", *layout.cautions))
+    return replace(layout, notes=[note, *layout.notes])
 
 
 def _check_cells(place: str, cells: int) -> None:

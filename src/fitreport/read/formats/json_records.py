@@ -1,6 +1,7 @@
 """JSON as a table: a list of records, perhaps inside an object, or one record on each line."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -17,6 +18,7 @@ from fitreport.read.formats.records import BATCH_ROWS, array_of, joined
 from fitreport.read.locate.layout import Layout
 from fitreport.read.wording import listed
 
+_LINES_NAME = re.compile(r"(?i)\.(jsonl|ndjson)(\.gz)?'$")
 _DEEPEST = 8  # an object further in stays one cell
 _MORE_PAGES = {"next", "nextpage", "nextpagetoken", "nextcursor", "nexturl", "nextlink", "hasmore"}
 
@@ -24,6 +26,8 @@ Record = dict[str, Any]
 
 
 def read_json(place: str, text: str, key: str | None) -> Layout:
+    if _LINES_NAME.search(place) and text.lstrip().startswith("{"):
+        return _from_lines(place, text)  # a single record may hold a list that is no table
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:

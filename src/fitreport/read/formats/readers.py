@@ -11,23 +11,23 @@ from fitreport.read.sources.fetch import fetch, from_sqlite
 from fitreport.read.sources.parts import Part
 from fitreport.spec import Spec
 
-_GRIDS = ("text", "workbook", "html")
+_QUERY_NOTE = "The rows are the result of a query, and their lines count from 2, as under a header."
 
 
 def read_part(part: Part, spec: Spec) -> tuple[Layout, Future[str], int]:
     """Its layout, the hash of its content, and its size when unpacked."""
     file, data = unpack(part.name, fetch(part, spec))
     place, size = f"'{part.name}'", len(data)
-    if not part.is_query:
-        _refuse_unused_choice(place, file.format, spec)
-    if file.format in _GRIDS:
-        grid = _grid(place, file.format, data, spec)
-        del data  # as large as the grid, and no longer needed
-        layout = find_table(grid, spec.header_row)
-    elif file.format == "sqlite":
-        layout = _records(place, "arrow", from_sqlite(part.name, data, spec), spec)
+    if part.is_query:
+        layout = _query_result(place, data)
     else:
-        layout = _records(place, file.format, data, spec)
+        _refuse_unused_choice(place, file.format, spec)
+        if file.format in ("text", "workbook"):
+            grid = _grid(place, file.format, data, spec)
+            del data  # as large as the grid, and no longer needed
+            layout = find_table(grid, spec.header_row)
+        else:
+            layout = _other(part.name, file.format, data, spec)
     return replace(layout, notes=[*file.notes, *layout.notes]), file.sha256, size
 
 
@@ -47,21 +47,24 @@ def _grid(place: str, format: Format, data: bytes, spec: Spec) -> Grid:
 
     if format == "text":
         return unwrapped(read_delimited(place, data, spec), spec)
-    if format == "html":
-        from fitreport.read.formats.html import declared_encoding, read_html
-
-        text = _text(place, data, spec.encoding or declared_encoding(data))
-        return read_html(place, text, spec.table)
     from fitreport.read.formats.workbook import read_workbook
 
     return unwrapped(read_workbook(place, data, spec.sheet), spec)
 
 
-def _records(place: str, format: Format, data: bytes, spec: Spec) -> Layout:
+def _other(name: str, format: Format, data: bytes, spec: Spec) -> Layout:
+    place = f"'{name}'"
+    if format == "sqlite":  # out of an archive, a download or a pipe
+        return _query_result(place, from_sqlite(name, data, spec))
+    if format == "html":
+        from fitreport.read.formats.html import declared_encoding, read_html
+
+        return read_html(place, _text(place, data, spec.encoding or declared_encoding(data)), spec)
     if format == "json":
         from fitreport.read.formats.json_records import read_json
+        from fitreport.read.formats.undated import with_dates
 
-        return read_json(place, _text(place, data, spec.encoding), spec.table)
+        return with_dates(read_json(place, _text(place, data, spec.encoding), spec.table))
     if format in ("parquet", "arrow"):
         from fitreport.read.formats.arrow import read_arrow_file, read_parquet
         from fitreport.read.formats.frames import frame_layout
@@ -71,6 +74,15 @@ def _records(place: str, format: Format, data: bytes, spec: Spec) -> Layout:
     from fitreport.read.formats.labelled import read_labelled
 
     return read_labelled(place, format, data, spec)
+
+
+def _query_result(place: str, data: bytes) -> Layout:
+    from fitreport.read.formats.arrow import read_arrow_file
+    from fitreport.read.formats.frames import frame_layout
+    from fitreport.read.formats.undated import with_dates
+
+    layout = with_dates(frame_layout(place, read_arrow_file(place, data)))
+    return replace(layout, notes=[_QUERY_NOTE])
 
 
 def _text(place: str, data: bytes, encoding: str | None) -> str:

@@ -14,6 +14,7 @@ from fitreport.read.sources import listing, urls
 from fitreport.read.sources.parts import STDIN, Part, Source
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_SQLITE_URL = re.compile(r"(?i)sqlite(?:\+(?:py|aio)sqlite)?:///(?:file:)?([^?]+).*")
 _MOST_PRINTED = 100  # names in a report's command
 
 
@@ -39,8 +40,9 @@ class Location:
         if "\0" in text or not text:
             raise InputError("The data must be a path or a URL, and is empty or holds a NUL.")
         if urls.scheme(text).partition("+")[0] == "sqlite":
-            text = unquote(text.partition("://")[2][1:].partition("?")[0]).removeprefix("file:")
-            return cls(path=base / text, variable=variable)
+            if not (file := _SQLITE_URL.fullmatch(text)):
+                raise InputError("A SQLite URL is sqlite:///PATH. The path alone will do too.")
+            return cls(path=base / unquote(file[1]), variable=variable)
         if urls.scheme(text):
             return cls(text, variable=variable)
         folder, pattern = listing.split_glob(text := os.path.expanduser(text))  # noqa: PTH111
@@ -68,7 +70,12 @@ class Location:
 
     def name(self, table: str | None) -> str:
         if self.variable or (self.url and not urls.is_web(self.url)):
-            return table or self.variable or urls.last_name(self.url) or "query"
+            return (
+                (table or "").rpartition(".")[2]
+                or self.variable
+                or urls.last_name(self.url)
+                or "query"
+            )
         if self.url:
             return urls.last_name(self.url) or "download"
         if self.pattern:

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from fitreport.errors import InputError
-from fitreport.read.formats.source import check_size, read_within_limit
+from fitreport.read.formats.source import check_size, read_within_limit, unpack
 from fitreport.read.sources import urls
 from fitreport.version import __version__
 
@@ -93,7 +93,8 @@ def _body(name: str, response: http.client.HTTPResponse, deadline: float) -> byt
     data = read_within_limit(name, read)
     if response.length:  # what is still owed; reading in blocks does not check it
         raise http.client.IncompleteRead(b"")
-    return data
+    # Packed on the way, it holds the time of day, and would be new content every night.
+    return unpack(name, data)[1] if response.headers.get("Content-Encoding") == "gzip" else data
 
 
 def _refused(status: int) -> str:

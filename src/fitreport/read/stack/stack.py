@@ -139,7 +139,8 @@ def _gaps(places: Places, pieces: Sequence[Piece], names: list[str]) -> list[str
         if not set(names) <= set(names_in(piece))
     ]
     why = f"missing from {listed(lacking)}" if lacking else "not alike in all files"
-    return [f"Not used, as {why}: {listed(names)}."]
+    subject, verb = ("columns", "are") if names[1:] else ("column", "is")
+    return [f"The {subject} {listed(names)} {verb} {why}, and {verb} not used."]
 
 
 def _copies(places: Places, pieces: Sequence[Piece]) -> list[str]:
