@@ -78,6 +78,13 @@ def test_a_download_is_fetched_once_and_skipped_by_its_content(project, web):
     assert not any(b"hunter" in data for data in project.files().values())
 
 
+def test_a_cluster_s_workers_are_handed_what_was_fetched(project, web, monkeypatch):
+    server = web({"/d.csv": (project.folder / "d.csv").read_bytes()})
+    monkeypatch.setattr(project.runner, "is_local", False)
+    project.configure({"data": f"{server.url}/d.csv"})
+    assert (project.build(), len(server.requests)) == (["d"], 1)
+
+
 def test_another_query_string_is_another_source(project, web):
     server = web({})
     for client, rows in (("a", 60), ("b", 90)):

@@ -203,6 +203,7 @@ def test_a_partitioned_parquet_folder(folder, read):
         (2, "2024-07-01 08:00", 2024, "a/b"),
         (3, None, 2024, None),
     ]
+    assert read("d", exclude="city").places.files == ("file 1", "file 2", "file 3")
     folder({"d/_delta_log/0.json": "{}"})
     with pytest.raises(InputError, match="deleted"):
         read("d")

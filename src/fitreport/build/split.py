@@ -100,7 +100,7 @@ class Split:
             notes=(f"Only the rows where {self._column.name} is {level} were read.", *notes),
             cautions=cautions,
             places=places,
-            given=tuple(HIDDEN if quoted(word) in foreign else word for word in kept.given),
+            given=_own_words(kept.given, places.files) if foreign else kept.given,
         )
 
     def _repeating(self, level: str, line: int, spec: Spec) -> Spec:
@@ -117,3 +117,10 @@ class Split:
                 condition = f"{typed_name(column)} == {opening}{level}{closing}"
                 return replace(spec, where=(*spec.where, condition))
         raise InputError(f"The value {level!r} holds every kind of quote. Respell it in the data.")
+
+
+def _own_words(given: tuple[str, ...], files: tuple[str, ...]) -> tuple[str, ...]:
+    """Of several words of DATA, any but this level's own files may name another level."""
+    count = given.index("--query") if "--query" in given else len(given)
+    words = (word if word in files or count == 1 else HIDDEN for word in given[:count])
+    return (*dict.fromkeys(words), *given[count:])

@@ -1,5 +1,6 @@
 """Where a row is: on a line, and in a stack of files on a line of one of them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -13,6 +14,7 @@ RowLines = Callable[[NDArray[np.bool_]], str]  # words the place of some of a ta
 
 ANOTHER_FILE = "another file"
 _MOST_FILES = 40
+_GENERATED = re.compile(r"(?<=[0-9a-f]{8})(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Places:
         for part, start, end in zip(parts, starts, [*starts[1:], len(lines)], strict=True):
             if limit <= 0 or len(texts) == _MOST_FILES:
                 return "; ".join([*texts, f"{len(lines) - start:,} more"])
-            texts.append(f"{line_runs(own[start:end], limit)} of {self.files[part]}")
+            texts.append(f"{line_runs(own[start:end], limit)} of {_short(self.files[part])}")
             limit -= 1 + int(np.count_nonzero(np.diff(own[start:end]) > 1))
         return "; ".join(texts)
 
@@ -57,3 +59,8 @@ class Places:
         own = set(np.unique(self.parts(lines)).tolist())
         names = (name if at in own else ANOTHER_FILE for at, name in enumerate(self.files))
         return replace(self, files=tuple(names))
+
+
+def _short(file: str) -> str:
+    """Spark and Arrow put a UUID in each name, whose start is enough to find the file by."""
+    return _GENERATED.sub("…", file)

@@ -34,9 +34,7 @@ def read_arrow_file(place: str, data: bytes) -> pd.DataFrame:
     with _reading(f"{place} is a damaged Arrow file ({{}}). Save it again."):
         file = pa.ipc.open_file(pa.BufferReader(data))
         batches = map(file.get_batch, range(file.num_record_batches))
-        table = _gathered(place, file.schema, batches)
-        table.validate(full=True)
-        return as_frame(table)
+        return as_frame(_gathered(place, file.schema, batches))
 
 
 def read_stream(place: str, stream: object) -> pd.DataFrame:
@@ -47,6 +45,7 @@ def read_stream(place: str, stream: object) -> pd.DataFrame:
 
 
 def as_frame(table: Any) -> pd.DataFrame:
+    table.validate(full=True)
     while any(pa.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
     nested = {}
@@ -91,7 +90,8 @@ def _gathered(place: str, schema: Any, batches: Iterable[Any]) -> Any:
 def _reading(message: str) -> Iterator[None]:
     try:
         yield
-    except MemoryError:
+    except (InputError, MemoryError):
         raise
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(message.replace("({})", f"({error})")) from None
+    # The last three come from what pandas stored about its index and types.
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(message.replace("({})", f"({str(error)[:200]})")) from None

@@ -50,7 +50,7 @@ def without_credentials(url: str) -> str:
 
 def scrubbed(message: str, url: str) -> str:
     """A library's message without anything of the URL's password or query string."""
-    login = re.match(r"[^/]*//[^:/]*:(.*)@", url, re.S)
+    login = re.match(r"[^/]*//(?:[^:/]*:)?(.*)@", url, re.S)  # a user alone may be a token
     query = url.partition("?")[2]
     values = [pair.rpartition("=")[2] for pair in re.split("[&;]", f"{query}&{unquote(query)}")]
     secrets = {

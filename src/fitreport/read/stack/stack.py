@@ -43,9 +43,11 @@ class Stack:
         columns += _from_paths(pieces, sizes, [source.column for source in columns])
         heads = [source.column for source in columns]
         excluded, file = excluded_names(heads, spec), heads[-1].name
-        if file in excluded:
+        added = frozenset(head.name for head in heads[len(names) :])
+        if added & excluded:  # a path would show what is excluded
             numbered = (f"file {number}" for number in range(1, len(pieces) + 1))
             places, empty = replace(places, files=tuple(numbered)), ["a file"] * bool(empty)
+            columns[-1] = Untyped(replace(heads[-1], levels=places.files))
         misfits = {name: problem for name in names if (problem := _misfit(name, found, pieces))}
         notes = [
             f"{len(pieces):,} file{'s were' if pieces[1:] else ' was'} stacked by column name."
@@ -68,7 +70,6 @@ class Stack:
             tuple(cautions),
         )
         rows = [slice(*ends) for ends in pairwise(np.cumsum([0, *sizes]).tolist())]
-        added = frozenset(head.name for head in heads[len(names) :])
         return cls(layout, places, pieces, rows, added, misfits)
 
 
