@@ -47,8 +47,6 @@ def test_case(path, case):
 
 @pytest.mark.parametrize("case", shared_cases("files/reported/cases.json", "file"))
 def test_reported_case(case, tmp_path, capsys):
-    if case["quirk"] == "another format":
-        pytest.skip("a matter of the source")
     words = [FILES / "reported" / case["file"], "-y", case["y"], "-x", case["x"], *case["args"]]
     status = main([*map(str, words), "--format", "json", "-o", str(tmp_path), "--name", "found"])
     if status:
