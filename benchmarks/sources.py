@@ -6,6 +6,7 @@ PostgreSQL is timed if FITREPORT_TEST_POSTGRES names a server, in which a table 
 
 import argparse
 import contextlib
+import math
 import os
 import socket
 import sqlite3
@@ -16,6 +17,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import lxml.etree
 import pandas as pd
 import polars
 import pyreadstat
@@ -146,9 +148,11 @@ def main():
             spec = Spec(table=TABLE if make in (sqlite, postgres) else None)
             with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as cleanup:
                 data, rival = make(frame, Path(folder, "data"), cleanup)
-                ours, theirs = cpu_seconds(partial(load, data, spec)), cpu_seconds(rival)
+                ours, theirs = cpu_seconds(partial(load, data, spec)), math.nan
+                with contextlib.suppress(lxml.etree.XPathEvalError):  # on a million rows of HTML
+                    theirs = cpu_seconds(rival)
             if rows in arguments.rows:  # the first round is for the imports
-                figures = f"{ours:13.2f}{theirs:10.2f}{ours / theirs:7.1f}"
+                figures = f"{ours:13.3f}{theirs:10.3f}{ours / theirs:7.1f}"
                 print(f"{name:<22}{rows:>10,}{figures}", flush=True)
 
 

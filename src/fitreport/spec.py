@@ -2,15 +2,14 @@
 
 import math
 import os
-import re
-import shlex
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
+from fitreport.clock import months_and_days
 from fitreport.errors import InputError, did_you_mean
 from fitreport.limits import MAX_DEGREE, MAX_REPORT_SECONDS
+from fitreport.shell import shell_word
 
 FORMATS = ("html", "pdf", "json")
 FAMILIES = ("gaussian", "binomial", "poisson")
@@ -18,15 +17,6 @@ PAPERS = ("a4", "letter")
 
 _PAIRS = ("predict", "label", "reference")  # COL=something, or in Python and TOML a dict
 _IMPLIED_FAMILIES = {"exposure": "poisson", "trials": "binomial", "event": "poisson"}
-# In months and days. A bare m could be minutes or months.
-_SPANS = {
-    "min(ute)?s?": (0, 1 / 1440),
-    "h|hours?": (0, 1 / 24),
-    "d|days?": (0, 1),
-    "w|weeks?": (0, 7),
-    "mo|months?": (1, 0),
-    "y|years?": (12, 0),
-}
 
 ValueKind = Literal["text", "texts", "path", "integer", "number", "flag"]
 
@@ -163,7 +153,7 @@ class Spec:
     @property
     def window(self) -> tuple[int, float] | None:
         """--last as calendar months and days."""
-        return None if self.last is None else _months_and_days(self.last)
+        return None if self.last is None else months_and_days(self.last)
 
     def _choices(self, excluded: tuple[str, ...]) -> dict[str, Any]:
         """What shapes the report and is not a default, without what is private."""
@@ -201,23 +191,6 @@ OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fie
 def flag(key: str) -> str:
     """An option as users type it."""
     return f"-{key}" if len(key) == 1 else "--" + key.replace("_", "-")
-
-
-def shell_word(text: str) -> str:
-    """Quoted for this system's shell; in double quotes if safe and single ones would nest."""
-    if sys.platform == "win32":
-        return _cmd_word(text)
-    readable = "'" in text and not set(text) & set('"$`\\!')
-    return f'"{text}"' if readable else shlex.quote(text)
-
-
-def _cmd_word(text: str) -> str:
-    """cmd knows only double quotes. list2cmdline would leave > and & bare, for cmd to act on."""
-    if re.fullmatch(r"[\w./:+-]+", text):
-        return text
-    text = re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '""')
-    # A %NAME% is expanded even between quotes.
-    return '"' + re.sub(r"(%\w+)%", r'\1"^%"', text) + '"'
 
 
 def _coerce(key: str, value: object) -> Any:
@@ -267,17 +240,6 @@ def _slope_and_intercept(text: str) -> tuple[float, float]:
     return slope, intercept
 
 
-def _months_and_days(text: str) -> tuple[int, float]:
-    match = re.fullmatch(r"(\d{1,6}) *([a-z]+)", text.strip().lower())
-    for words, (months, days) in _SPANS.items():
-        if match and int(match[1]) and re.fullmatch(words, match[2]):
-            return int(match[1]) * months, int(match[1]) * days
-    raise InputError(
-        "--last takes a whole number and a unit, as in 90min, 36h, 90d, 12w, 6mo or 2y, "
-        f"not '{text}'."
-    )
-
-
 def _validate(spec: Spec) -> None:
     if not 0.5 <= spec.confidence < 1:
         raise InputError(
@@ -307,7 +269,7 @@ def _validate(spec: Spec) -> None:
     for text in spec.line:
         _slope_and_intercept(text)
     if spec.last is not None:
-        _months_and_days(spec.last)
+        months_and_days(spec.last)
     if not 0 < spec.timeout <= MAX_REPORT_SECONDS:
         raise InputError(
             f"--timeout takes up to {MAX_REPORT_SECONDS:,} seconds, not {spec.timeout:g}."

@@ -13,7 +13,7 @@ from fitreport.cli.console import say
 from fitreport.errors import NoPdf
 from fitreport.output import weasy
 from fitreport.resources import FONTS
-from fitreport.spec import shell_word
+from fitreport.shell import shell_word
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it sets Linux's variables")
 

@@ -8,7 +8,7 @@ from support import ROOT
 
 PACKAGE = ROOT / "src" / "fitreport"
 LAYERS = (
-    "version errors limits resources threads",
+    "version errors limits resources shell threads",
     "clock spec",
     "numerics",
     "read",

@@ -58,6 +58,13 @@ def test_files_of_one_kind_settle_each_other_and_others_do_not(folder, read):
         values(read(["a.csv", "b.csv", "us.csv"]), "day")
 
 
+def test_a_proven_decimal_mark_outranks_the_usual_one(folder, read):
+    folder({"a.csv": 'g,n\na,"1.234,5"\nb,"2,5"\n', "b.csv": "g,n\na,1.234\nb,2.345\n"})
+    assert values(read("."), "n") == [1234.5, 2.5, 1234, 2345]
+    folder({"a.csv": 'g,n\na,"1,234.5"\nb,2.5\n'})
+    assert values(read("."), "n") == [1234.5, 2.5, 1.234, 2.345]
+
+
 def test_a_column_is_typed_over_all_files(folder, read):
     folder(
         {

@@ -13,7 +13,7 @@ from fitreport.numerics.arrays import Ints
 from fitreport.numerics.inference import Estimate
 from fitreport.read.table import Column
 from fitreport.read.wording import joined
-from fitreport.spec import shell_word
+from fitreport.shell import shell_word
 from fitreport.text import names, numbers
 
 _PREFIXED = ("$", "€", "£", "¥", "₹")

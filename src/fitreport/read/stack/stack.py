@@ -19,6 +19,7 @@ from fitreport.read.wording import listed, quoted
 from fitreport.spec import Spec
 
 FILE = "file"
+NOTHING_USUAL = ";"  # the delimiter under which no decimal mark is assumed
 _MOST_NOTES = 20
 _MOST_CAUTIONS = 3
 
@@ -66,7 +67,7 @@ class Stack:
             np.concatenate([piece.layout.lines for piece in pieces]),
             _by_reason(part for piece in pieces for part in piece.layout.left_out),
             notes,
-            delimiters.pop() if len(delimiters) == 1 else ";",  # under which nothing is assumed
+            delimiters.pop() if len(delimiters) == 1 else NOTHING_USUAL,
             tuple(cautions),
         )
         rows = [slice(*ends) for ends in pairwise(np.cumsum([0, *sizes]).tolist())]

@@ -11,7 +11,7 @@ from fitreport.read.locate.totals import find_totals
 from fitreport.read.places import Lines
 from fitreport.read.stack.fitting import Piece
 from fitreport.read.stack.joining import zones_of
-from fitreport.read.stack.stack import Stack
+from fitreport.read.stack.stack import NOTHING_USUAL, Stack
 from fitreport.read.table import Column
 from fitreport.read.values.column_types import Untyped, type_columns
 from fitreport.read.values.zones import with_zones
@@ -30,12 +30,9 @@ def stacked_columns(stack: Stack, spec: Spec, excluded: set[str]) -> tuple[list[
     pairs = list(zip(layout.columns, columns, strict=True))
     if layout.delimiter != "," or any(_may_differ(*pair) for pair in pairs):
         names = {c.name for s, c in pairs if s.cells is not None and c.kind != "category"}
-        alone = _alone(stack, spec, names)
-        together, columns = columns, [_reconciled(c, alone.get(c.name, [])) for c in columns]
-        changed = [
-            a.name for a, b in zip(columns, together, strict=True) if a.values is not b.values
-        ]
-        if told := [name for name in changed if name not in excluded]:
+        together, columns = columns, _file_by_file(stack, columns, spec, names)
+        changed = (a for a, b in zip(columns, together, strict=True) if a.values is not b.values)
+        if told := [column.name for column in changed if column.name not in excluded]:
             quiet = excluded | set(told)  # what was said of those is not true of every file
             notes = type_columns(layout.columns, layout.lines, spec, layout.delimiter, quiet)[1]
             notes.append(f"Each file was read in its own way of writing {listed(told)}.")
@@ -59,13 +56,27 @@ def _may_differ(source: Untyped, column: Column) -> bool:
     return bool(column.doubt or (source.cells.data == ord(",")).any())
 
 
-def _alone(stack: Stack, spec: Spec, names: set[str]) -> dict[str, list[Own]]:
+def _file_by_file(
+    stack: Stack, joint: Sequence[Column], spec: Spec, names: set[str]
+) -> list[Column]:
+    alone = _alone(stack, spec, names)
+    columns = [_reconciled(column, alone.get(column.name, [])) for column in joint]
+    is_uniform = len({piece.layout.delimiter for piece in stack.pieces}) == 1
+    if not is_uniform or all(a.values is b.values for a, b in zip(columns, joint, strict=True)):
+        return columns
+    # What is merely usual for a delimiter does not stand against what a file like it proves.
+    for name, proven in _alone(stack, spec, names, NOTHING_USUAL).items():
+        alone[name] = [b if b[2].doubt else a for a, b in zip(alone[name], proven, strict=True)]
+    return [_reconciled(column, alone.get(column.name, [])) for column in joint]
+
+
+def _alone(stack: Stack, spec: Spec, names: set[str], delimiter: str = "") -> dict[str, list[Own]]:
     found: dict[str, list[Own]] = {}
     plain = replace(spec, categorical=())
     for piece, rows in zip(stack.pieces, stack.rows, strict=True):
-        layout = piece.layout
+        layout, between = piece.layout, delimiter or piece.layout.delimiter
         sources = [source for source in layout.columns if source.column.name in names]
-        for column in type_columns(sources, layout.lines, plain, layout.delimiter, set())[0]:
+        for column in type_columns(sources, layout.lines, plain, between, set())[0]:
             found.setdefault(column.name, []).append((piece, rows, column))
     return found
 
