@@ -5,12 +5,17 @@ from typing import Any
 
 from fitreport import results_json
 from fitreport.analysis.collection.reading import Reading
+from fitreport.analysis.drivers.explain import explain
+from fitreport.analysis.drivers.features import source_of
 from fitreport.analysis.findings import Findings, investigate
 from fitreport.checks.card import Card
+from fitreport.columns.dataset import Dataset
 from fitreport.columns.prepare import prepare
 from fitreport.read.table import Table
 from fitreport.spec import Spec
 from fitreport.summary import Summary, summarise
+
+_MOST_SHARED = 5  # of the main response's drivers, for a further response
 
 
 @dataclass(frozen=True)
@@ -36,9 +41,12 @@ class Analysis:
 
         main, *further = prepare(table, spec)
         asked = Reading.of(table, spec, main)
-        findings = investigate(asked)
+        if spec.x:
+            findings = investigate(asked)
+        else:
+            findings = explain(asked, frozenset().union(*(d.response.inputs for d in further)))
         readings = (
-            Reading.of(table, _for_further(asked, text), data)
+            _further(asked, findings, text, data)
             for text, data in zip(spec.also, further, strict=True)
         )
         return judged(findings, tuple(judged(investigate(one, briefly=True)) for one in readings))
@@ -67,13 +75,13 @@ class Analysis:
         return f"<Analysis: {self.summary.headline}>"
 
 
-def _for_further(main: Reading, response: str) -> Spec:
+def _further(main: Reading, findings: Findings, response: str, data: Dataset) -> Reading:
     """The main response stays among the others, since any of them may define a column."""
     spec = main.spec
-    return replace(
+    spec = replace(
         spec,
         y=response,
-        x=main.predictors,
+        x=spec.x or tuple(map(source_of, findings.data.predictors[:_MOST_SHARED])),
         also=(*filter(None, [spec.y]), *spec.also),
         by=(),
         family=None,
@@ -81,3 +89,6 @@ def _for_further(main: Reading, response: str) -> Spec:
         trials=None,
         event=None,
     )
+    if not data.predictors:
+        data = next(prepare(main.table, spec, {c.name for c in data.unpooled if c.named}))
+    return Reading.of(main.table, spec, data)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from fitreport.analysis.alternatives import Alternatives
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.drivers.ranking import Drivers, Shape
 from fitreport.analysis.explore import Relations
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.grouping import Grouping
@@ -25,6 +26,7 @@ from fitreport.model.terms import term_name
 from fitreport.numerics.inference import Estimate
 from fitreport.read.table import Column
 from fitreport.summary import Summary
+from fitreport.summary.drivers import why_aside
 from fitreport.text import numbers
 
 SCHEMA = 1
@@ -61,7 +63,7 @@ def response(findings: Findings, summary: Summary) -> Json:
     return {
         "summary": summary.sentences,
         "data": _data(findings.data),
-        "answer": _answer(findings.answer, summary),
+        "answer": _answer(findings.answer, summary) | _drivers(findings.answer, findings.drivers),
         "model": _model(findings.typed),
         "checks": {
             row.check.name: {
@@ -149,7 +151,52 @@ def _answer(answer: Answer, summary: Summary) -> Json:
             for found in answer.findings
         ],
         "interactions": [_interaction(pair) for pair in answer.interactions],
-        "set_aside": [],
+    }
+
+
+def _drivers(answer: Answer, found: Drivers | None) -> Json:
+    if found is None:
+        return {"set_aside": [], "drivers": None}
+
+    def size(shape: Shape, one: Comparison) -> Json:
+        return {"column": shape.column.name, **_comparison(shape.column, one)}
+
+    accuracy, response = found.accuracy, answer.data.response
+    pairs = [
+        {
+            "columns": [pair.subject.name, pair.moderator.name],
+            "p": pair.p,
+            "effects": [
+                {
+                    "column": pair.subject.name,
+                    "at": {pair.moderator.name: _value(pair.moderator, at)},
+                    "comparisons": [_comparison(pair.subject, one)],
+                }
+                for at, one in pair.sizes
+            ],
+            "difference_in_differences": None,
+        }
+        for pair in found.pairs
+        if pair.clear
+    ]
+    return {
+        **({"interactions": pairs} if found.ranked else {}),
+        "set_aside": [
+            {"column": one.column.name, "reason": why_aside(one, response)}
+            for one in found.set_aside
+        ],
+        "drivers": {
+            "sizes": [size(shape, shape.size) for one in found.ranked for shape in one.shapes],
+            "stand_ins": {
+                name: [c.name for c in group] for name, group in found.stand_ins.items() if group
+            },
+            "minor": [column.name for column in found.minor],
+            "idle": [column.name for column in found.idle],
+            "suspect": found.suspect and found.suspect.name,
+            "searched_rows": found.searched_rows,
+            "accuracy": accuracy
+            and {"error": accuracy.miss, "guessing": accuracy.guess, "auc": _number(accuracy.auc)},
+        },
     }
 
 

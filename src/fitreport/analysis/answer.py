@@ -109,14 +109,14 @@ class Answer:
     @cached_property
     def courses(self) -> dict[str, Course]:
         """For each predictor that has a curve."""
-        design = self.fitted.design
-        return {
-            one.column.name: course(self.fitted, one.column, self.confidence)
-            for one in self.findings
-            if one.levels is None
-            and one.effect.knowable
-            and not design.is_straight(one.column.name)
-        }
+        curved = (one.column for one in self.findings if self.is_curved(one.column.name))
+        return {column.name: course(self.fitted, column, self.confidence) for column in curved}
+
+    def is_curved(self, name: str) -> bool:
+        one = next(finding for finding in self.findings if finding.column.name == name)
+        return (
+            one.levels is None and one.effect.knowable and not self.fitted.design.is_straight(name)
+        )
 
     @cached_property
     def level_means(self) -> Profile | None:
@@ -187,7 +187,7 @@ class Answer:
     def without_odd_rows(self) -> Comparison | None:
         """The first predictor's effect without them, if it has just one."""
         focus, clean = self.focus, self.diagnosis.odd.clean
-        if len(focus.effect.comparisons) > 1 or focus.column.name in self.courses:
+        if len(focus.effect.comparisons) > 1 or self.is_curved(focus.column.name):
             return None
         return effect(clean, focus.column.name, self.confidence, focus.levels).comparisons[0]
 

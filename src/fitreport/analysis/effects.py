@@ -95,18 +95,31 @@ def findings(
     shares = [size / sum(reaches) if any(reaches) else 1 / len(reaches) for size in reaches]
     return tuple(
         Finding(
-            x,
-            levels,
-            found,
-            p,
-            sure or x.name in interacting,
-            share,
-            tuple(sure and one < level for one in holm([c.linear.p for c in found.comparisons])),
+            x, levels, found, p, sure or x.name in interacting, share, _sure(found, sure, level)
         )
         for x, (levels, found), p, sure, share in zip(
             data.predictors, effects, ps, clear, shares, strict=True
         )
     )
+
+
+def _sure(found: Effect, clear: bool, level: float) -> tuple[bool, ...]:
+    return tuple(clear and p < level for p in holm([c.linear.p for c in found.comparisons]))
+
+
+def searched_findings(
+    fitted: Fitted,
+    confidence: float,
+    chosen: Mapping[str, float],
+    verdicts: list[tuple[Variable, float | None, bool, float]],
+) -> tuple[Finding, ...]:
+    """For columns on which a search has already given a p, a verdict and an importance."""
+    found = []
+    for x, p, clear, share in verdicts:
+        levels, own = effect_of(fitted, x, confidence, chosen.get(x.name))
+        sure = _sure(own, clear, verdict_level(confidence))
+        found.append(Finding(x, levels, own, own.p if p is None else p, clear, share, sure))
+    return tuple(found)
 
 
 def after_search(p: float, data: Dataset, fitted: Fitted) -> float:

@@ -11,6 +11,7 @@ from fitreport.analysis.collection import recognise
 from fitreport.analysis.collection.reading import Doubt, Reading, Seen
 from fitreport.analysis.collection.units import allowing_for_units, unnamed_units
 from fitreport.analysis.confounders import overturning
+from fitreport.analysis.drivers.ranking import Drivers
 from fitreport.analysis.explore import Relations, relate
 from fitreport.analysis.grouping import Grouping
 from fitreport.analysis.groups import fit_groups
@@ -52,6 +53,11 @@ class Findings:
     predictions: tuple[Prediction, ...] = ()
     rules: tuple[RuleOfThumb, ...] = ()
     plain: "Findings | None" = None  # without the design, where that adds terms or groups
+    drivers: Drivers | None = None  # if no predictor was named
+
+    @property
+    def ranks_drivers(self) -> bool:
+        return self.drivers is not None and bool(self.drivers.ranked)
 
     @property
     def data(self) -> Dataset:

@@ -99,11 +99,11 @@ def _log_likelihood(fitted: Fitted, deviance: float) -> float:
     )
 
 
-def area_under_curve(fitted: Fitted) -> float:
+def area_under_curve(fitted: Fitted, score: Floats | None = None) -> float:
     """How often an event scores above a non-event, ties counting half."""
     if not fitted.family.two_outcomes:
         return math.nan
-    happened, score = fitted.y == 1, fitted.fit.linear
+    happened, score = fitted.y == 1, fitted.fit.linear if score is None else score
     weights = np.ones(len(score)) if fitted.prior is None else fitted.prior
     events, others = (
         np.flatnonzero(rows)[np.argsort(score[rows])] for rows in (happened, ~happened)

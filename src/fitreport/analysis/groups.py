@@ -1,6 +1,7 @@
 """The first predictor's slope within groups: those asked for, or any that stand out in a scan."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fitreport.analysis.group_fits import GroupFitter, pattern_by
@@ -17,7 +18,10 @@ _SCAN_ALPHA = 0.04  # short of 5%, which leaves room for the robust test being a
 _MOST_CELLS_IN_PARALLEL = 8_000_000
 
 
-def fit_groups(typed: Diagnosis) -> tuple[Grouping, ...] | Skipped:
+def fit_groups(
+    typed: Diagnosis, among: Sequence[Variable] | None = None
+) -> tuple[Grouping, ...] | Skipped:
+    """`among` are the columns to scan, if not all."""
     data, fitted, confidence = typed.data, typed.fitted.with_fixed_baseline(), typed.confidence
     design, focus, asked = fitted.design, data.focus, bool(data.groupings)
     if len(focus.levels) > 2:
@@ -32,7 +36,7 @@ def fit_groups(typed: Diagnosis) -> tuple[Grouping, ...] | Skipped:
         return Skipped("The model is a curve, so there is no one slope to compare. Use --by.")
     if not asked and (fitted.fit.exact or fitted.fit.diverging is not None):
         return Skipped("The model already fits perfectly, so no groups were tried.")
-    candidates = [*data.unused, *data.predictors[1:]]
+    candidates = [*data.unused, *data.predictors[1:]] if among is None else among
     wanted = data.groupings or tuple(
         (_as_scanned(c),) for c in candidates if roles.could_be_groups(c)
     )

@@ -70,7 +70,7 @@ def interactions(
     for (names, terms), p, adjusted in zip(products.items(), ps, holm(ps), strict=True):
         subject, moderator, *_ = (column for name, column in data.modelled.items() if name in names)
         at = (
-            _values_of(moderator, references)
+            telling_values(moderator, references)
             if len(names) == 2 and len(found) < _MOST_SLICED
             else np.empty(0)
         )
@@ -129,10 +129,12 @@ def p_over_cells(fitted: Fitted, robust: float, classical: float) -> float:
     return float(np.fmax(classical, robust / 2)) if small else robust
 
 
-def _values_of(column: Variable, references: Mapping[str, float]) -> Values:
+def telling_values(
+    column: Variable, references: Mapping[str, float], most: int = _MOST_SLICES
+) -> Values:
     """Its levels with the reference first, or a low, a typical and a high value."""
     if column.categorical:
-        common = set(commonest_levels(column, _MOST_SLICES))
+        common = set(commonest_levels(column, most))
         values: Values = np.array([code for code in column.sort_order if code in common])
     elif (values := column.shown_values(3)) is None:  # type: ignore[assignment]
         values = np.unique(round_places(column, observed_quantiles(column.values, [0.1, 0.5, 0.9])))

@@ -46,14 +46,21 @@ def predictions(answer: Answer, spec: Spec) -> list[Prediction]:
     shown, unseen = dict(given), np.zeros(count, dtype=bool)
     for name, column in data.modelled.items():
         usual = np.repeat(fitted.typical[name], count)
-        if name not in given and len(column.inputs) > 1 and column.sources <= given.keys():
+        if (
+            name not in given
+            and column.formula
+            and len(column.inputs) > 1
+            and column.sources <= given.keys()
+        ):
             computed = _computed(data, column, given, spec)
             unseen |= computed < 0 if column.categorical else False
             columns[name] = (
                 np.where(computed < 0, usual, computed) if column.categorical else computed
             )
         elif name not in given:
-            columns[name], shown[name] = usual, replace(column, values=usual)
+            columns[name] = usual
+            if column in data.predictors or not fitted.design.ridge:
+                shown[name] = replace(column, values=usual)
 
     outside, found = unseen | _is_outside(fitted, columns), predict(answer.model, columns)
     # Of the round values, those that do not occur with the others' typical ones are passed over.

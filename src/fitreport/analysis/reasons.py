@@ -46,4 +46,9 @@ class WithoutOddRows:
     with_rows: Comparison | None  # the first predictor's, if they overturn it
 
 
-Reason = Curved | OtherFamily | Grouped | SmallGroups | GroupsAsUnits | WithoutOddRows
+@dataclass(frozen=True)
+class Shrunk:
+    """No predictor was named, so each column got the shape and weight that the rows support."""
+
+
+Reason = Shrunk | Curved | OtherFamily | Grouped | SmallGroups | GroupsAsUnits | WithoutOddRows

@@ -6,6 +6,7 @@ import numpy as np
 
 from fitreport.columns.dataset import COPY_CODES, Dataset
 from fitreport.columns.products import TypedTerm
+from fitreport.columns.requirements import blaming
 from fitreport.columns.sampling import finished
 from fitreport.columns.variable import Variable
 from fitreport.errors import InputError
@@ -24,9 +25,20 @@ _UNINFORMED = 1e5  # times the standard error that a known baseline would give
 
 
 def typed_model(data: Dataset, spec: Spec) -> Fitted:
-    drawn, design = data.sampling, _design(data, spec)
-    _require_room(data, design)
-    recipe = Recipe(
+    """Without predictors, the model of the constant alone."""
+    if not data.predictors:
+        return fit(recipe_for(data, spec, Design(())), frame_of(data))
+    design = _design(data, spec)
+    with blaming(data.loss_of_rows):
+        _require_room(data, design)
+    fitted = fit(recipe_for(data, spec, design), frame_of(data))
+    _require_estimates(data, fitted)
+    return fitted
+
+
+def recipe_for(data: Dataset, spec: Spec, design: Design) -> Recipe:
+    drawn = data.sampling
+    return Recipe(
         data.response.name,
         families.for_request(
             spec.family,
@@ -42,7 +54,10 @@ def typed_model(data: Dataset, spec: Spec) -> Fitted:
         within=tuple(groups.name for groups in drawn.within),
         errors=Independent() if drawn.cluster is None else Clustered(drawn.cluster.name),
     )
-    fitted = fit(recipe, _frame(data))
+
+
+def _require_estimates(data: Dataset, fitted: Fitted) -> None:
+    design = fitted.design
     first = design.own[data.focus.name]
     if isinstance(first, Polynomial) and fitted.fit.basis.aliased[design.spans[first]][1:].any():
         raise InputError(
@@ -59,11 +74,10 @@ def typed_model(data: Dataset, spec: Spec) -> Fitted:
             f"Too few rows: the groups of --within and the predictors use up all {data.n:,}. Use "
             "fewer or coarser groups."
         )
-    return fitted
 
 
-def _frame(data: Dataset) -> Frame:
-    known = (*filter(None, [data.series]), *data.sampling, *data.predictors)
+def frame_of(data: Dataset) -> Frame:
+    known = (*filter(None, [data.series]), *data.sampling, *data.modelled.values())
     made = {
         data.response.name: data.y,
         _FINISHED: data.sampling.event and finished(data.sampling.event),

@@ -66,6 +66,8 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     design, aliased = fitted.design, fitted.fit.basis.aliased.copy()
     if len(design.own) == 1:
         return Verdict("skipped", "There is only one predictor.")
+    if design.ridge:
+        return Verdict("pass", "Columns that overlap closely are ranked together.")
     if fitted.recipe.within:  # the groups are meant to take up the parts of a product
         for column in filter(design.partners, design.own):
             aliased[design.spans[design.own[column]]] = False
@@ -105,7 +107,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         f"{numbers.number(worst**0.5, 2)} times as wide. Predictions are not affected.",
         "To read the effects one by one, leave an overlapping predictor out of -x.",
         evidence,
-        remedy="With the answer's curves they overlap less.",
+        remedy="The answer is shaped so that they overlap less.",
     )
 
 

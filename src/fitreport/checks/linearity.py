@@ -201,6 +201,8 @@ def _warning(diagnosis: "Diagnosis", bend: Bend) -> tuple[str, str, str]:
             "Without --as-typed, the answer follows the curve.",
             "The answer follows the curve.",
         )
+    if diagnosis.fitted.design.ridge:
+        return "Part of the pattern is beyond the model.", "Predictions are off in places.", ""
     if bend.along == FITTED:
         return (
             "The effects of the predictors do not simply add up.",

@@ -82,6 +82,8 @@ def line_numbers(diagnosis: "Diagnosis", rows: Ints) -> tuple[int, ...]:
 def moved(diagnosis: "Diagnosis", effect: Consequence) -> str:
     """What leaving some rows out does: "the slope would be 0.73 rather than 0.60"."""
     data, design = diagnosis.data, diagnosis.fitted.design
+    if design.ridge:  # one of its coefficients means nothing on its own
+        return "the fit would shift a little"
     what = f"estimate for {term_in_words(data, design, effect.coefficient)}"
     if len(design.own) == 1 and design.is_straight(data.focus.name):
         what = "slope"

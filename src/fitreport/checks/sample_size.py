@@ -20,13 +20,17 @@ _FEWEST_CLUSTERS = 6
 
 def judge(diagnosis: "Diagnosis") -> Verdict:
     fitted = diagnosis.fitted
-    fit, terms = fitted.fit, max(fitted.fit.basis.rank - fitted.design.intercept, 1)
+    fit = fitted.fit
+    terms = max(fit.rank - (fit.groups.rank if fit.groups else 0) - fitted.design.intercept, 1)
     if (
         isinstance(fitted.errors, Clustered)
         and (count := int(fitted.frame.codes(fitted.errors.column).max()) + 1) < _FEWEST_CLUSTERS
     ):
         finding = f"{count} groups are few: the intervals are wide, and rough."
         return Verdict("warn", finding, "More groups would help more than more rows.")
+    if fitted.design.ridge and fit.cases >= _FEWEST_ROWS_PER_TERM * terms:
+        finding = f"The model is no larger than {phrases.count(fit.cases, 'row')} can support."
+        return Verdict("pass", finding, "", f"It takes about {terms:,} degrees of freedom.")
     if fit.dispersion[0] or fit.diverging is not None:
         return _judge_events(diagnosis, terms)
     n = fit.cases

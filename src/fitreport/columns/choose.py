@@ -1,4 +1,4 @@
-"""The response and the predictor, when the user names neither."""
+"""The response, when the user names none."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -57,31 +57,3 @@ def choose_response(
         narrower = min(best, twin, key=lambda column: np.nanstd(column.values))
         return choose_response([c for c in columns if c is not narrower], predictors)
     return best, "only" if len(rivals) == 1 else "last" if tied else "best", len(rivals)
-
-
-def choose_predictor(columns: Sequence[Column], response: Column) -> tuple[Column, int]:
-    """The column most related to the response, and how many were tried."""
-    taken = {response.name, *response.sources}
-    free = [column for column in columns if column.name not in taken and roles.varies(column)]
-    free = [column for column in free if not roles.nearly_copies(column, response)] or free
-    numeric = _measurements(free, 1) or [column for column in free if column.kind == "date"]
-    y = np.where(response.present, response.values, np.nan)
-    groups = [column for column in free if roles.could_be_groups(column)]
-    groups = [column for column in groups if 2 * len(column.levels) <= len(y)]
-    candidates = _well_filled(numeric or groups or [c for c in free if c.kind == "number"])
-    if not candidates:
-        raise InputError(
-            f"No other column can explain '{response.name}': a predictor must vary, and be "
-            "numbers, dates or a few groups. Name one with -x."
-        )
-    return max(candidates, key=lambda column: _relatedness(column, y)), len(candidates)
-
-
-def _relatedness(column: Column, y: np.ndarray) -> float:
-    x = column.values
-    if column.kind == "category":
-        both = column.present & ~np.isnan(y)
-        size = len(column.levels)
-        totals, rows = np.bincount(x[both], y[both], size), np.bincount(x[both], minlength=size)
-        x = np.where(both, (totals / np.maximum(rows, 1))[x], np.nan)
-    return round(abs(float(np.nan_to_num(association([x, y]).correlation[0, 1]))), 9)

@@ -37,7 +37,7 @@ class Dataset:
     rows_used: int
     left_out: tuple[LeftOut, ...]
     response: Variable
-    predictors: tuple[Variable, ...]  # without the products and powers of others
+    predictors: tuple[Variable, ...]  # without products and powers; none yet if they are sought
     terms: tuple[TypedTerm, ...]
     sampling: Sampling[Variable]
     cases_each: Floats | None  # where the counts are too large to repeat every row in full
@@ -46,9 +46,9 @@ class Dataset:
     row_names: Variable | None
     groupings: tuple[tuple[Variable, ...], ...]
     time: Variable | None
-    added: tuple[Variable, ...] = ()  # groups that the answer allows for beyond the predictors
+    added: tuple[Variable, ...] = ()  # what the model allows for beyond the predictors
     chose_response: Choice | None = None  # None if the user named it
-    chose_predictor: bool = False
+    loss_of_rows: str = ""  # which columns' gaps cost many rows, as sentences
     searched: int = 0  # how many pairs of a response and a first predictor were tried
 
     @property

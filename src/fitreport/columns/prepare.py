@@ -8,7 +8,7 @@ import numpy as np
 
 from fitreport.columns import clocks, privacy, requirements
 from fitreport.columns.calendar import is_joined, with_joined_clock
-from fitreport.columns.choose import choose_predictor, choose_response
+from fitreport.columns.choose import choose_response
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.expressions import evaluate
 from fitreport.columns.products import TypedTerm, stored_products, typed_products
@@ -64,18 +64,14 @@ def prepare(table: Table, spec: Spec, named: set[str] | None = None) -> Iterator
     sampling = Sampling(
         exposure, trials, count, weight, event, cluster, tuple(map(column, spec.within))
     )
-    usable = _choosable(table, spec, sampling) if spec.y is None or not spec.x else []
     predictors = list({found.name: found for found in map(column, plain)}.values())
     response, choice, responses = (
-        choose_response(usable, predictors) if spec.y is None else (column(spec.y), None, 1)
+        choose_response(_choosable(table, spec, sampling), predictors)
+        if spec.y is None
+        else (column(spec.y), None, 1)
     )
     requirements.require_variation(response, sampling.size is not None)
-    terms, searched = _terms(spec, products, predictors, column), 0
-    if not predictors:
-        chosen, searched = choose_predictor(usable, response)
-        predictors, terms = [chosen], (TypedTerm(chosen.name, (chosen.name,)),)
-    if responses > 1:  # any pair could have come out on top, in either order if both were chosen
-        searched = responses if spec.x else max(searched, responses * searched // 2)
+    terms = _terms(spec, products, predictors, column)
     predictors = [x for x in predictors if TypedTerm(x.name, (x.name,)) in terms]
     groupings = [_grouping(table, text) for text in dict.fromkeys(spec.by)]
     shown = [*map(column, (*asked, *filter(None, [spec.time]))), *sum(groupings, ())]
@@ -83,7 +79,7 @@ def prepare(table: Table, spec: Spec, named: set[str] | None = None) -> Iterator
         named = {name for one in shown for name in (one.name, *one.sources)}
     request = _Request(table, spec, predictors, terms, named)
     main = _dataset(request, response, sampling, groupings)
-    yield replace(main, chose_response=choice, chose_predictor=not spec.x, searched=searched)
+    yield replace(main, chose_response=choice, searched=responses)
     # What the main response is counted over, or ended by, says nothing of another.
     shared = replace(sampling, exposure=None, trials=None, event=None)
     further = replace(request, spec=replace(spec, family=None))
@@ -218,10 +214,13 @@ def _dataset(
     }
     y, xs = variables[response.name], tuple(variables[x.name] for x in predictors)
     drawn = sampling.each(lambda column: unpooled[column.name])
-    requirements.require_variation(y, sampling.size is not None)
-    for x in xs:
-        requirements.require_variation(x)
-    requirements.require_powers_in_range(xs[0], spec.degree)
+    loss = requirements.loss_of_rows(predictors, used, len(table.lines))
+    with requirements.blaming(loss):
+        requirements.require_variation(y, sampling.size is not None)
+        for x in xs:
+            requirements.require_variation(x)
+    for x in xs[:1]:
+        requirements.require_powers_in_range(x, spec.degree)
     # In a difference in differences, the groups take up the two parts and leave their product.
     multiplied = {
         name for term in request.terms if len(set(term.factors)) > 1 for name in term.factors
@@ -238,6 +237,7 @@ def _dataset(
         terms=request.terms,
         sampling=drawn,
         cases_each=copies,
+        loss_of_rows=loss,
         columns=tuple(variables.values()),
         unpooled=tuple(unpooled.values()),
         row_names=row_names,

@@ -1,5 +1,7 @@
 """Whether the columns of a model will do, and what to say if they will not."""
 
+import contextlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +15,37 @@ from fitreport.numerics.arrays import few_distinct
 from fitreport.read.categories import as_category
 from fitreport.read.places import RowLines
 from fitreport.read.table import Column
+from fitreport.read.wording import joined
 from fitreport.spec import Spec
 
 _FEWEST_FOR_CODED_OUTCOME = 10
+_LARGE_LOSS = 0.25  # of the rows
+
+
+def loss_of_rows(predictors: Sequence[Column], used: int, total: int) -> str:
+    """Which predictors' gaps cost many of the rows; nothing if they do not."""
+    gaps = {column.name: total - int(np.count_nonzero(column.present)) for column in predictors}
+    lost = total - used
+    worst = [name for name in sorted(gaps, key=lambda name: -gaps[name]) if gaps[name] >= lost / 10]
+    if len(predictors) < 2 or lost < max(_LARGE_LOSS * total, 1) or sum(gaps.values()) < lost / 2:
+        return ""
+    worst = worst or sorted(gaps, key=lambda name: -gaps[name])
+    named = joined([f"{name} ({gaps[name]:,} missing)" for name in worst[:4]], len(worst), "and")
+    return (
+        f"Only {used:,} of {total:,} rows are complete, mostly because of gaps in {named}. Leave "
+        f"{'that' if len(worst) == 1 else 'those'} out of -x, or give no -x, which keeps such rows."
+    )
+
+
+@contextlib.contextmanager
+def blaming(loss: str) -> Iterator[None]:
+    """A column that is constant in the few rows that are left is not the one to blame."""
+    try:
+        yield
+    except InputError as error:
+        if not loss:
+            raise
+        raise InputError(f"{loss} In the rows that are left: {error}") from None
 
 
 def require_variation(column: Column, constant_will_do: bool = False) -> None:

@@ -7,10 +7,10 @@ import numpy as np
 from fitreport.model import terms
 from fitreport.model.fitted import Fitted
 from fitreport.model.frame import Columns, Values
-from fitreport.numerics.arrays import Floats, Mask, mean_of, scaled_rows, sums_by
+from fitreport.numerics.arrays import Floats, Ints, Mask, mean_of, scaled_rows, sums_by
 
 _BINS = 2_000  # of the rest of the linear predictor, which leaves an error near one in a million
-_MOST_CELLS = 20_000_000  # values times rows times coefficients, past which rows are sampled
+_MOST_CELLS = 10_000_000  # values times rows times coefficients, past which rows are sampled
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,25 +26,33 @@ class Averages:
     """`held` fixes other columns at one value each. The matrix is the model's own, if at hand."""
 
     def __init__(
-        self, fitted: Fitted, column: str, held: Columns | None = None, matrix: Floats | None = None
+        self,
+        fitted: Fitted,
+        column: str,
+        held: Columns | None = None,
+        matrix: Floats | None = None,
+        most_rows: int | None = None,
     ) -> None:
         design, fit = fitted.design, fitted.fit
         self._link, self._beta, self._column = fitted.family.link, fit.beta, column
-        self._terms = design.involving(column)
+        self._terms, self._partners = design.involving(column), design.partners(column)
         self._own = design.places(self._terms)
-        self._columns = {**fitted.frame.columns, **(held or {})}
-        self._weights = np.ones(fit.n) if fitted.prior is None else fitted.prior
-        self._observed = design.matrix(fitted.frame.columns) if matrix is None else matrix
-        self._matrix = design.matrix(self._columns) if held else self._observed
-        self._linear = (
-            fit.linear + (self._matrix - self._observed) @ fit.beta if held else fit.linear
-        )
-        self._partners = design.partners(column)
+        whole = fitted.matrix() if matrix is None else matrix
+        rows = _even_sample(fit.linear, most_rows or fit.n)
+        self._columns = {name: fitted.frame[name][rows] for name in design.own} | dict(held or {})
+        self._weights = (np.ones(fit.n) if fitted.prior is None else fitted.prior)[rows]
+        self._matrix = self._observed = _of_rows(whole, rows)
+        self._linear = fit.linear[rows]
+        if held:
+            self._matrix = self._observed.copy(order="F")
+            for term in dict.fromkeys(t for name in held for t in design.involving(name)):
+                term.fill(self._matrix[:, design.spans[term]], self._columns)
+            self._linear = self._linear + self._matrix @ fit.beta - self._observed @ fit.beta
         # Where the rest of the prediction leans on the coefficients, the groups' levels lean back.
         self._lean = self._matrix
         if fit.groups is not None and self._link.name != "identity":
             self._lean = (
-                self._matrix - self._observed + fit.groups.centred(self._observed, fit.weights)
+                self._matrix - self._observed + fit.groups.centred(whole, fit.weights)[rows]
             )
         touched = fitted.unknowable[self._own].any() or (bool(held) and fitted.unknowable.size)
         self._unknowable = fitted.unknowable if touched else None
@@ -83,27 +91,24 @@ class Averages:
             if self._link.name != "identity"
             else None
         )
-        weights, rest, lean = self._binned(rest)
+        weights, rest, lean, own = self._binned(rest, len(values))
         mean = self._link.mean(rest + (blocks @ self._beta[self._own])[:, None])
         pull = self._link.slope(mean) * weights
         gradient, linear = pull @ lean, np.tile(weights @ lean, (len(values), 1))
-        gradient[:, self._own] += scaled_rows(blocks, pull.sum(axis=1))
-        linear[:, self._own] += blocks
+        gradient[:, self._own] += scaled_rows(blocks, pull.sum(axis=1)) - pull @ own
+        linear[:, self._own] += blocks - weights @ own
         return Averaged(mean @ weights, gradient, linear)
 
-    def _binned(self, rest: Floats | None) -> tuple[Floats, Floats, Floats]:
-        """Weights, the rest of the linear predictor, and its gradient, for bins of like rows."""
+    def _binned(self, rest: Floats | None, values: int) -> tuple[Floats, Floats, Floats, Floats]:
+        """For bins of like rows: weights, the rest of the prediction, all columns, and its own."""
         weights = self._weights / self._weights.sum()
-        if (
-            rest is None
-        ):  # without a link, the average of the predictions is that at the average row
+        if rest is None:  # without a link, the average prediction is that at the average row
             row = weights @ self._matrix
             level = weights @ self._linear - row[self._own] @ self._beta[self._own]
-            row[self._own] = 0
-            return np.ones(1), np.array([level]), row[None]
-        codes = np.arange(len(rest))
-        if len(rest) > 2 * _BINS:
-            codes = ((rest - rest.min()) * (_BINS / (np.ptp(rest) or 1))).astype(np.intp)
+            return np.ones(1), np.array([level]), row[None], row[None, self._own]
+        if len(rest) <= 2 * _BINS or values <= len(self._beta) / 2:
+            return weights, rest, self._lean, self._matrix[:, self._own]
+        codes = ((rest - rest.min()) * (_BINS / (np.ptp(rest) or 1))).astype(np.intp)
         mass = np.bincount(codes, weights).astype(float)
 
         def means(values: Floats) -> Floats:
@@ -112,26 +117,16 @@ class Averages:
                 1 / mass[mass > 0],
             )
 
-        lean = means(self._lean)
-        lean[:, self._own] = (
-            0
-            if self._lean is self._matrix
-            else lean[:, self._own] - means(self._matrix[:, self._own])
-        )
-        return mass[mass > 0], means(rest), lean
+        return mass[mass > 0], means(rest), means(self._lean), means(self._matrix[:, self._own])
 
     def _row_by_row(self, values: Values) -> Averaged:
-        count, own = len(self._weights), self._own
+        own = self._own
         most = max(_MOST_CELLS // (len(values) * len(own)), _BINS)
-        rows = np.arange(count)
-        if count > most:
-            rows = np.argsort(self._linear, kind="stable")[
-                ((np.arange(most) + 0.5) * count / most).astype(np.intp)
-            ]
+        rows = _even_sample(self._linear, most)
         partners = {
             name: v if len(v := self._columns[name]) == 1 else v[rows] for name in self._partners
         }
-        present = self._matrix[rows][:, own]
+        present = _of_rows(self._matrix[:, own], rows)
         changes = [
             self._blocks({**partners, self._column: values[[i]]}) - present
             for i in range(len(values))
@@ -143,13 +138,15 @@ class Averages:
                 weights = weights * _near_zero(moved + change @ self._unknowable[own])
         if not weights.any():
             return self._unknown(len(values))
-        weights, lean = weights / weights.sum(), self._lean[rows]
+        weights, lean = weights / weights.sum(), _of_rows(self._lean, rows)
         found = self._unknown(len(values))
         found.linear[:] = mean_of(lean, weights)
-        for index, change in enumerate(changes):
-            mean = self._link.mean(self._linear[rows] + change @ self._beta[own])
-            pull = weights * self._link.slope(mean)
-            found.value[index], found.gradient[index] = weights @ mean, pull @ lean
+        means = self._link.mean(
+            self._linear[rows] + [change @ self._beta[own] for change in changes]
+        )
+        pulls = weights * self._link.slope(means)
+        found.value[:], found.gradient[:] = means @ weights, pulls @ lean
+        for index, (pull, change) in enumerate(zip(pulls, changes, strict=True)):
             found.gradient[index, own] += pull @ change
             found.linear[index, own] += weights @ change
         return found
@@ -161,6 +158,18 @@ class Averages:
 
     def _unknown(self, count: int) -> Averaged:
         return Averaged(np.full(count, np.nan), *np.zeros((2, count, len(self._beta))))
+
+
+def _even_sample(linear: Floats, most: int) -> Ints | slice:
+    """Rows spread evenly from the lowest prediction to the highest."""
+    if len(linear) <= most:
+        return slice(None)
+    places = ((np.arange(most) + 0.5) * len(linear) / most).astype(np.intp)
+    return np.sort(np.argsort(linear, kind="stable")[places])
+
+
+def _of_rows(matrix: Floats, rows: Ints | slice) -> Floats:
+    return matrix if isinstance(rows, slice) else matrix.T.take(rows, axis=1).T
 
 
 def _total(weights: Floats, rows: Floats) -> Floats:

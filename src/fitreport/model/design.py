@@ -16,6 +16,7 @@ INTERCEPT = "Intercept"
 class Design:
     terms: tuple[Term, ...]
     intercept: bool = True
+    ridge: tuple[float, ...] = ()  # penalties on the squares of the first coefficients
 
     @cached_property
     def names(self) -> list[str]:
@@ -81,6 +82,9 @@ class Design:
     def rescaled(self, columns: Columns) -> "Design":
         """For other rows. Those that set a scale may have left the rest crowded in a corner."""
 
+        if self.ridge:
+            return self
+
         def again(term: Term) -> Term:
             if not isinstance(term, Polynomial):
                 return term
@@ -90,13 +94,19 @@ class Design:
         return replace(self, terms=tuple(map(again, self.terms)))
 
     def matrix(self, columns: Columns) -> Floats:
-        matrix = np.empty(
-            (max(len(columns[name]) for name in self.own), len(self.names)), order="F"
-        )
+        rows = max(len(columns[name]) for name in self.own or columns)
+        matrix = np.empty((rows, len(self.names)), order="F")
         matrix[:, : int(self.intercept)] = 1
         for term, span in self.spans.items():
             term.fill(matrix[:, span], columns)
         return matrix
+
+    @property
+    def penalty(self) -> Floats | None:
+        """The ridge as rows to stand under the matrix."""
+        if not self.ridge:
+            return None
+        return np.eye(len(self.ridge), len(self.names)) * np.sqrt(self.ridge)[:, None]
 
     @cached_property
     def to_natural(self) -> Floats:

@@ -15,7 +15,7 @@ from fitreport.model.terms import Factor, Polynomial
 from fitreport.numerics import sandwich
 from fitreport.numerics.absorb import Groups
 from fitreport.numerics.arrays import Floats, Ints, correlation, dense_codes, mean_of, scaled_rows
-from fitreport.numerics.basis import Basis, factorise
+from fitreport.numerics.basis import Basis, factorise, factorise_penalised
 from fitreport.numerics.durations import RiskSets
 from fitreport.numerics.fit import Fit, least_squares
 from fitreport.numerics.inference import Addition, Estimates, Inference, addition
@@ -51,6 +51,14 @@ class Fitted:
     @cached_property
     def mean(self) -> Floats:
         return self.family.link.mean(self.fit.linear)
+
+    def matrix(self) -> Floats:
+        """Only a shrunk model keeps it: its rows are limited, and its many terms slow to make."""
+        return self._kept_matrix if self.design.ridge else self.design.matrix(self.frame.columns)
+
+    @cached_property
+    def _kept_matrix(self) -> Floats:
+        return self.design.matrix(self.frame.columns)
 
     def with_errors(self, errors: Errors) -> "Fitted":
         return (
@@ -146,8 +154,7 @@ class Fitted:
             or not contrasts[:, diverging].any()
         ):
             return None
-        matrix = self.design.matrix(self.frame.columns)
-        basis, columns = _factorised(matrix, self.fit.groups)
+        basis, columns = _factorised(self.design, self.frame, self.fit.groups)
         problem = Problem(self.family, columns, self.y, self.prior, self.fit.groups)
         return problem.likelihood_ratio_p(contrasts @ basis.solve, self.fit.sigma**2)
 
@@ -239,9 +246,7 @@ def fit(recipe: Recipe, frame: Frame, basis: Basis | None = None) -> Fitted:
     factors = [frame.codes(name) for name in recipe.within]
     groups = Groups.of(factors) if factors and recipe.event is None else None
     basis, columns = (
-        (basis, basis.q)
-        if basis and not groups
-        else _factorised(design.matrix(frame.columns), groups)
+        (basis, basis.q) if basis and not groups else _factorised(design, frame, groups)
     )
     risk = None
     if recipe.event is not None:
@@ -249,13 +254,13 @@ def fit(recipe: Recipe, frame: Frame, basis: Basis | None = None) -> Fitted:
             reduce(lambda a, b: dense_codes(a * (b.max() + 1) + b), factors) if factors else None
         )
         risk = RiskSets(y, frame[recipe.event], strata, _product(weight, copies))
-        y, size = frame[recipe.event], risk.time_at_risk(columns[:, 1:])
+        y, size = frame[recipe.event], risk.time_at_risk(basis)
     y, prior = y if size is None else y / size, _product(size, weight, copies)
 
     if recipe.family.least_squares and prior is None and groups is None:
         solved = least_squares(basis, y, design.intercept)
     else:
-        solved = Problem(recipe.family, columns, y, prior, groups).solve(basis)
+        solved = Problem(recipe.family, columns, y, prior, groups, basis.penalty).solve(basis)
     if risk is not None and solved.diverging is None:
         solved = risk.with_baseline_errors(solved)
     if weight is not None or copies is not None:
@@ -275,13 +280,15 @@ def _product(*factors: Floats | None) -> Floats | None:
     return reduce(scaled_rows, given) if given else None
 
 
-def _factorised(matrix: Floats, groups: Groups | None) -> tuple[Basis, Floats]:
+def _factorised(design: Design, frame: Frame, groups: Groups | None) -> tuple[Basis, Floats]:
     """The basis, and its columns as they are before the groups are swept out."""
-    if groups is None:
-        basis = factorise(matrix)
-        return basis, basis.q
-    basis = factorise(groups.centred(matrix, None), np.linalg.norm(matrix, axis=0))
-    return basis, (basis.solve.T @ matrix.T).T
+    matrix = design.matrix(frame.columns)
+    swept = matrix if groups is None else groups.centred(matrix, None)
+    if (penalty := design.penalty) is not None:
+        basis = factorise_penalised(swept, penalty)
+    else:
+        basis = factorise(swept, np.linalg.norm(matrix, axis=0) if groups else None)
+    return basis, basis.q if groups is None else (basis.solve.T @ matrix.T).T
 
 
 def _is_survey_weight(weight: Floats, solved: Fit) -> bool:

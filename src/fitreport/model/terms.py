@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from fitreport.model.frame import Columns, Values
+from fitreport.model.pieces import Pieces
 from fitreport.numerics.arrays import Floats
 
 
@@ -211,11 +212,14 @@ class Product:
     """An interaction, or a power. Its numbers are not centred, so it means what was typed."""
 
     name: str
-    parts: tuple[Polynomial | Factor, ...]  # lines through the origin, and factors
+    parts: tuple[Polynomial | Pieces | Factor, ...]  # its lines pass through the origin
 
     @property
     def names(self) -> list[str]:
-        if all(not isinstance(p, Factor) or p.levels == ("False", "True") for p in self.parts):
+        if all(
+            p.levels == ("False", "True") if isinstance(p, Factor) else len(p.names) == 1
+            for p in self.parts
+        ):
             return [self.name]
         return ["*".join(names) for names in itertools.product(*(p.names for p in self.parts))]
 
@@ -227,7 +231,7 @@ class Product:
         changes = [
             _row_products([*blocks[:index], part.slopes(columns[column]), *blocks[index + 1 :]])
             for index, part in enumerate(self.parts)
-            if isinstance(part, Polynomial) and part.column == column
+            if not isinstance(part, Factor) and part.column == column
         ]
         return np.asarray(np.sum(np.broadcast_arrays(*changes), axis=0))
 
@@ -236,7 +240,7 @@ class Product:
         return _as_it_is(len(self.names), scale)
 
 
-Curve = Polynomial | Log | Spline | Step
+Curve = Polynomial | Log | Spline | Step | Pieces
 Term = Curve | Factor | Product
 
 
@@ -251,8 +255,8 @@ def term_name(term: Term) -> str:
         return term.name
     if isinstance(term, Polynomial) and term.degree > 1:
         return f"poly({term.column}, {term.degree})"
-    kinds: dict[type, str] = {Log: "log({})", Spline: "spline({})", Step: "step({})"}
-    return kinds.get(type(term), "{}").format(term.column)
+    kinds: dict[type, str] = {Log: "log", Spline: "spline", Step: "step", Pieces: "curve"}
+    return f"{kinds[type(term)]}({term.column})" if type(term) in kinds else term.column
 
 
 def width(term: Term) -> int:
@@ -280,6 +284,6 @@ def slopes(term: Term, column: str, columns: Columns) -> Floats:
 def _row_products(blocks: list[Floats]) -> Floats:
     result = blocks[0]
     for other in blocks[1:]:
-        both = result[:, :, None] * other[:, None, :]
-        result = both.reshape(len(both), -1)
+        both = result.T[:, None] * other.T  # this way round keeps columns contiguous
+        result = both.reshape(-1, both.shape[-1]).T
     return result

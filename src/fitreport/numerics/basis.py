@@ -14,11 +14,15 @@ _WELL_CONDITIONED = 300
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """Orthonormal columns that span a matrix, in the order of the matrix's own columns."""
+    """Orthonormal columns that span a matrix, in the order of the matrix's own columns.
+
+    Under a penalty, they are orthonormal together with its rows.
+    """
 
     q: Floats
     solve: Floats  # matrix @ solve == q; the rows of aliased columns are zero
     aliased: Mask  # columns that earlier ones already span
+    penalty: Floats | None = None  # rows that draw the coordinates towards zero
 
     @property
     def rank(self) -> int:
@@ -56,6 +60,13 @@ def factorise(matrix: Floats, sizes: Floats | None = None) -> Basis:
     solve = np.zeros((len(aliased), len(r)))
     solve[~aliased] = np.linalg.inv(r)
     return Basis(q, solve, aliased)
+
+
+def factorise_penalised(matrix: Floats, penalty: Floats) -> Basis:
+    """As if the penalty's rows stood under the matrix. They leave no column aliased."""
+    gram = matrix.T @ matrix + penalty.T @ penalty
+    solve = np.linalg.inv(np.linalg.cholesky(gram)).T.astype(float)
+    return Basis((solve.T @ matrix.T).T, solve, np.zeros(len(solve), dtype=bool), penalty @ solve)
 
 
 def _cholesky_qr(matrix: Floats) -> tuple[Floats, Floats] | None:

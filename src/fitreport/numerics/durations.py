@@ -10,12 +10,19 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.numerics.arrays import Floats, Ints, scaled_rows, sums_by
+from fitreport.numerics.basis import Basis
 from fitreport.numerics.fit import Fit
 from fitreport.numerics.irls import inverse_root
 
 _MOST_STEPS = 25
 _WIDEST = 15.0  # log of a rate, on either side of the mean; beyond it the data separate
 _LEAST_RISK = 1e-9  # of the mean time at risk, for a row that ends before any event
+
+
+def _ridge(basis: Basis) -> Floats:
+    """The penalty on the coordinates after the constant's."""
+    rows = np.zeros((0, basis.rank)) if basis.penalty is None else basis.penalty
+    return rows[:, 1:].T @ rows[:, 1:]
 
 
 class RiskSets:
@@ -71,23 +78,25 @@ class RiskSets:
         total = np.maximum(self._at_risk(rate), rate[self._ended] / self._ties[self._at])
         steps = self._event_weights / total
         baseline = self._accrued(steps)
-        means = np.array([self._at_risk(rate * column) / total for column in columns.T]).T
+        means = np.array([self._at_risk(rate * column) / total for column in columns.T])
+        means = means.reshape(-1, len(total)).T
         information = (columns.T * (rate * baseline)) @ columns - (
             means.T * self._event_weights
         ) @ means
         return rate, baseline, steps, means, information
 
-    def time_at_risk(self, columns: Floats) -> Floats:
-        """In the units of time. The columns must not include the constant."""
-        linear = np.zeros(len(self.time))
+    def time_at_risk(self, basis: Basis) -> Floats:
+        """In the units of time. The first column must be the constant."""
+        columns, ridge = basis.q[:, 1:], _ridge(basis)
+        linear, coordinates = np.zeros(len(self.time)), np.zeros(len(ridge))
         for _ in range(_MOST_STEPS):
             rate, baseline, _, _, information = self._terms(columns, linear)
-            gradient = (self.weights * self.event - rate * baseline) @ columns
-            step = np.linalg.pinv(information, 1e-12, hermitian=True) @ gradient
+            gradient = (self.weights * self.event - rate * baseline) @ columns - ridge @ coordinates
+            step = np.linalg.pinv(information + ridge, 1e-12, hermitian=True) @ gradient
             if gradient @ step < 1e-14 * len(self._ended):
                 break
-            move = columns @ step
-            linear += move / max(1.0, float(move.std()))
+            coordinates += step / max(1.0, float((columns @ step).std()))
+            linear = columns @ coordinates
         baseline = np.maximum(baseline, _LEAST_RISK * baseline.mean())
         return np.asarray(baseline * (self.weights @ self.time) / (self.weights @ baseline))
 
@@ -103,6 +112,6 @@ class RiskSets:
                 rate * self._accrued(steps * mean) - self.weights * self.event * at_end
             )
         root = np.eye(fit.basis.rank)
-        root[1:, 1:] = inverse_root(information)
+        root[1:, 1:] = inverse_root(information + _ridge(fit.basis))
         pulls = np.column_stack([fit.basis.q[:, 0] * fit.residuals, scores]) @ root @ root.T
         return replace(fit, profiled=(pulls, root))

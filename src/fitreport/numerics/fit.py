@@ -37,9 +37,11 @@ class Fit:
     def cases(self) -> int:
         return self.n if self.copies is None else round(self.copies.sum())
 
-    @property
+    @cached_property
     def rank(self) -> int:
-        return self.basis.rank + (self.groups.rank if self.groups else 0)
+        """Shrunk coefficients count as fractions."""
+        spared = 0 if self.basis.penalty is None else int((self.basis.penalty**2).sum())
+        return self.basis.rank - spared + (self.groups.rank if self.groups else 0)
 
     @property
     def df(self) -> int:
@@ -130,9 +132,11 @@ class Fit:
         q = np.vstack([self.basis.q.T, added.q.T]).T
         # Rounded data leave a faint pattern of their own once a curve has taken everything else.
         exact = not self.dispersion[0] and residuals @ residuals < 1e-5 * self.ss_residual
+        penalty = self.basis.penalty
+        penalty = None if penalty is None else np.pad(penalty, ((0, 0), (0, added.rank)))
         return replace(
             self,
-            basis=Basis(q, np.empty((0, q.shape[1])), self.basis.aliased),
+            basis=Basis(q, np.empty((0, q.shape[1])), self.basis.aliased, penalty),
             linear=self.linear + self.unweighted(self.residuals - residuals),
             residuals=residuals,
             exact=bool(exact),

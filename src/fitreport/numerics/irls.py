@@ -8,7 +8,7 @@ import numpy as np
 
 from fitreport.numerics.absorb import Groups
 from fitreport.numerics.arrays import Floats, Mask, mean_of, row_squares, scaled_rows
-from fitreport.numerics.basis import Basis, factorise
+from fitreport.numerics.basis import Basis, factorise, factorise_penalised
 from fitreport.numerics.distributions import chi2_tail
 from fitreport.numerics.fit import Fit
 from fitreport.numerics.links import Link
@@ -53,11 +53,12 @@ class Problem:
     y: Floats
     prior: Floats | None
     groups: Groups | None
+    penalty: Floats | None = None  # the basis's
 
     def solve(self, basis: Basis) -> Fit:
         """`basis` is the one that the columns come from."""
         point = self._climb(self._start())
-        if point.runaway is None:
+        if point.runaway is None or self.penalty is not None:
             return self._as_fit(basis, point)
         drift = np.abs(basis.solve @ point.runaway)
         penalised = self._climb(self._start(), firth=True)
@@ -74,7 +75,7 @@ class Problem:
             coordinates, start.linear + self.columns @ (coordinates - start.coordinates)
         )
         whole, held = self._climb(start, True), self._climb(allowed, True, free)
-        gain = self._loss(held.linear, True) - self._loss(whole.linear, True)
+        gain = self._loss(held, True) - self._loss(whole, True)
         return chi2_tail(max(gain, 0) / dispersion, rank)
 
     def _centred(self, values: Floats, weights: Floats | None) -> Floats:
@@ -94,6 +95,11 @@ class Problem:
             if certain.sum() == before:
                 return certain
 
+    @cached_property
+    def _ridge(self) -> Floats:
+        width = self.columns.shape[1]
+        return np.zeros((width, width)) if self.penalty is None else self.penalty.T @ self.penalty
+
     def _start(self) -> _Point:
         average = mean_of(self.y, self.prior)
         guess = self.family.link.linear((self.y + average) / 2)
@@ -103,10 +109,11 @@ class Problem:
         linear[self._certain] = (guess + _CERTAIN * np.sign(self.y - average))[self._certain]
         return _Point(coordinates, linear)
 
-    def _loss(self, linear: Floats, firth: bool) -> float:
+    def _loss(self, point: _Point, firth: bool) -> float:
+        linear = point.linear
         loss = scaled_rows(self.family.deviance(self.y, self.family.link.mean(linear)), self.prior)
         if not firth:
-            return float(loss.sum())
+            return float(loss.sum() + point.coordinates @ self._ridge @ point.coordinates)
         weights = working(self.family, self.y, linear, self.prior)[1]
         columns = self._centred(self.columns, weights)
         return float(loss.sum() - np.linalg.slogdet((columns.T * weights) @ columns)[1])
@@ -114,20 +121,21 @@ class Problem:
     def _climb(self, start: _Point, firth: bool = False, free: Floats | None = None) -> _Point:
         """Newton's method, moving only along the `free` directions if any are given."""
         link, coordinates, linear = self.family.link, start.coordinates, start.linear
-        free = np.eye(len(coordinates)) if free is None else free
         previous, reached = None, None
         for _ in range(_MOST_STEPS):
             miss, weights = working(self.family, self.y, linear, self.prior)
             if previous is None or not np.array_equal(weights, previous):
                 columns, previous = self._centred(self.columns, weights), weights
-                information = (columns.T * weights) @ columns
+                weighted = scaled_rows(columns, np.sqrt(weights))
+                information = weighted.T @ weighted + self._ridge
+                del weighted
             size = float((miss * miss) @ weights) / len(miss)
             if firth:
                 mean = link.mean(linear)
                 reach = row_squares(columns @ inverse_root(information))
                 miss += reach * link.curvature(mean) / link.slope(mean) / 2
-            root = free @ inverse_root(free.T @ information @ free)
-            step = root @ ((weights * miss) @ columns @ root)
+            gradient = (weights * miss) @ columns - self._ridge @ coordinates
+            step = self._step(information, gradient, free)
             move = columns @ step
             runs = (
                 np.abs(move[~self._certain]).max(initial=0) > _SAFE_MOVE and link.name != "identity"
@@ -135,17 +143,19 @@ class Problem:
             if self.groups is not None:
                 move += miss - self.groups.centred(miss, weights)
                 move[self._certain] = 0
-            enough = (1e-13 if firth else 1e-9) * (self.family.dispersion[0] or size) + _noise(
-                linear, weights
-            )
+            enough = (1e-13 if firth else 1e-9 if self.penalty is None else 0.1) * (
+                self.family.dispersion[0] or size
+            ) + _noise(linear, weights)
             if (move * move) @ weights <= enough:
                 return _Point(
                     coordinates + step, linear + move, step if runs and not firth else None
                 )
             if firth or (link.name != "identity" and np.abs(move).max() > _SAFE_MOVE):
-                reached = self._loss(linear, firth) if reached is None else reached
+                if reached is None:
+                    reached = self._loss(_Point(coordinates, linear), firth)
                 for _ in range(_MOST_HALVINGS):
-                    if (loss := self._loss(linear + move, firth)) <= reached + 1e-10 * abs(reached):
+                    loss = self._loss(_Point(coordinates + step, linear + move), firth)
+                    if loss <= reached + 1e-10 * abs(reached):
                         break
                     step, move = step / 2, move / 2
                 if firth and loss > reached - 1e-13:  # with groups, its steps are only approximate
@@ -156,17 +166,29 @@ class Problem:
             coordinates, linear = coordinates + step, linear + move
         return _Point(coordinates, linear, step if runs and self.y.min() == 0 else None)
 
+    def _step(self, information: Floats, gradient: Floats, free: Floats | None) -> Floats:
+        if self.penalty is not None:  # which keeps it from being singular
+            return np.linalg.solve(information, gradient).astype(float)
+        if free is not None:
+            return free @ self._step(free.T @ information @ free, gradient @ free, None)
+        root = inverse_root(information)
+        return root @ (gradient @ root)
+
     def _as_fit(self, basis: Basis, point: _Point) -> Fit:
         miss, weights = working(self.family, self.y, point.linear, self.prior)
         root = np.sqrt(weights)
         weighted = scaled_rows(self._centred(self.columns, weights), root)
-        final = factorise(weighted, np.zeros(basis.rank))
+        final = (
+            factorise(weighted, np.zeros(basis.rank))
+            if self.penalty is None
+            else factorise_penalised(weighted, self.penalty)
+        )
         residuals = miss * root
         exact = not self.family.dispersion[0] and residuals @ residuals <= 100 * _noise(
             point.linear, weights
         )
         return Fit(
-            Basis(final.q, basis.solve @ final.solve, basis.aliased),
+            Basis(final.q, basis.solve @ final.solve, basis.aliased, final.penalty),
             basis.solve @ point.coordinates,
             point.linear,
             residuals * (not exact),

@@ -12,6 +12,8 @@ from fitreport.numerics.serial import Order, slow_waves
 FEWEST_CLUSTERS = 10  # for clustering unasked
 _MOST_CLUSTER_CELLS = 400_000
 _FEWEST_ADJUSTED = 100
+_WIDE = 60  # coefficients
+_MOST_DIRECTIONS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,12 +72,12 @@ def hc3(fit: Fit) -> Variance:
     scores = _one_case_out(fit)
     if fit.dispersion[0]:  # a row that is fitted exactly still has the variance of its family
         scores = np.vstack([scores, fit.sigma * fit.basis.q[np.isinf(fit.slack)]])
-    return Variance(_root(scores), max(fit.test_df, 1))
+    return Variance(_root(scores, fit), max(fit.test_df, 1))
 
 
 def over_time(fit: Fit, order: Order, r: float) -> Variance:
     pieces, df = slow_waves(fit.scores(1 / fit.slack), order, r)
-    return Variance(_root(pieces), df)
+    return Variance(_root(pieces, fit), df)
 
 
 def cr2(fit: Fit, clusters: Ints, level_scores: Floats | None = None) -> Variance:
@@ -92,24 +94,36 @@ def cr2(fit: Fit, clusters: Ints, level_scores: Floats | None = None) -> Varianc
     heavy = np.argsort(-leverage, kind="stable")[
         : max(_MOST_CLUSTER_CELLS // size**2, _FEWEST_ADJUSTED)
     ]
-    shares, directions = np.linalg.eigh(_cross_products(q, clusters, heavy))
-    along = (scores[heavy, None] @ directions)[:, 0] * _stretch(shares)
+    shares, directions = _spectra(q, clusters, heavy)
+    along = (scores[heavy, None] @ directions)[:, 0] * (_stretch(shares) - 1)
+    adjusted = scores[heavy] + (directions @ along[:, :, None])[:, :, 0]
     # A light cluster's leverage is small, so spreading it evenly over the directions is enough.
     scores /= np.sqrt(np.maximum(1 - leverage / size, 0.5))[:, None]
-    scores[heavy] = (directions @ along[:, :, None])[:, :, 0]
+    scores[heavy] = adjusted
     uneven = Satterthwaite(directions, shares, count - len(heavy))
-    return Variance(_root(scores[:, :rank]), count - 1.0, uneven)
+    return Variance(_root(scores[:, :rank], fit), count - 1.0, uneven)
 
 
-def _cross_products(q: Floats, clusters: Ints, wanted: Ints) -> Floats:
+def _spectra(q: Floats, clusters: Ints, wanted: Ints) -> tuple[Floats, Floats]:
+    """Of each cluster's cross-product: the eigenvalues and vectors, in a wide model the largest."""
     place = np.full(clusters.max() + 1, len(wanted))
     place[wanted] = np.arange(len(wanted))
     rows = np.flatnonzero(place[clusters] < len(wanted))
     codes = place[clusters[rows]]
     ordered = q[rows[np.argsort(codes, kind="stable")]]
-    return np.array(
-        [part.T @ part for part in np.split(ordered, np.cumsum(np.bincount(codes))[:-1])]
-    )
+    parts, size = np.split(ordered, np.cumsum(np.bincount(codes))[:-1]), q.shape[1]
+    if size <= _WIDE:
+        return np.linalg.eigh(np.array([part.T @ part for part in parts]))
+    shares = np.zeros((len(parts), _MOST_DIRECTIONS))
+    directions = np.zeros((len(parts), size, _MOST_DIRECTIONS))
+    for index, part in enumerate(parts):
+        short = len(part) < size
+        values, vectors = np.linalg.eigh(part @ part.T if short else part.T @ part)
+        values, vectors = (a[..., -_MOST_DIRECTIONS:] for a in (values, vectors))
+        if short:
+            vectors = part.T @ vectors / np.sqrt(np.where(values > 1e-12, values, np.inf))
+        shares[index, : len(values)], directions[index, :, : len(values)] = values, vectors
+    return shares, directions
 
 
 def _stretch(shares: Floats) -> Floats:
@@ -117,7 +131,10 @@ def _stretch(shares: Floats) -> Floats:
     return np.where(shares < 1 - 1e-9, 1 / np.sqrt(np.maximum(1 - shares, 1e-9)), 0.0)
 
 
-def _root(scores: Floats) -> Floats:
-    sizes, directions = np.linalg.eigh(scores.T @ scores)
+def _root(scores: Floats, fit: Fit) -> Floats:
+    meat = scores.T @ scores
+    if (penalty := fit.basis.penalty) is not None:  # what shrinking may have taken away
+        meat += fit.sigma**2 * (penalty.T @ penalty)
+    sizes, directions = np.linalg.eigh(meat)
     root: Floats = directions * np.sqrt(np.maximum(sizes, 0))
     return root

@@ -49,6 +49,18 @@ class Order:
         means = self.means(values)
         return means[:-1], means[1:]
 
+    def innovations(self, values: Floats, r: float) -> Floats:
+        """The values, or each of their columns, less r times those of the step before."""
+        result = values * math.sqrt(1 - r * r)  # for the rows that have none before them
+        if self.series is not None:
+            earlier, later = self._in_series
+            result[later] = values[later] - r * values[earlier]
+        else:
+            means = (sums_by(self.period, values, self.periods).T / np.bincount(self.period)).T
+            later = np.flatnonzero(self.period)
+            result[later] = values[later] - r * means[self.period[later] - 1]
+        return result
+
     def blocks(self, most: int = _BLOCKS) -> tuple[Ints, int]:
         """Codes for stretches of time, and their number."""
         count = min(most, self.periods)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fitreport.analysis.findings import Findings
-from fitreport.summary import collection
+from fitreport.summary import collection, drivers
 from fitreport.summary.cautions import cautions
 from fitreport.summary.lead import lead
 from fitreport.summary.notes import notes
@@ -30,13 +30,20 @@ class Summary:
 def summarise(findings: Findings) -> Summary:
     why, method = reasons(findings)
     why = [*collection.assumptions(findings), *why]
-    doubt = collection.in_doubt(findings)
-    headline, *sentences = [*doubt, *why] if doubt else lead(findings, why)
+    doubt, answer, found = collection.in_doubt(findings), findings.answer, findings.drivers
+    if found is not None and found.ranked:
+        headline, *sentences = *drivers.lead(answer, found), *why
+    else:
+        headline, *sentences = [*doubt, *why] if doubt else lead(findings, why)
     return Summary(
         headline,
         tuple(sentences),
         (*why, *method),
-        () if doubt else tuple(sizes(findings.answer)),
-        (*collection.hints(findings), *cautions(findings)),
+        () if doubt or findings.ranks_drivers else tuple(sizes(answer)),
+        (
+            *(drivers.cautions(answer, found) if found else ()),
+            *collection.hints(findings),
+            *cautions(findings),
+        ),
         (*collection.override(findings), *method, *notes(findings)),
     )

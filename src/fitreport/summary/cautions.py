@@ -7,7 +7,7 @@ import numpy as np
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.grouping import Grouping
-from fitreport.analysis.reasons import Curved, Grouped, OtherFamily, WithoutOddRows
+from fitreport.analysis.reasons import Curved, Grouped, OtherFamily, Shrunk, WithoutOddRows
 from fitreport.checks.odd_rows import LEAST_SHIFT
 from fitreport.checks.rows import moved
 from fitreport.checks.sample_size import FEWEST_ROWS
@@ -29,6 +29,8 @@ def cautions(findings: Findings) -> Iterator[str]:
             f"The value {typed} recurs in {phrases.listed(where, 3)}, far from the other values. "
             f"If it stands for missing, results that include it are wrong: use --missing {typed}."
         )
+    if lost := findings.typed.data.loss_of_rows:
+        yield lost
     yield from _odd_rows(answer)
     fit = answer.fitted.fit
     if fit.cases < FEWEST_ROWS and not fit.exact and answer.fitted.size is None:
@@ -79,7 +81,7 @@ def _odd_rows(answer: Answer) -> Iterator[str]:
     plain = [
         design.places([term])
         for name, term in design.own.items()
-        if not design.partners(name)
+        if not (design.partners(name) or design.ridge)
         and (data.modelled[name].categorical or design.is_straight(name))
     ]
     if any(effect.coefficient in places for places in plain):
@@ -120,9 +122,11 @@ def _groups(findings: Findings) -> Iterator[str]:
     for grouping in findings.tested_groupings if len(answer.reasons) == 1 else ():
         if grouping.slopes_differ and grouping.column.name in faded:  # on average, but not in each
             yield _slopes_differ(grouping, SlopeWords.of(data, answer.link, answer.confidence))
-    if any(isinstance(reason, Curved | Grouped | OtherFamily) for reason in answer.reasons):
+    if any(
+        isinstance(reason, Curved | Grouped | OtherFamily | Shrunk) for reason in answer.reasons
+    ):
         return
-    if data.focus.name in answer.diagnosis.curved or data.focus.name in answer.courses:
+    if data.focus.name in answer.diagnosis.curved or answer.is_curved(data.focus.name):
         return  # along a curve, slopes always differ
     words = SlopeWords.of(data, answer.link, answer.confidence)
     groupings = findings.tested_groupings

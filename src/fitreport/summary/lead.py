@@ -58,6 +58,9 @@ def _headline(findings: Findings, claim: str) -> str:
             claim = changed
         elif not answer.focus.clear and (told := [f for f in answer.findings if f.clear]):
             claim = _another_matters(answer, max(told, key=lambda finding: finding.importance))
+    tried = len(findings.drivers.tried) if findings.drivers else 1
+    if tried > 1 and claim.startswith("No clear"):
+        claim += f", the best of {tried:,} columns"
     if trend is not None and trend.verdict == "undecided" and answer.focus.clear:
         claim += "; a shared trend may explain it"
     if rows := len(set(answer.data.lines[answer.diagnosis.odd.rows])):

@@ -7,6 +7,7 @@ from fitreport.analysis.findings import Findings
 from fitreport.columns.sampling import finished
 from fitreport.numerics.arrays import few_distinct
 from fitreport.read.names import typed_name
+from fitreport.summary import drivers
 from fitreport.text import names, numbers, phrases
 
 _LARGE_GAIN = 0.1
@@ -37,7 +38,7 @@ def notes(findings: Findings) -> Iterator[str]:
         were = "was" if total == 1 else "were"
         yield f"{total:,} of {data.rows_used + total:,} rows {were} left out: {reasons}."
     yield from data.table.cautions
-    yield from _choices(answer)
+    yield from _choices(findings)
     yield from _kinds_of_value(answer)
     yield from _rows(answer)
     best = findings.improvements[0] if findings.improvements else None
@@ -60,20 +61,18 @@ def notes(findings: Findings) -> Iterator[str]:
         )
 
 
-def _choices(answer: Answer) -> Iterator[str]:
-    data = answer.data
-    chosen = []
+def _choices(findings: Findings) -> Iterator[str]:
+    data = findings.answer.data
     if data.chose_response:
-        chosen.append(f"{data.response.label} as the response ({_WHY_CHOSEN[data.chose_response]})")
-    if data.chose_predictor:
-        chosen.append(
-            f"{data.focus.label} as the predictor "
-            f"({'the most closely related' if data.searched > 1 else 'the only candidate'})"
+        paid = f" The verdict allows for the {data.searched:,} that were tried."
+        yield (
+            f"fitreport chose {data.response.label} as the response "
+            f"({_WHY_CHOSEN[data.chose_response]})."
+            f"{paid * (data.searched > 1 and findings.drivers is None)} Use -y to choose for "
+            "yourself."
         )
-    if chosen:
-        flags = " and ".join(["-y"] * bool(data.chose_response) + ["-x"] * data.chose_predictor)
-        paid = f" The verdict allows for the {data.searched:,} pairs tried." * (data.searched > 1)
-        yield f"fitreport chose {' and '.join(chosen)}.{paid} Use {flags} to choose for yourself."
+    if findings.drivers is not None:
+        yield from drivers.notes(findings.answer, findings.drivers)
 
 
 def _rows(answer: Answer) -> Iterator[str]:
@@ -118,7 +117,7 @@ def _kinds_of_value(answer: Answer) -> Iterator[str]:
             )
     if data.success == "1":
         yield f"Here, {phrases.event(data)} stands for the rows that are marked 1."
-    for column in data.predictors:
+    for column in () if answer.fitted.design.ridge else data.predictors:
         plain = column.kind == "number" and not column.unit
         values = few_distinct(column.values, 4) if plain else None
         if values is not None and list(values) in ([1, 2, 3], [1, 2, 3, 4]):

@@ -9,6 +9,7 @@ from fitreport.analysis.reasons import (
     GroupsAsUnits,
     OtherFamily,
     Reason,
+    Shrunk,
     SmallGroups,
     WithoutOddRows,
 )
@@ -33,6 +34,8 @@ def reasons(findings: Findings) -> tuple[list[str], list[str]]:
 def _sentence(findings: Findings, reason: Reason) -> str:
     answer = findings.answer
     match reason:
+        case Shrunk():
+            return "Each column gets the shape, and the weight, that the data support."
         case Curved(shape=Step()):
             return "One step fits these data better than a straight line or a gradual curve."
         case Curved():

@@ -9,6 +9,7 @@ import numpy as np
 from fitreport.columns.dataset import Dataset
 from fitreport.model.design import INTERCEPT, Design
 from fitreport.model.fitted import Fitted
+from fitreport.model.pieces import Pieces
 from fitreport.model.terms import Factor, Log, Polynomial, Product, Spline, Term, block
 from fitreport.numerics.inference import Estimates
 from fitreport.text import numbers, phrases
@@ -50,6 +51,8 @@ def _labels(data: Dataset, term: Term) -> list[str]:
         return [column.symbol] + [name + numbers.superscript(k) for k in range(2, term.degree + 1)]
     if isinstance(term, Log):
         return [f"log({column.symbol})"]
+    if isinstance(term, Pieces):
+        return [f"the curve in {column.symbol}"] * len(term.names)
     if isinstance(term, Spline):
         return [
             f"curve in {column.symbol}, point {index}" for index in range(2, len(term.knots) + 1)

@@ -99,10 +99,10 @@ class SlopeWords:
         return self.link == "log" or self.outcome.response.log is not None
 
     @property
-    def _subject(self) -> str:
+    def subject(self) -> str:
         return self.outcome.one if self.is_relative else self.outcome.measured
 
-    def _effect(self, slope: Estimate) -> Estimate:
+    def per_step(self, slope: Estimate) -> Estimate:
         """Per step: a difference, a change in percent, or an odds ratio."""
         if not (self._odds or self.is_relative):
             return slope.times(self.step.size * self.outcome.factor)
@@ -143,7 +143,7 @@ class SlopeWords:
 
     def change(self, slope: Estimate, with_interval: bool = True) -> str:
         """As in "0.105 higher (95% interval …)", for a slope that is not on the log odds."""
-        effect = self._effect(slope).times(math.copysign(1, slope.value))
+        effect = self.per_step(slope).times(math.copysign(1, slope.value))
         way = "higher" if slope.value >= 0 else "lower"
         return f"{self._amount(effect)} {way}{self._bracket(effect) * with_interval}"
 
@@ -151,17 +151,17 @@ class SlopeWords:
         """As in "tip is 0.105 higher for each extra unit of total bill (95% interval …)"."""
         if with_interval and slope.low < 0 < slope.high:
             return f"{self.noun} is {self.figure(slope, with_interval)}"  # neither higher nor lower
-        effect = self._effect(slope)
+        effect = self.per_step(slope)
         if self._odds:
             claim = f"the odds are multiplied by {self._amount(effect)}"
         else:
             effect = effect.times(math.copysign(1, slope.value))
-            claim = f"{self._subject} is {self.change(slope, False)}"
+            claim = f"{self.subject} is {self.change(slope, False)}"
         return f"{claim} {self.step.phrase}{self._bracket(effect) * with_interval}"
 
     def reach(self, slope: Estimate) -> str:
         """What its interval leaves possible: "as much as 3.1 lower or 12 higher"."""
-        effect = self._effect(slope)
+        effect = self.per_step(slope)
         unit = "%" if self.is_relative else self.outcome.unit
         ends = (
             f"{phrases.with_unit(numbers.rough(size), unit, not self.is_relative)} {way}"
@@ -172,12 +172,12 @@ class SlopeWords:
 
     def figure(self, slope: Estimate, with_interval: bool = False) -> str:
         """The signed effect per step, for comparing one slope with another."""
-        effect = self._effect(slope)
+        effect = self.per_step(slope)
         return self._amount(effect) + self._bracket(effect) * with_interval
 
     def cells(self, slope: Estimate) -> tuple[str, str]:
         """The signed effect and its interval, for a table."""
-        effect = self._effect(slope)
+        effect = self.per_step(slope)
         amount = self._amount(effect).replace(" percentage point", " point")
         return "+" * (slope.value > 0) + amount, self._ends(effect)
 

@@ -14,25 +14,16 @@ from fitreport.analysis.collection.sizes import ratio, size
 from fitreport.analysis.collection.units import units
 from fitreport.analysis.collection.weights import weights
 
+Looks = tuple[Callable[[Reading], Seen | None], ...]
+
 # In order: each looks at the reading that those before it have left.
-_LOOKS: tuple[Callable[[Reading], Seen | None], ...] = (
-    counted,
-    ratio,
-    failures,
-    durations,
-    size,
-    codes,
-    units,
-    weights,
-    before_and_after,
-    in_sequence,
-    interplay,
-)
+AT_A_ROW: Looks = (counted, ratio, failures, durations, size)
+_LOOKS: Looks = (*AT_A_ROW, codes, units, weights, before_and_after, in_sequence, interplay)
 
 
-def recognise(typed: Reading) -> tuple[Reading, tuple[Seen, ...]]:
+def recognise(typed: Reading, looks: Looks = _LOOKS) -> tuple[Reading, tuple[Seen, ...]]:
     reading, seen = typed, []
-    for look in () if typed.spec.as_typed else _LOOKS:
+    for look in () if typed.spec.as_typed else looks:
         if (found := look(reading)) is not None:
             seen.append(found)
             reading = found.reading if isinstance(found, Assumed) else reading

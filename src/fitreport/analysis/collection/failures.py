@@ -16,7 +16,7 @@ _OPPOSITES = (
     ("accepted|admitted", "rejected"),
     ("correct|right", "wrong"),
 )
-_NEGATED = "(dis|non|un|in|not|no) ?"
+_NEGATED = "((dis|non|un|in|not) ?|no )"
 _COUNT_OF = "(n|num|number|count)? ?"
 
 

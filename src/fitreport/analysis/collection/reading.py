@@ -46,7 +46,6 @@ class Reading:
             found = replace(
                 found,
                 chose_response=data.chose_response,
-                chose_predictor=data.chose_predictor,
                 searched=data.searched,
             )
             return Reading.of(table, spec, found)
@@ -56,7 +55,7 @@ class Reading:
     @property
     def predictors(self) -> tuple[str, ...]:
         """As they would be typed."""
-        return self.spec.x or (self.data.focus.name,)
+        return self.spec.x or tuple(x.name for x in self.data.predictors)
 
     @cached_property
     def diagnosis(self) -> Diagnosis:

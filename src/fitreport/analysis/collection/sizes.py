@@ -126,6 +126,12 @@ def size(reading: Reading) -> Seen | None:
     )
 
 
+def is_plainly_over_a_size(reading: Reading) -> bool:
+    """Whether the size is named as one, or the counts scatter as counts over it would."""
+    column = reading.data.sampling.size
+    return column is None or _is_named(column) or _dispersion(reading.fitted) < _COUNT_LIKE[1]
+
+
 def _is_named(column: Variable) -> bool:
     return bool(_NAMED.search(roles.words_of(column.name)))
 

@@ -7,6 +7,7 @@ from fitreport.document.sections.answer import answer
 from fitreport.document.sections.cover import cover
 from fitreport.document.sections.data import data
 from fitreport.document.sections.diagnostics import diagnostics
+from fitreport.document.sections.drivers import drivers
 from fitreport.document.sections.further import further
 from fitreport.document.sections.groups import groups
 from fitreport.document.sections.model import model
@@ -17,6 +18,7 @@ from fitreport.results import Analysis
 from fitreport.text import phrases
 
 SECTIONS = (
+    ("Drivers", drivers),
     ("Data", data),
     ("Relationships", relationships),
     ("The answer", answer),
@@ -33,7 +35,9 @@ SECTIONS = (
 def compose(analysis: Analysis) -> Document:
     spec, dataset, moment = analysis.spec, analysis.findings.typed.data, report_time()
     names = phrases.listed([predictor.label for predictor in dataset.predictors], 3)
-    title = " ".join((spec.title or f"Regression of {dataset.response.label} on {names}").split())
+    title = f"Regression of {dataset.response.label} on {names}"
+    title = f"What drives {dataset.response.label}?" if analysis.findings.ranks_drivers else title
+    title = " ".join((spec.title or title).split())
     sections = (
         Section(heading.lower().replace(" ", "-"), heading, tuple(write(analysis)))
         for heading, write in SECTIONS

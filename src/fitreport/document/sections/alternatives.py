@@ -47,7 +47,7 @@ def alternatives(analysis: Analysis) -> Iterator[Block]:
         caption += sample.shading_note if seen.has_dots else sample.note
         title = f"The {_name(typed, chosen, used)} beside the textbook's other shapes"
         yield Figure("alternatives", title, caption, alternatives_chart(seen, found, chosen))
-        yield _comparison(typed, found, chosen, used)
+        yield _comparison(typed, found, None if findings.ranks_drivers else chosen, used)
     yield from _omitted(findings)
 
 
@@ -75,6 +75,12 @@ def _verdict(
     def gain(model: Alternative) -> float:
         return 1 - model.errors.rmse / (as_typed.errors.rmse or 1)
 
+    if findings.ranks_drivers and findings.answer.reasons:
+        better = f", {numbers.percent(gain(best))} below the {plain}'s" * (best is not as_typed)
+        return (
+            f"These are textbook shapes for {typed.data.focus.label} in the plain model; the "
+            f"answer has its own. The lowest error belongs to the {_name(typed, best)}{better}."
+        )
     if chosen is not as_typed:
         how = (
             f"{numbers.percent(gain(chosen))} less error than"
@@ -118,9 +124,11 @@ def _huber(typed: Regression, found: Alternatives) -> str:
     return f" Huber's fit, which gives large errors less weight, has {same}."
 
 
-def _comparison(typed: Regression, found: Alternatives, chosen: Alternative, used: bool) -> Table:
+def _comparison(
+    typed: Regression, found: Alternatives, chosen: Alternative | None, used: bool
+) -> Table:
     data, line, rows = typed.data, found.models[0].errors.rmse, []
-    for model in dict.fromkeys((*found.models, chosen)):
+    for model in dict.fromkeys(filter(None, (*found.models, chosen))):
         name, error = phrases.sentence(_name(typed, model, used)), model.errors.rmse
         relative = numbers.UNDEFINED
         if line > 0 and not typed.fitted.fit.exact:

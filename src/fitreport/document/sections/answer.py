@@ -26,6 +26,8 @@ _MOST_CURVES = 6
 
 
 def answer(analysis: Analysis) -> Iterator[Block]:
+    if analysis.findings.ranks_drivers:
+        return
     found = analysis.findings.answer
     comparisons = sum(len(finding.effect.comparisons) for finding in found.findings)
     if not analysis.findings.answer_is_typed:

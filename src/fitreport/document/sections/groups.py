@@ -44,7 +44,7 @@ def groups(analysis: Analysis) -> Iterator[Block]:
     if not shown:
         return
     seen, focus = Plotted.at_typical_values(main.diagnosis), main.data.focus.name
-    if focus in main.diagnosis.curved or focus in analysis.findings.answer.courses:
+    if focus in main.diagnosis.curved or analysis.findings.answer.is_curved(focus):
         yield Callout(
             "The relationship is curved, so groups can differ in slope just by lying on "
             "different parts of the curve."

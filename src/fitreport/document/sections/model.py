@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fitreport.analysis.drivers.features import is_gap
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.partial import added_variable, comparable_effects
 from fitreport.analysis.plotted import Trace
@@ -30,9 +31,16 @@ def model(analysis: Analysis) -> Iterator[Block]:
     findings = analysis.findings
     typed, data = findings.typed, findings.typed.data
     if not findings.answer_is_typed:
+        plain = (
+            "a plain model of the drivers"
+            if findings.ranks_drivers
+            else "the model as it was typed"
+        )
         yield Callout(
-            "This is the model as it was typed, for checking. Page one and the predictions come "
-            "from the answer, which differs from it."
+            f"This is {plain}, for checking. Page one and the predictions come from the answer, "
+            "which differs from it."
+            + " A gap is filled with the middle value, and has a term of its own."
+            * any(map(is_gap, data.added))
         )
     elif typed.diagnosis.spurious_trend or not findings.answer.focus.effect.knowable:
         yield Callout(

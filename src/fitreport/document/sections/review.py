@@ -92,10 +92,21 @@ def _methods(main: Answer) -> Iterator[str]:
             f"The answer comes from {words.method}, {words.fitting}. The "
             f"{numbers.level(main.confidence)} intervals and the p-values use {errors}."
         )
+    verdicts = (
+        "With several predictors, the first is judged alone, and the verdicts on the others are "
+        "corrected for their number."
+    )
+    if fitted.design.ridge:
+        verdicts = (
+            "Each column has a line, a curve or a level for each group, and the best pairs have "
+            "a surface. All are shrunk by ridge penalties that maximise the marginal likelihood, "
+            "and the intervals include what shrinking may have taken away. A column is clear if "
+            "its test holds after Bonferroni's correction for all that were tried. Accuracy is "
+            "cross-validated, with an allowance for the search."
+        )
     yield (
         "Effects are differences between predictions, averaged over the rows, with errors by the "
-        "delta method. With several predictors, the first is judged alone, and the verdicts on "
-        "the others are corrected for their number."
+        f"delta method. {verdicts}"
     )
     yield (
         "Odd rows are found by predicting them from the other rows, and judged by refitting "

@@ -1,0 +1,1 @@
+"""What drives the response, when no predictor is named."""

@@ -1,0 +1,113 @@
+"""The rows as the search sees them: weighted, and with what they share taken out."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fitreport.model.errors import Clustered
+from fitreport.model.fitted import Fitted
+from fitreport.numerics.arrays import Floats, Ints, correlation, mean_of, scaled_rows, sums_by
+from fitreport.numerics.evidence import Sums
+from fitreport.numerics.irls import working
+
+_SERIAL = (2.0, 0.98)  # standard errors from zero to count at all, and the most that it can be
+_MOST_SHARED = 0.95
+_WILD = 3.75  # times the mean miss: three standard deviations of a normal one
+_LONGEST_STEP = 2.5  # under a link, where a first step can overshoot by far
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """One step of reweighting, from a linear predictor."""
+
+    null: Fitted  # of the constant alone, with the family, the weights and the groups
+    linear: Floats
+    tamed: bool = False  # the worst misses count for less, or a curve would be bent to each
+
+    @cached_property
+    def _working(self) -> tuple[Floats, Floats]:
+        miss, weights = working(self.null.family, self.null.y, self.linear, self.null.prior)
+        if self.tamed and self.null.fit.has_scatter:
+            sizes = np.abs(miss) * np.sqrt(weights)
+            weights = weights / np.maximum(sizes / (_WILD * sizes.mean() or 1), 1) ** 2
+        return miss, weights
+
+    @property
+    def weights(self) -> Floats:
+        return self._working[1]
+
+    @cached_property
+    def target(self) -> Floats:
+        return self.linear + self._working[0]
+
+    @cached_property
+    def residuals(self) -> Floats:
+        return self.whitened(self._working[0])
+
+    @cached_property
+    def variance(self) -> float:
+        return float(self.residuals @ self.residuals) / len(self.residuals)
+
+    @property
+    def plain_variance(self) -> float:
+        """With what rows share left in."""
+        return float(np.mean(self._plain_residuals**2))
+
+    def centred(self, values: Floats) -> Floats:
+        if (groups := self.null.fit.groups) is not None and values.size:
+            values = groups.centred(values, self.weights)
+        return np.asarray(values - mean_of(values, self.weights))
+
+    def whitened(self, values: Floats) -> Floats:
+        """So that a column gains nothing from what rows of one cluster, or one time, share."""
+        values = self.centred(values)
+        np.multiply(values.T, np.sqrt(self.weights), out=values.T)
+        if self._in_clusters is not None:
+            codes, removed = self._in_clusters
+            values -= scaled_rows(sums_by(codes, values, len(removed)), removed)[codes]
+        if (order := self.null.frame.order) is not None and self._persistence:
+            values = order.innovations(values, self._persistence)
+        return values
+
+    @cached_property
+    def _plain_residuals(self) -> Floats:
+        return np.asarray(self.centred(self._working[0]) * np.sqrt(self.weights))
+
+    @cached_property
+    def _in_clusters(self) -> tuple[Ints, Floats] | None:
+        """Each row's cluster, and the part of its sum to take from each of its rows."""
+        errors = self.null.errors
+        if not isinstance(errors, Clustered):
+            return None
+        if errors.own_terms or errors.column in self.null.recipe.within:
+            return None
+        codes, residuals = self.null.frame.codes(errors.column), self._plain_residuals
+        sizes, total = np.bincount(codes), float(residuals @ residuals)
+        alike = float((np.bincount(codes, residuals) ** 2).sum()) - total
+        shared = alike / max(float(sizes @ (sizes - 1)), 1) / (total / len(codes) or 1)
+        shared = min(max(shared, 0.0), _MOST_SHARED)
+        return codes, (1 - np.sqrt((1 - shared) / (1 + (sizes - 1) * shared))) / sizes
+
+    @cached_property
+    def _persistence(self) -> float:
+        order = self.null.frame.order
+        if order is None or order.periods < 3 or self._in_clusters is not None:
+            return 0.0
+        earlier, later = order.neighbours(self._plain_residuals)
+        r = correlation(earlier, later)
+        if not r * np.sqrt(len(earlier)) > _SERIAL[0]:
+            return 0.0
+        return min(r + (1 + 3 * r) / len(earlier), _SERIAL[1])  # a short series understates it
+
+    def sums(self, whitened: Floats) -> Sums:
+        target, fit = self.whitened(self.target), self.null.fit
+        moments, total = target @ whitened, float(target @ target)
+        return Sums(whitened.T @ whitened, moments, total, max(fit.df, 1), fit.dispersion)
+
+    def next(self, explained: Floats) -> "Rows":
+        """With this as the columns' part of the linear predictor."""
+        linear = self.target - self.centred(self.target - explained)
+        if self.null.family.power:
+            linear = self.linear + np.clip(linear - self.linear, -_LONGEST_STEP, _LONGEST_STEP)
+        return Rows(self.null, linear, True)

@@ -1,0 +1,92 @@
+"""Columns that say much the same as a stronger one, and so are ranked with it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fitreport.analysis.drivers.blocks import Block, Margin, own_block
+from fitreport.analysis.drivers.features import source_of
+from fitreport.analysis.drivers.trial import Trial
+from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import Floats, ranks
+from fitreport.numerics.basis import factorise
+
+_ALIKE = 0.78  # the share of one column's variation that the other accounts for
+_MOSTLY = 0.6
+_MOST_LEADS = 40
+_NOTHING_LEFT = 0.01  # of a column's standard deviation
+
+
+@dataclass(frozen=True, eq=False)
+class StandIn:
+    column: Variable
+    lead: Variable
+    rest: Variable | None  # what the lead does not predict of it, which is all that the model gets
+
+
+def regrouped(trial: Trial, blocks: Sequence[Block]) -> tuple[Trial, list[StandIn]]:
+    """A lead's shape then holds all that it shares with its stand-ins, as if they moved with it."""
+    reaches = {block: trial.reach([block]) for block in trial.blocks}
+    leads = sorted(reaches, key=lambda block: -float(f"{reaches[block]:.6g}"))[:_MOST_LEADS]
+    if not leads:
+        return trial, []
+    added = np.array([trial.added_by([lead]) for lead in leads])
+    lines = [
+        a if b.columns[0].categorical else ranks(b.columns[0].values)
+        for a, b in zip(added, leads, strict=True)
+    ]
+    targets = np.vstack([added, lines])
+    targets -= targets.mean(axis=1)[:, None]
+    targets /= np.maximum(np.linalg.norm(targets, axis=1), 1e-300)[:, None]
+    followed: dict[Block, Block] = {}
+    for block in dict.fromkeys([*leads, *blocks]):
+        shares = _explained(block.columns[0], targets).reshape(2, -1).max(axis=0)
+        for place in np.flatnonzero(
+            shares[: leads.index(block) if block in leads else None] > _ALIKE
+        ):
+            lead = leads[place]
+            if lead in followed or source_of(lead.columns[0]) == source_of(block.columns[0]):
+                continue
+            if block not in reaches or _follows(trial.added_by([lead, block]), lead):
+                followed[block] = lead
+                break
+    found = [
+        StandIn(b.columns[0], lead.columns[0], _rest(b.columns[0], lead) if b in reaches else None)
+        for b, lead in followed.items()
+    ]
+    if not any(block in reaches for block in followed):
+        return trial, found
+    cases = trial.rows.null.fit.cases
+    rests = [own_block(one.rest, cases, blocks[0].parts[0].price) for one in found if one.rest]
+    kept = [block for block in trial.blocks if block not in followed]
+    return trial.only(kept).plus(rests, started=True).settled(2), found
+
+
+def _follows(together: Floats, lead: Block) -> bool:
+    """Not so where two pull against each other, and it is their difference that counts."""
+    together = (together - together.mean()) / (together.std() * math.sqrt(len(together)) or 1)
+    return bool(_explained(lead.columns[0], together[None])[0] > _MOSTLY)
+
+
+def _explained(column: Variable, targets: Floats) -> Floats:
+    """Of each target, the share that a few shapes of the column account for beyond chance."""
+    basis = factorise(Margin.of(column).matrix())
+    rows = len(basis.q)
+    left = 1 - ((targets @ basis.q) ** 2).sum(axis=1)
+    return np.asarray(1 - left * (rows - 1) / max(rows - 1 - basis.rank, 1))
+
+
+def _rest(column: Variable, lead: Block) -> Variable | None:
+    if column.categorical:
+        return None
+    shapes = lead.matrix()[:, : None if lead.columns[0].categorical else 8]
+    basis = factorise(np.column_stack([np.ones(len(shapes)), shapes]))
+    values = basis.remainder(column.values)
+    if values.std() < _NOTHING_LEFT * column.values.std():
+        return None
+    name = f"beyond({column.name}, {lead.columns[0].name})"
+    label = f"{column.label} for a given {lead.columns[0].label}"
+    rest = Variable(name, "number", values, sources=frozenset([source_of(column)]))
+    return replace(rest, values=np.round(values / values.std(), 9), label=label, symbol=name)
