@@ -87,7 +87,7 @@ def _log_gains(
     variance = np.clip(left / sums.df, *sums.dispersion)
     before = sums.variance(total)
     change = total / before - left / variance + sums.df * np.log(before / variance)
-    return np.asarray(change - np.log(spread).sum(axis=1)) / 2
+    return np.asarray((change - np.log(spread).sum(axis=1)) / 2)
 
 
 def sweep(sums: Sums, parts: Sequence[Part], strengths: Floats) -> Floats:
@@ -123,4 +123,4 @@ def sweep(sums: Sums, parts: Sequence[Part], strengths: Floats) -> Floats:
         taken[filled : filled + len(places)] = rows
         signs[filled : filled + len(places)] = factors
         filled, strengths[index] = filled + len(places), new
-    return np.asarray(strengths)
+    return strengths

@@ -108,7 +108,9 @@ def _alone(columns: list[Variable], data: Dataset) -> list[SetAside]:
     for column in (column for column in columns if not column.named):
         if restating.restates_alone(column, data.response, data.y):
             found.append(SetAside(column, "restates"))
-        elif restating.measures_again(column, data.response):
+        elif (roles.nearly_copies if data.chose_response else restating.measures_again)(
+            column, data.response
+        ):
             found.append(SetAside(column, "echoes"))
     return found
 
