@@ -43,7 +43,7 @@ def test_wording(text, expected):
 
 @pytest.mark.parametrize("where", ["a == 'b c'", "`a $b` == 'c'", 'a == "it\'s"'])
 def test_the_printed_command_can_be_pasted(where):
-    command = Spec.of({"where": where, "no_intercept": True}).command("my data.csv", ())
+    command = Spec.of({"where": where, "no_intercept": True}).command(("my data.csv",), ())
     assert shlex.split(command) == ["fitreport", "my data.csv", "--where", where, "--no-intercept"]
 
 
