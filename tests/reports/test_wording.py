@@ -49,7 +49,8 @@ def test_the_printed_command_can_be_pasted(where):
 
 def test_table_numbers_line_up_on_the_point():
     rows = table("", ("", ""), [("a", "1,200"), ("b", "0.25"), ("c", "−3.5")]).rows
-    assert [row[1].text for row in rows] == ["1,200\u2008\u2007\u2007", "0.25", "−3.5\u2007"]
+    assert [row[1].text for row in rows] == ["1,200", "0.25", "−3.5"]
+    assert [row[1].padding for row in rows] == [1.25, 0, 0.5]
 
 
 @pytest.mark.parametrize("ends", [(0, 1), (-3e12, 8e12), (1e-9, 4e-9), (1e9, 1e9 + 5), (7, 7)])

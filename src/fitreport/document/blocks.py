@@ -29,6 +29,9 @@ class Callout:
 class Cell:
     text: str
     style: str = ""  # "number", "chosen", or a check's status
+    padding: float = 0  # ems after a number, which line its point up with the others'
+    anchor: str = ""  # by which links find it
+    link: str = ""  # the anchor that it leads to
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,8 @@ class CardRow:
     verdict: str  # the status as a word for readers
     finding: str
     action: str
+    evidence: str = ""  # this and the next are anchors
+    method: str = ""
 
 
 @dataclass(frozen=True, eq=False)

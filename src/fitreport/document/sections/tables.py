@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from fitreport.document.blocks import Cell, Table
 
 _NUMBER = re.compile(r"[<−]?\d[\d,]*(?:\.(\d+))?%?")
-_DIGIT_SPACE, _POINT_SPACE = "\u2007", "\u2008"
+_DIGIT_EMS, _POINT_EMS = 0.5, 0.25
 _MOST_PADDING = 7
 _LONG = 9
 
@@ -26,7 +26,7 @@ def table(
             columns.append([cell if isinstance(cell, Cell) else Cell(cell) for cell in cells])
         else:
             texts = [str(cell) for cell in cells]
-            columns.append([Cell(text, "number") for text in (_aligned(texts) if align else texts)])
+            columns.append(_aligned(texts) if align else [Cell(text, "number") for text in texts])
     head = tuple(
         Cell(text, "" if index in words else "number") for index, text in enumerate(header)
     )
@@ -35,13 +35,15 @@ def table(
     return Table(title, head, body, note, size > _LONG)
 
 
-def _aligned(texts: list[str]) -> list[str]:
-    """Padded on the right with spaces as wide as the digits that are not there."""
+def _aligned(texts: list[str]) -> list[Cell]:
+    """With room for the digits that are not there. Spaces would make a copied number text."""
     matches = [_NUMBER.fullmatch(text) for text in texts]
     decimals = [len(match[1] or "") if match else 0 for match in matches]
     most = min(max(decimals), _MOST_PADDING)
     return [
-        text + _POINT_SPACE * (own == 0 < most) + _DIGIT_SPACE * (most - own) if match else text
+        Cell(text, "number", _POINT_EMS * (own == 0 < most) + _DIGIT_EMS * max(most - own, 0))
+        if match
+        else Cell(text, "number")
         for text, match, own in zip(texts, matches, decimals, strict=True)
     ]
 
