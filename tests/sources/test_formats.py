@@ -16,12 +16,6 @@ from support import line_table, results, said
 from fitreport.errors import InputError
 from fitreport.read.formats import json_records
 
-SAS = pytest.param(
-    "sas7bdat",
-    marks=pytest.mark.skipif(
-        not hasattr(pyreadstat, "write_sas7bdat"), reason="this pyreadstat cannot write one"
-    ),
-)
 FRAME = pd.DataFrame({"x": [1.5, 2.0, None], "g": ["é", "b", "b"]})
 CONTENT = {"x": [1.5, 2, None], "g": ["é", "b", "b"]}
 RECORDS = FRAME.to_json(orient="records", force_ascii=False)
@@ -196,7 +190,7 @@ def test_stata_missing_codes_and_variable_labels_reach_the_report(tmp_path):
     assert "Hours of training" in said(found) and "Test score" in said(found)
 
 
-@pytest.mark.parametrize("kind", ["xport", SAS])
+@pytest.mark.parametrize("kind", ["xport", "sas7bdat"])
 def test_sas(tmp_path, read, kind):
     frame = FRAME.assign(g=["a", "b", "b"], day=[23_406, 0, None])
     getattr(pyreadstat, f"write_{kind}")(frame, tmp_path / "a", variable_format={"day": "MONYY7."})
@@ -207,7 +201,7 @@ def test_sas(tmp_path, read, kind):
     }
 
 
-@pytest.mark.parametrize("kind", ["sav", "dta", "xport", SAS])
+@pytest.mark.parametrize("kind", ["sav", "dta", "xport", "sas7bdat"])
 def test_a_statistical_file_that_is_cut_short(tmp_path, read_bytes, kind):
     getattr(pyreadstat, f"write_{kind}")(line_table(200)[0], tmp_path / "whole")
     with pytest.raises(InputError, match="cut short"):

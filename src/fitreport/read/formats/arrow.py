@@ -77,11 +77,11 @@ def _plain(column: Any) -> Any:
 
 
 def _gathered(place: str, schema: Any, batches: Iterable[Any]) -> Any:
-    kept, rows, size = [], 0, 0
+    kept, rows, before = [], 0, pa.total_allocated_bytes()
     for batch in batches:
-        rows, size = rows + batch.num_rows, size + batch.nbytes
+        rows += batch.num_rows
         check_shape(place, rows, len(schema))
-        check_size(place.strip("'"), size)
+        check_size(place.strip("'"), pa.total_allocated_bytes() - before)  # what was unpacked
         kept.append(batch)
     return pa.Table.from_batches(kept, schema)
 
