@@ -19,6 +19,10 @@ MAX_CELL_BYTES = 1_000_000
 MAX_EXPRESSION_LENGTH = 10_000
 MAX_EXPRESSION_DEPTH = 100
 
+# Excel's own. docs/formats.md lists these.
+MAX_SHEET_ROWS = 1_048_575  # below the header
+MAX_SHEET_COLUMNS = 16_384
+
 # docs/builds.md and docs/email.md list these.
 MAX_REPORT_SECONDS = 3_600  # for one report of a build
 MAX_SETTLING_SECONDS = 60  # of waiting for data that is still being written

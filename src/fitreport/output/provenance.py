@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import hashlib
 import os
 import re
 import zlib
@@ -17,6 +18,14 @@ _PLACES_FOR_TAG = (r"(?i)<head(\s[^>]*)?>\n?", r"(?i)\A(\s*<!doctype[^>]*>\n?)?"
 _JSON = re.compile(rb'\{\r?\n "schema": \d+,\r?\n "summary": \[')
 _OBJECT_STREAM = re.compile(rb"/Type /ObjStm[^>]*>>\s*stream\r?\n")
 _FIGURE_HEAD = 2_000  # bytes of a PNG that come before its pixels, at most
+# A CSV has no place for a mark, but a spreadsheet saves this header again without the quotes.
+_ROWS = re.compile(
+    rb'\xef\xbb\xbf(?:(?:"[^"]*")+,)*"predicted[^"]*","low[^"]*","high[^"]*",'
+    rb'(?:"residual[^"]*",)?"note[^"]*"\r?\n'
+)
+_SEAL = b"fitreport sha256 "
+_SEAL_LENGTH = len(_SEAL) + 64
+PARQUET_KEY = b"written by fitreport"
 
 
 def protect_others(
@@ -47,13 +56,25 @@ def figure_mark(file_name: str) -> str:
     return f"fitreport figure {file_name};"
 
 
+def sealed(archive: bytes) -> bytes:
+    """A Word or Excel file with its own hash as the zip's comment, so that an edit shows."""
+    body = archive[:-2] + _SEAL_LENGTH.to_bytes(2, "little")  # a zip ends with the comment's length
+    return body + _SEAL + hashlib.sha256(body).hexdigest().encode()
+
+
 def is_ours(path: Path) -> bool:
     content = _content(path)
     if content.startswith(b"\x89PNG"):
         return figure_mark(path.name).encode(errors="replace") in content[:_FIGURE_HEAD]
     if content.startswith(b"%PDF"):
         return b"/Creator (fitreport " in _pdf_objects(content)
-    return bool(_JSON.match(content)) or _is_our_page(content) or _is_our_message(content)
+    if content.startswith(b"PK"):
+        return content == sealed(content[:-_SEAL_LENGTH])
+    if content.startswith(b"PAR1"):
+        return PARQUET_KEY in content[-8 - int.from_bytes(content[-8:-4], "little") :]
+    if _JSON.match(content) or _ROWS.match(content):
+        return True
+    return _is_our_page(content) or _is_our_message(content)
 
 
 def shows_our_figure(path: Path, figure_folder: Path) -> bool:
