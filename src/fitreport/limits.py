@@ -7,6 +7,8 @@ MAX_GROUP_LEVELS = 1_000
 MAX_WITHIN_LEVELS = 1_000_000
 MAX_CASES = 1e15  # the sum of a --count or --trials column; beyond it, floats skip whole numbers
 MAX_PREDICTIONS = 1_000
+MAX_NOTES = 10
+MAX_NOTE_LENGTH = 2_000  # characters, of all notes together
 MAX_LOGO_BYTES = 5_000_000
 LARGEST_VALUE = 1e60  # of a modelled column; its inverse is the smallest
 

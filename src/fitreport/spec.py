@@ -8,10 +8,14 @@ from typing import Any, Literal
 
 from fitreport.clock import months_and_days
 from fitreport.errors import InputError, did_you_mean
-from fitreport.limits import MAX_DEGREE, MAX_REPORT_SECONDS
+from fitreport.limits import MAX_DEGREE, MAX_NOTE_LENGTH, MAX_NOTES, MAX_REPORT_SECONDS
 from fitreport.shell import shell_word
 
 FORMATS = ("html", "pdf", "json")
+SECTIONS = (
+    *("summary", "drivers", "data", "relationships", "answer", "model", "predictions"),
+    *("diagnostics", "groups", "alternatives", "further-responses", "review"),
+)
 FAMILIES = ("gaussian", "binomial", "poisson")
 PAPERS = ("a4", "letter")
 
@@ -115,6 +119,10 @@ class Spec:
 
     title: str | None = _option("Appearance", "text", "TEXT", "The report's title.")
     author: str | None = _option("Appearance", "text", "TEXT", "Who the report is from.")
+    note: tuple[str, ...] = _option("Appearance", "texts", "TEXT", "Your own words on page one.")
+    sections: tuple[str, ...] = _option(
+        "Appearance", "texts", "LIST", "Page one and only these; summary alone gives one page."
+    )
     logo: str | None = _option("Appearance", "path", "FILE", "A PNG, JPEG or SVG for page one.")
     label: tuple[str, ...] = _option("Appearance", "texts", "COL=Text", "What to call a column.")
     paper: str = _option("Appearance", "text", "a4|letter", "The PDF's paper size.", "a4")
@@ -136,9 +144,11 @@ class Spec:
             if key not in OPTIONS:
                 raise InputError(f"There is no option '{key}'.{did_you_mean(key, OPTIONS)}")
         given = {key: _coerce(key, value) for key, value in keywords.items() if value is not None}
-        if "format" in given:
-            parts = ",".join(given["format"]).lower().split(",")
-            given["format"] = tuple(dict.fromkeys(part.strip() for part in parts))
+        for key in given.keys() & {"format", "sections"}:
+            parts = ",".join(given[key]).split(",") if given[key] or key == "format" else []
+            given[key] = tuple(dict.fromkeys(map(list_word, parts)))
+        if "note" in given:
+            given["note"] = tuple(" ".join(text.split()) for text in given["note"] if text.strip())
         for key in given.keys() & {"paper", "family"}:
             given[key] = given[key].lower()
         spec = cls(**given)
@@ -191,6 +201,11 @@ OPTIONS: dict[str, Option] = {item.name: item.metadata["option"] for item in fie
 def flag(key: str) -> str:
     """An option as users type it."""
     return f"-{key}" if len(key) == 1 else "--" + key.replace("_", "-")
+
+
+def list_word(text: str) -> str:
+    """An item of a LIST. A section can also be given by its heading, such as "The model"."""
+    return "-".join(text.lower().split()).removeprefix("the-")
 
 
 def _coerce(key: str, value: object) -> Any:
@@ -251,6 +266,7 @@ def _validate(spec: Spec) -> None:
         raise InputError(f"--header-row counts from 1, so it cannot be {spec.header_row}.")
     choices = (
         ("format", spec.format, FORMATS),
+        ("sections", spec.sections, SECTIONS),
         ("paper", [spec.paper], PAPERS),
         ("family", [spec.family], FAMILIES),
         ("decimal", [spec.decimal], (".", ",")),
@@ -266,6 +282,11 @@ def _validate(spec: Spec) -> None:
         for text in getattr(spec, key):
             if "=" not in text:
                 raise InputError(f"--{key} takes {OPTIONS[key].metavar}, not '{text}'.")
+    if len(spec.note) > MAX_NOTES or sum(map(len, spec.note)) > MAX_NOTE_LENGTH:
+        raise InputError(
+            f"Page one has room for {MAX_NOTES} notes of {MAX_NOTE_LENGTH:,} characters in all. "
+            "Shorten --note."
+        )
     for text in spec.line:
         _slope_and_intercept(text)
     if spec.last is not None:

@@ -103,6 +103,7 @@ class Cover:
     card: tuple[CardRow, ...]
     long_headline: bool
     text_size: float  # in points; below 10 when that is what it takes to fit on one page
+    author_notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,7 @@
-"""An analysis as a document. A new section is one file here and one line in SECTIONS."""
+"""An analysis as a document. A new section is one file here and one line in SECTIONS.
+
+spec.py lists the names by which --sections chooses among them.
+"""
 
 from fitreport.clock import report_time
 from fitreport.document.blocks import Document, Section
@@ -15,6 +18,7 @@ from fitreport.document.sections.predictions import predictions
 from fitreport.document.sections.relationships import relationships
 from fitreport.document.sections.review import review
 from fitreport.results import Analysis
+from fitreport.spec import list_word
 from fitreport.text import phrases
 
 SECTIONS = (
@@ -41,6 +45,7 @@ def compose(analysis: Analysis) -> Document:
     sections = (
         Section(heading.lower().replace(" ", "-"), heading, tuple(write(analysis)))
         for heading, write in SECTIONS
+        if not spec.sections or list_word(heading) in spec.sections
     )
     return Document(
         title=title,

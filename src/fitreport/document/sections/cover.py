@@ -35,6 +35,7 @@ def cover(analysis: Analysis, title: str) -> Cover:
         (answer, 11.0, theme.WIDTH, 7),
         *((caution, 10.0, theme.WIDTH - 20, 13) for caution in summary.cautions),
         *((text, 9.0, theme.WIDTH - 20, 13) for text in (notes, changes) if text),
+        *((f"Author’s note. {text}", 10.0, theme.WIDTH - 20, 13) for text in analysis.spec.note),
         *((f"{row.finding} {row.action}", 9.0, 325, 5.5) for row in card),
         *(
             (row[0].text, 9.0, theme.WIDTH, 3.5)
@@ -65,6 +66,7 @@ def cover(analysis: Analysis, title: str) -> Cover:
         card,
         long_headline,
         round(10 * scale, 1),
+        author_notes=analysis.spec.note,
     )
 
 
