@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fitreport.checks.rows import ORDINARY, advice, line_numbers
+from fitreport.checks.rows import ORDINARY, advice, line_numbers, situation
 from fitreport.checks.verdict import Check, Verdict, nothing_to_judge
 from fitreport.text import names, numbers, phrases
 
@@ -41,11 +41,12 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
             else numbers.supported(usual, 3 * factor * odd.clean.fit.sigma)
         )
         finding = (
-            f"{named} is an outlier: {name} is "
+            f"{named}{situation(data, rows[0])} is an outlier: {name} is "
             f"{phrases.with_unit(numbers.exact(seen, 7), unit)} where the other rows suggest "
             f"about {phrases.with_unit(about, unit)}."
         )
     else:
+        named += situation(data, rows[0]) * (len(lines) == 1)
         are = "is an outlier" if len(lines) == 1 else "are outliers"
         finding = f"{named} {are}: {name} is far from what the other rows suggest."
     return Verdict(

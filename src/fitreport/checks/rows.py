@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fitreport.checks.diagnosis import Diagnosis
 
 
+_LONGEST_SITUATION = 70
 ORDINARY = "The answer uses a better model, in which nothing is out of place."
 
 
@@ -73,6 +74,14 @@ def _typed(odd: float, nearest: float) -> str:
     low, high = sorted((odd, nearest))
     options = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
     return f"{next((value for value in options if low < value < high), odd):.15g}"
+
+
+def situation(data: Dataset, row: int) -> str:
+    """ ", where size is 4,": a row's predictors, if they are brief and the user named them."""
+    values = (phrases.where(column, column.values[row]) for column in data.predictors)
+    text = " and ".join(values).replace(" and where ", " and ")
+    fits = len(text) <= _LONGEST_SITUATION and all(column.named for column in data.predictors)
+    return f", {text}," * fits
 
 
 def line_numbers(diagnosis: "Diagnosis", rows: Ints) -> tuple[int, ...]:
