@@ -85,3 +85,9 @@ def test_a_reversal_is_not_ok(project):
     assert "Warning: 1" in project.index
     assert "reverses within groups" in project.index
     assert "status-pass" not in project.index
+
+
+def test_a_built_report_links_back_to_the_index(project):
+    project.configure({"name": "a", "format": "html", "output": "out/north east"})
+    project.build()
+    assert '<a href="../index.html" rel="index">' in (project.out / "north east/a.html").read_text()

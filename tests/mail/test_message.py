@@ -56,7 +56,7 @@ def test_the_body_is_page_one_with_the_figure_inline_and_the_pdf_attached(report
         assert said in text
         assert said in html.unescape(page)
     assert f'src="cid:{parts["image/png"]["Content-ID"][1:-1]}"' in page
-    assert parts["image/png"].get_content() == report.figures["main"]
+    assert parts["image/png"].get_content().startswith(b"\x89PNG")
     assert parts["application/pdf"].get_content() == report.pdf
     assert parts["application/pdf"].get_filename() == "café.pdf"
     assert len(parts["multipart/alternative"].as_bytes()) < 100_000

@@ -67,7 +67,7 @@ def test_a_users_work_on_a_report_is_theirs(report):
         ("tips.html", f"<html><head></head><body>{report._repr_html_()}".encode()),
         ("tips.html", (ROOT / "templates" / "report.html").read_bytes()),
         ("tips.eml", b"Received: from a server\r\n" + Path("tips.eml").read_bytes()),
-        ("tips_figures/main.png", report.figures["fit"]),
+        ("tips_figures/main.png", report.figures["diagnostics"]),
     ):
         Path(name).write_bytes(content)
         with pytest.raises(InputError, match="not written by fitreport"):

@@ -1,6 +1,7 @@
 """Numbers and lists as readers see them, and the parts that the full report must have."""
 
 import math
+import re
 import shlex
 
 import numpy as np
@@ -63,13 +64,30 @@ def test_axis_labels_differ_and_lie_on_the_axis(ends):
 
 def test_the_full_tips_report_has_every_part(tips_report):
     names = (
-        "main correlation joint grouped_scatter pairs fit resampling diagnostics "
+        "main correlation joint pairs fit resampling diagnostics "
         "diagnostics_rows groups_1 groups_2 groups_3 groups_4 alternatives also_1 "
         "also_1_diagnostics also_2 also_2_diagnostics"
     )
     assert list(tips_report.figures) == names.split()
     for text in ("tip = 0.92 + 0.1050 × total_bill", "570.90", "252.79", "37.750", "Odds ratio"):
         assert text in tips_report.html
+
+
+def test_page_ones_figure_is_not_drawn_again():
+    figures = fitreport.report(IRIS, y="sepal_width", x="species", format="html").figures
+    assert not {"fit", "joint"} & set(figures)
+    assert "fit" not in fitreport.report(line_table()[0], y="y", x="x", format="html").figures
+
+
+def test_an_odd_row_is_given_with_the_values_of_named_columns_alone():
+    data, _ = line_table()
+    data.loc[7, ["x", "y"]] = 31.4159, 987.5
+    report = fitreport.report(data, y="y", x="x", format="html")
+    assert "Line 9, where x is 31.4159, is an outlier" in report.html
+    assert re.search(
+        r"stand apart</caption>.*>9</td>.*>31.4159</td>.*>987.5</td>", report.html, re.S
+    )
+    assert "31.4159" not in fitreport.report(data, y="y", format="html").html
 
 
 def test_few_rows_get_residual_segments_and_a_warning_outside_the_range():

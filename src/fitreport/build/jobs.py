@@ -7,9 +7,10 @@ import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from fitreport.build.freshness import relative
-from fitreport.build.plan import Plan
+from fitreport.build.plan import INDEX, Plan
 from fitreport.build.post import owed
 from fitreport.build.state import Record, Snapshot, letter_path
 from fitreport.clock import report_time
@@ -70,7 +71,8 @@ class MakeReport:
         changes, for_index = self._changes(results, str), self._changes(results, without_level)
         material, notes = (changes.material, list(changes.notes)) if changes else (False, [])
 
-        report = Report(replace(analysis, changes=changes))
+        index = quote(relative(self.home / INDEX, plan.output), errors="replace")
+        report = Report(replace(analysis, changes=changes), index)
         contents = report.contents(plan.output, plan.spec.format)
         unmailed = previous.unmailed_notes if previous and owed(plan, previous) else []
         if plan.email or plan.eml:

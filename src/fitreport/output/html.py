@@ -8,21 +8,20 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import jinja2
-from markupsafe import Markup, escape
 from PIL import Image
 
-from fitreport.document.blocks import Document
+from fitreport.document.blocks import Document, Table
 from fitreport.document.charts import theme
 from fitreport.errors import InputError
 from fitreport.limits import MAX_LOGO_BYTES
-from fitreport.output.embedding import data_url, font_faces
+from fitreport.output.embedding import data_url, font_faces, sized_image
+from fitreport.output.filters import FILTERS
 from fitreport.output.provenance import tagged
 from fitreport.resources import TEMPLATES
 from fitreport.spec import Spec
 from fitreport.version import __version__
 
 _LOGO_TYPES = ("image/png", "image/jpeg", "image/svg+xml")
-_OPTION = re.compile(r"(?<= )--?[a-z][a-z-]{0,15}(?![\w-])")
 _ACCENT = re.compile(r"--accent\s*:\s*(#(?:[0-9a-fA-F]{3}){1,2})\b")
 
 
@@ -39,13 +38,8 @@ def _environment(folder: str | None) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["whole_options"] = _whole_options
+    environment.filters.update(FILTERS)
     return environment
-
-
-def _whole_options(text: str) -> Markup:
-    """Escaped text in which a line cannot break inside an option such as --no-intercept."""
-    return Markup(_OPTION.sub(r'<span class="option">\g<0></span>', str(escape(text))))
 
 
 def render_template(name: str, folder: str | None, **context: object) -> str:
@@ -69,19 +63,36 @@ def render_template(name: str, folder: str | None, **context: object) -> str:
         ) from None
 
 
-def render_html(document: Document, spec: Spec, images: Mapping[str, str], for_pdf: bool) -> str:
-    """`images` gives each figure's src."""
+def render_html(
+    document: Document,
+    spec: Spec,
+    images: Mapping[str, str],
+    for_pdf: bool,
+    narrow: Mapping[str, bytes] | None = None,
+    index: str = "",
+) -> str:
+    """`images` gives each figure's src, `narrow` its PNG for a phone, and `index` a build's URL."""
     page = render_template(
         "report.html",
         spec.templates,
         report=document,
         images=images,
+        narrow_images={name: sized_image(png) for name, png in (narrow or {}).items()},
+        anchors=_anchors(document),
+        index=index,
         logo=logo_url(spec),
         for_pdf=for_pdf,
         fonts="" if for_pdf else font_faces(),
         version=__version__,
     )
     return tagged(page)
+
+
+def _anchors(document: Document) -> set[str]:
+    """What a link can lead to, which depends on the sections that the report has."""
+    tables = (b for section in document.sections for b in section.blocks if isinstance(b, Table))
+    rows = {row[0].anchor for table in tables for row in table.rows}
+    return rows - {""} | {f"figure-{figure.name}" for figure in document.figures}
 
 
 def accent_colour(spec: Spec) -> str:

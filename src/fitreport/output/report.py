@@ -26,8 +26,9 @@ PdfMaker = Callable[[str, Callable[[], Sequence[bytes]]], bytes]
 class Report:
     """Each part is made when it is first needed, so JSON alone loads no drawing or page code."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, index: str = "") -> None:
         self.analysis = analysis
+        self._index = index  # the URL of a build's index, from the report's own folder
         self.replaced: list[Path] = []  # the earlier files that the latest save wrote over
         self._pdf: bytes | NoPdf | None = None
 
@@ -60,12 +61,27 @@ class Report:
         }
 
     @cached_property
+    def narrow_figures(self) -> dict[str, bytes]:
+        """The same for a phone, of those that are too wide for one."""
+        from fitreport.document.charts.theme import HALF, NARROW_DPI
+        from fitreport.output.drawing import draw
+        from fitreport.output.html import accent_colour
+
+        accent = accent_colour(self.analysis.spec)
+        wide = (figure for figure in self.document.figures if figure.chart.width > HALF)
+        return {
+            figure.name: draw(figure.chart, accent, narrow=True, dpi=NARROW_DPI) for figure in wide
+        }
+
+    @cached_property
     def html(self) -> str:
         from fitreport.output.embedding import data_url
         from fitreport.output.html import render_html
 
         images = {name: data_url(png, "image/png") for name, png in self.figures.items()}
-        return render_html(self.document, self.analysis.spec, images, for_pdf=False)
+        return render_html(
+            self.document, self.analysis.spec, images, False, self.narrow_figures, self._index
+        )
 
     @property
     def pdf(self) -> bytes:

@@ -45,7 +45,7 @@ def load_fonts() -> tuple[Any, Any]:
     fonts = weasyprint.text.fonts.FontConfiguration()
     # Only this removes its temporary folder, and Python does not collect it on the way out.
     atexit.register(fonts.__del__)
-    return fonts, weasyprint.CSS(string=font_faces(), font_config=fonts, url_fetcher=fetcher())
+    return fonts, weasyprint.CSS(string=font_faces("ttf"), font_config=fonts, url_fetcher=fetcher())
 
 
 def fetcher() -> Any:

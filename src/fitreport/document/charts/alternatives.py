@@ -49,7 +49,5 @@ def alternatives_chart(seen: Plotted, found: Alternatives, chosen: Alternative) 
             for i, model in enumerate([*models, *own])
         ]
         if models:
-            panels.append(
-                Panel(x_axis, axes.bare(y_axis) if panels else y_axis, (*rows, *lines), title)
-            )
+            panels.append(Panel(x_axis, y_axis, (*rows, *lines), title))
     return Chart(tuple(panels), 160, len(panels))

@@ -135,12 +135,6 @@ def _logarithmic(title: str, base: float, low: float, high: float, most: int) ->
     return Axis(low, high, tuple(ticks), f"{title}, log scale")
 
 
-def bare(axis: Axis, keep_title: bool = False) -> Axis:
-    """The same axis without labels, for a panel that shares a neighbour's."""
-    ticks = tuple((at, "") for at, _ in axis.ticks)
-    return replace(axis, ticks=ticks, title=axis.title if keep_title else "")
-
-
 def _dates(title: str, low: float, high: float, most: int) -> Axis:
     steps = [(unit, days, count) for unit, days, counts in _CALENDAR for count in counts]
     unit, _, count = next((s for s in steps if (high - low) / (s[1] * s[2]) <= most), steps[-1])

@@ -87,20 +87,22 @@ class Panel:
 
 @dataclass(frozen=True)
 class Key:
-    """An entry of the legend: a marker, or with none a patch."""
+    """An entry of the legend: a marker, a line, or with neither a patch."""
 
     text: str
     colour: str
     marker: str = ""
     alpha: float = 1.0
+    dash: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    panels: tuple[Panel | None, ...]  # row by row
+    panels: tuple[Panel | None, ...]  # row by row; neighbours may share an Axis and its labels
     height: float
     columns: int = 1
     legend: tuple[Key, ...] = ()
     width: float = theme.WIDTH
     column_shares: tuple[float, ...] = ()
     row_shares: tuple[float, ...] = ()
+    narrow_panels: tuple[Panel, ...] = ()  # for a phone, if these cannot simply be stacked

@@ -21,15 +21,20 @@ def is_binned(diagnosis: Diagnosis) -> bool:
     return diagnosis.fitted.family.two_outcomes or not diagnosis.fitted.fit.has_scatter
 
 
+def ringed_rows(diagnosis: Diagnosis) -> Ints:
+    """The odd rows or, with none, the one or two that move the fit most."""
+    odd, cooks = diagnosis.odd.rows, diagnosis.fitted.fit.cooks_distance
+    top = np.flatnonzero(cooks > 0.95 * cooks.max())
+    return odd if len(odd) or len(top) > 2 else top
+
+
 class _Plots:
     def __init__(self, diagnosis: Diagnosis) -> None:
         self.diagnosis, self.fit = diagnosis, diagnosis.fitted.fit
         self.standardised = self.fit.levelled / (self.fit.sigma or 1)
         self.residuals = self.fit.residuals if self.fit.stands_for is None else self.fit.levelled
         self.cooks = self.fit.cooks_distance
-        odd = diagnosis.odd.rows
-        top = np.flatnonzero(self.cooks > 0.95 * self.cooks.max())
-        self.named: Ints = odd if len(odd) or len(top) > 2 else top
+        self.named = ringed_rows(diagnosis)
 
     def panel(
         self,

@@ -49,7 +49,12 @@ def ranking_chart(
         framed=False,
     )
     sized = forest.panel(steps, sizes, title, 0)
-    return Chart((ranks, sized), height, 2, column_shares=(0.42, 0.58))
+    # Below the bars, rather than beside them, each size has to say whose it is.
+    named = tuple(
+        (at, f"{name}\n{step}") for name, (at, step) in zip(names, sized.y.ticks, strict=True)
+    )
+    stacked = ranks, replace(sized, y=replace(sized.y, ticks=named))
+    return Chart((ranks, sized), height, 2, column_shares=(0.42, 0.58), narrow_panels=stacked)
 
 
 def _means(found: Profile) -> Means:
@@ -113,7 +118,11 @@ def shapes_chart(outcome: Outcome, shapes: Sequence[Shape]) -> Chart:
                 Panel(replace(along, title=""), scale, tuple(layers), phrases.axis_title(column))
             )
     across = min(len(panels), 2)
-    return Chart(tuple(panels), 10 + 150 * -(-len(panels) // across), across)
+    heights = [
+        max(110, *(42 + 9.5 * len(one.y.ticks) for one in panels[at : at + across]))
+        for at in range(0, len(panels), across)
+    ]
+    return Chart(tuple(panels), sum(heights), across, row_shares=tuple(heights))
 
 
 def pairs_chart(outcome: Outcome, pairs: Sequence[Pair]) -> Chart:

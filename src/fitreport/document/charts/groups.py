@@ -10,7 +10,7 @@ from fitreport.analysis.grouping import Group, Grouping
 from fitreport.analysis.plotted import Plotted
 from fitreport.analysis.regression import Regression
 from fitreport.document.charts import axes, fit, forest, marks, theme
-from fitreport.document.charts.chart import Axis, Band, Chart, Key, Layer, Line, Panel
+from fitreport.document.charts.chart import Band, Chart, Key, Layer, Line, Panel
 from fitreport.numerics.arrays import Ints
 from fitreport.text import phrases
 from fitreport.text.families import family_words
@@ -98,11 +98,10 @@ class _Drawer:
     ) -> Chart:
         across = len(parts) if len(parts) <= 4 else 3 if len(parts) in (5, 6, 9) else 4
         count = -(-len(parts) // across)
-        panels = []
-        for index, (title, groups) in enumerate(parts):
-            x_axis: Axis = self.x_axis if index + across >= len(parts) else axes.bare(self.x_axis)
-            y_axis = axes.bare(self.y_axis) if index % across else self.y_axis
-            panels.append(Panel(x_axis, y_axis, self.layers(groups, across > 2), title))
+        panels = [
+            Panel(self.x_axis, self.y_axis, self.layers(groups, across > 2), title)
+            for title, groups in parts
+        ]
         return Chart(tuple(panels), 145 if count == 1 else 30 + 85 * count, across, legend)
 
 
@@ -136,13 +135,12 @@ def group_chart(main: Regression, seen: Plotted, grouping: Grouping) -> Chart:
     groups = drawn_groups(grouping)
     column = grouping.by[-1]
 
+    levels = {g.codes[-1]: " ".join(column.levels[g.codes[-1]].split()) for g in groups}
+    longest = max(map(len, levels.values()))
+    with_column = len(column.label) + longest <= 24 or longest < 4
+
     def title(code: int) -> str:
-        level = " ".join(column.levels[code].split())
-        return (
-            f"{column.label}: {level}"
-            if len(column.label + level) <= 26 or len(level) < 4
-            else level
-        )
+        return f"{column.label}: " * with_column + levels[code]
 
     if len(grouping.by) == 2:
         outer = sorted({group.codes[1] for group in groups})

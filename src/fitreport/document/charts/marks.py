@@ -112,6 +112,7 @@ def means(
     x = found.x + shift
     return [
         segments(x, found.low, x, found.high, colour, 1.1),
+        Points(x, found.mean, "#ffffff", marker, 6.6, 1),  # to stand clear of the rows' dots
         Points(x, found.mean, colour, marker, 4.6, 1),
     ]
 

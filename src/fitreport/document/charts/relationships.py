@@ -7,11 +7,9 @@ import numpy as np
 
 from fitreport.columns.variable import Variable
 from fitreport.document.charts import axes, marks, theme
-from fitreport.document.charts.chart import Axis, Boxes, Chart, Key, Layer, Note, Panel
+from fitreport.document.charts.chart import Axis, Boxes, Chart, Layer, Note, Panel
 from fitreport.numerics.arrays import Floats
-from fitreport.text import numbers, phrases
-
-HALF = theme.WIDTH * 0.48
+from fitreport.text import numbers
 
 
 def heat_map(labels: Sequence[str], correlation: Floats, width: float) -> Chart:
@@ -20,9 +18,9 @@ def heat_map(labels: Sequence[str], correlation: Floats, width: float) -> Chart:
         r = float(correlation[row, column])
         box = np.array([[column - 0.48, column + 0.48, row - 0.47, row + 0.47]])
         if row == column or np.isnan(r):
-            layers.append(Boxes(box, theme.GRID, 0.6))
+            layers.append(Boxes(box, theme.GRID, 1))
         else:
-            layers.append(Boxes(box, theme.group_colour(int(r < 0)), 0.04 + 0.96 * abs(r)))
+            layers.append(Boxes(box, theme.group_colour(int(r < 0)), 0.1 + 0.9 * abs(r)))
         ink = "#ffffff" if abs(r) > 0.75 and row != column else theme.INK
         layers.append(Note(column, row, "1" if row == column else numbers.rounded(r, 2), ink, True))
     panel = Panel(
@@ -54,40 +52,6 @@ def _unmarked(axis: Axis) -> Axis:
     return Axis(axis.low, axis.high)
 
 
-def grouped_scatter(x: Variable, y: Variable, by: Sequence[Variable]) -> Chart:
-    """Coloured by the first grouping column and marked by the last."""
-    sample = marks.Sample(len(y.values))
-    x, y, by = sample.of(x), sample.of(y), [sample.of(column) for column in by]
-    rows = np.arange(len(y.values))
-    across = marks.jittered(x, rows)
-    up = marks.jittered(y, rows, upright=True) if y.categorical else y.values[rows]
-    look = marks.dots(across, up)
-    first, last = by[0].values[rows], by[-1].values[rows]
-    layers = []
-    for colour, marker in np.unique(np.column_stack([first, last]), axis=0):
-        inside = (first == colour) & (last == marker)
-        if min(colour, marker) >= 0:
-            own = replace(look, x=across[inside], y=up[inside], alpha=look.alpha + 0.1)
-            layers.append(
-                replace(own, colour=theme.group_colour(colour), marker=theme.group_marker(marker))
-            )
-    keys = [
-        Key(_key(by[0], level), theme.group_colour(code), theme.group_marker(code) * (len(by) == 1))
-        for code, level in enumerate(by[0].levels)
-    ]
-    if len(by) > 1:
-        keys += [
-            Key(_key(by[1], level), theme.DOT, theme.group_marker(c))
-            for c, level in enumerate(by[1].levels)
-        ]
-    panel = Panel(axes.of_column(x, most=9), axes.of_column(y), tuple(layers))
-    return Chart((panel,), 160, legend=tuple(keys))
-
-
-def _key(column: Variable, level: str) -> str:
-    return f"{phrases.shorten(column.label, 24)}: {phrases.shorten(level, 24)}"
-
-
 def pair_plot(responses: Sequence[Variable], others: Sequence[Variable]) -> Chart:
     """A row of panels for each response, and a column for each other column."""
     sample = marks.Sample(len(responses[0].values))
@@ -105,13 +69,10 @@ def pair_plot(responses: Sequence[Variable], others: Sequence[Variable]) -> Char
             if response.categorical
             else response.values[rows]
         )
-        for index, (x, x_axis) in enumerate(zip(xs, x_axes, strict=True)):
-            panels.append(
-                Panel(
-                    x_axis if response is responses[-1] else axes.bare(x_axis),
-                    axes.bare(y_axis) if index % across else y_axis,
-                    (replace(look := marks.dots(x, y, small=True), size=look.size * 0.85),),
-                )
-            )
+        for x, x_axis in zip(xs, x_axes, strict=True):
+            dots = marks.dots(x, y, small=True)
+            panels.append(Panel(x_axis, y_axis, (replace(dots, size=dots.size * 0.85),)))
     count = -(-len(panels) // across)
-    return Chart(tuple(panels), 105 * count if wrap or count == 1 else 30 + 62 * count, across)
+    height = 105 * count if wrap or count == 1 else 30 + 62 * count
+    crowded = {at // across for at, c in enumerate(others) if len(c.levels) * across > 16}
+    return Chart(tuple(panels), height + 35 * len(crowded), across)  # for names that stand up

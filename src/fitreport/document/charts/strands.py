@@ -87,18 +87,12 @@ def curves_chart(outcome: Outcome, curves: Sequence[tuple[Variable, Floats, Inte
         most=5,
     )
     across, panels = min(len(curves), 3 if len(curves) != 4 else 2), []
-    for place, (column, x, found) in enumerate(curves):
+    for column, x, found in curves:
         rows = column.values[marks.Sample(len(column.values)).rows]
         floor = np.full(len(rows), y_axis.low)
         rug = marks.segments(
             rows, floor, rows, floor + 0.04 * (y_axis.high - y_axis.low), theme.DOT, 0.4, 0.5
         )
         layers = (rug, Band(x, found.low, found.high), Line(x, found.mean))
-        panels.append(
-            Panel(
-                axes.of_column(column, most=5),
-                axes.bare(y_axis) if place % across else y_axis,
-                layers,
-            )
-        )
+        panels.append(Panel(axes.of_column(column, most=5), y_axis, layers))
     return Chart(tuple(panels), 25 + 100 * -(-len(panels) // across), across)

@@ -1,7 +1,9 @@
 """The figures' colours and sizes. Lengths are in points."""
 
 WIDTH = 493.0  # the text width of a page
+HALF = WIDTH * 0.48  # of a figure beside another, or on a phone
 DPI = 216
+NARROW_DPI = 162  # on a phone, where each is a second copy inside the page
 
 ACCENT = "#1b5e97"  # replaced by the --accent of the stylesheet
 INK = "#1f2933"

@@ -35,7 +35,7 @@ def alternatives(analysis: Analysis) -> Iterator[Block]:
             Plotted.at_typical_values(typed.diagnosis),
         )
         sample, used = marks.Sample(typed.data.n), not analysis.spec.as_typed or chosen is as_typed
-        yield Text(_verdict(findings, found, chosen, as_typed, used) + _huber(typed, found))
+        yield Text(_verdict(findings, found, chosen, as_typed, used) + _huber(typed, found), "lead")
         caption = (
             "It is drawn thickest."
             + " Lowess is fitted to the rows summed in narrow bins."

@@ -39,13 +39,11 @@ def _figure(findings: Findings, name: str, height: float) -> Figure:
         return found
     trace = Trace.of(answer.diagnosis, answer.fitted, answer.model)
     if (trend := answer.diagnosis.spurious_trend) is not None:
-        caption = (
-            f"Each dot on the left is a row, and on the right a step in time.{sample.shading_note}"
-        )
+        caption = "A dot is a row in the first panel, and a step in time in the second."
         return Figure(
             name,
             "The values move together; their changes do not",
-            caption,
+            caption + sample.shading_note,
             fit.trend_chart(trace, trend, height),
         )
     if answer.focus.levels is None:

@@ -7,11 +7,10 @@ from dataclasses import replace
 from fitreport.document.blocks import CardRow, Cover
 from fitreport.document.charts import theme
 from fitreport.document.sections.answer_figure import answer_figure
+from fitreport.document.sections.checks import VERDICTS, evidence_anchor, method_anchor
 from fitreport.document.sections.tables import table
 from fitreport.results import Analysis
 from fitreport.text import names, phrases
-
-VERDICTS = {"pass": "OK", "handled": "Allowed for", "warn": "Warning", "skipped": "Skipped"}
 
 _PAGE_HEIGHTS = {"a4": 728, "letter": 678}  # points inside the margins that print.css sets
 _FIGURE_HEIGHTS = (135, 300)
@@ -73,7 +72,15 @@ def cover(analysis: Analysis, title: str) -> Cover:
 def _card(analysis: Analysis) -> tuple[CardRow, ...]:
     """The checks that were made, and then one line for all those that were not."""
     rows = [
-        CardRow(r.check.title, r.standing, VERDICTS[r.standing], r.shown.finding, r.shown.action)
+        CardRow(
+            r.check.title,
+            r.standing,
+            VERDICTS[r.standing],
+            r.shown.finding,
+            r.shown.action,
+            evidence_anchor(r.check),
+            method_anchor(r.check),
+        )
         for r in analysis.card
     ]
     made = [row for row in rows if row.status != "skipped"]
@@ -81,7 +88,7 @@ def _card(analysis: Analysis) -> tuple[CardRow, ...]:
     if len(skipped) > 1:
         titles = phrases.listed([row.title.lower() for row in skipped], len(rows))
         finding = f"{phrases.sentence(titles)} cannot be checked here."
-        skipped = [CardRow("Other checks", "skipped", VERDICTS["skipped"], finding, "")]
+        skipped = [replace(skipped[0], title="Other checks", finding=finding, action="")]
     return (*made, *skipped)
 
 

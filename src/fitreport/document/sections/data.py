@@ -47,12 +47,13 @@ def data(analysis: Analysis) -> Iterator[Block]:
     if dataset.time is not None:
         panel = f", within each {dataset.series.label}" if dataset.series else ""
         sentences.append(f"The rows are ordered in time by {dataset.time.label}{panel}.")
-    if withheld := [column.label for column in dataset.withheld]:
+    named_by = dataset.row_names and dataset.row_names.name
+    if withheld := [column.label for column in dataset.withheld if column.name != named_by]:
         sentences.append(
             f"No values are shown for {phrases.listed(withheld, 12)}, which could point to "
             "single rows or people."
         )
-    yield Text(" ".join(sentences))
+    yield Text(" ".join(sentences), "lead")
     if dataset.left_out:
         yield _left_out(dataset)
 
@@ -124,6 +125,8 @@ def _numeric(columns: list[Variable], note: str) -> Table:
                 cells.append(
                     plain if whole and abs(value) < 1e9 else numbers.rounded(value, decimals)
                 )
+            if clocks.is_year(column):
+                cells = [cell.replace(",", "") for cell in cells]
         rows.append(
             (phrases.shorten(phrases.axis_title(column), 64), f"{column.missing:,}", *cells)
         )

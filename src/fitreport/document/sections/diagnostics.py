@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from fitreport.analysis.plotted import Trace
-from fitreport.document.blocks import Block, Cell, Figure, Text
+from fitreport.document.blocks import Block, Figure, Text
 from fitreport.document.charts import diagnostics as charts
 from fitreport.document.charts import fit, marks
-from fitreport.document.sections.cover import VERDICTS
-from fitreport.document.sections.tables import table
+from fitreport.document.sections.checks import evidence_table
+from fitreport.document.sections.odd_rows import odd_rows_table
+from fitreport.model.errors import Clustered
 from fitreport.results import Analysis
 from fitreport.text import numbers, phrases
 
@@ -18,27 +19,11 @@ _ROWS = {"normality": "long tails", "outliers": "stray values", "influence": "do
 def diagnostics(analysis: Analysis) -> Iterator[Block]:
     main = analysis.findings.answer.diagnosis
     yield from residual_figures(analysis, "diagnostics")
-    rows = [
-        (
-            row.check.title,
-            Cell(VERDICTS[row.standing], row.standing),
-            row.shown.evidence or row.message,
-        )
-        for row in analysis.card
-    ]
-    note = "A check warns only when its test is clear and the flaw is large enough to matter."
-    note += " For a flaw that the answer has shed, the evidence is the typed model's." * bool(
-        analysis.summary.reasons
-    )
-    yield table(
-        "The evidence behind the report card",
-        ("Check", "Verdict", "Evidence"),
-        rows,
-        (0, 1, 2),
-        note,
-    )
+    yield evidence_table(analysis, _figure_of_each_check(analysis))
+    yield from odd_rows_table(analysis)
     serial, time, trend = main.serial, main.data.time, main.trend
-    if serial is not None and time is not None and main.data.series is None:
+    in_time = serial is not None and not isinstance(main.fitted.errors, Clustered)
+    if in_time and time is not None and main.data.series is None:
         title = "The residuals show no clear memory from one period to the next"
         if main.dependent:
             title = "The residuals run above or below zero for stretches"
@@ -70,6 +55,15 @@ def diagnostics(analysis: Analysis) -> Iterator[Block]:
         )
 
 
+def _figure_of_each_check(analysis: Analysis) -> dict[str, str]:
+    main = analysis.findings.answer.diagnosis
+    figures = {"independence": "residuals_in_time", "collinearity": "correlation"}
+    figures |= dict.fromkeys(_PATTERNS, "diagnostics")
+    return figures | dict.fromkeys(
+        _ROWS, "diagnostics" if charts.is_binned(main) else "diagnostics_rows"
+    )
+
+
 def residual_figures(analysis: Analysis, name: str, brief: bool = False) -> Iterator[Block]:
     main = analysis.findings.answer.diagnosis
     if main.fitted.fit.exact:
@@ -77,8 +71,9 @@ def residual_figures(analysis: Analysis, name: str, brief: bool = False) -> Iter
         return
     first, *second = charts.residual_plots(main, brief)
     shading = "" if charts.is_binned(main) else marks.Sample(main.data.n).shading_note
+    ringed = " A ringed row is named by its line." * bool(len(charts.ringed_rows(main)))
     band = "In a good fit the residuals form a level band of even width."
-    band += " Blue lines join the means of bins." * (main.data.n >= 40)
+    band += " The lines join the means of bins." * (main.data.n >= 40)
     if charts.is_binned(main):
         band = (
             "In a good fit the observed rates follow the diagonal, and the binned residuals stay "
@@ -88,16 +83,13 @@ def residual_figures(analysis: Analysis, name: str, brief: bool = False) -> Iter
         yield Figure(
             name,
             _seen(analysis, _PATTERNS | _ROWS),
-            f"{band} Numbers are line numbers.{shading}",
+            f"{band}{ringed}{shading}",
             first,
         )
         return
     yield Figure(name, _seen(analysis, _PATTERNS), band + shading, first)
-    caption = (
-        "Normal errors follow the Q-Q line; Cook's distance is how far a row moves the fit. "
-        "Numbers are line numbers."
-    )
-    yield Figure(f"{name}_rows", _seen(analysis, _ROWS), caption + shading, second[0])
+    caption = "Normal errors follow the Q-Q line; Cook's distance is how far a row moves the fit."
+    yield Figure(f"{name}_rows", _seen(analysis, _ROWS), caption + ringed + shading, second[0])
 
 
 def _seen(analysis: Analysis, flaws: dict[str, str]) -> str:

@@ -104,10 +104,12 @@ def _ranking(answer: Answer, found: Drivers) -> Table:
         "between the curve's extremes. Groups are "
         "the two common ones that differ most. "
     ) + shown_of(min(len(found.ranked), _MOST_ROWS), len(found.ranked), "drivers")
+    header = "Column", "Importance", "Compared", "Difference", f"{level} interval", "Remarks"
+    width = len(header) - (not any(row[-1] for row in rows))
     return table(
         f"What goes with {Outcome.of(answer.data).subject}",
-        ("Column", "Importance", "Compared", "Difference", f"{level} interval", "Remarks"),
-        rows,
+        header[:width],
+        [row[:width] for row in rows],
         (0, 2, 5),
         note.strip(),
     )

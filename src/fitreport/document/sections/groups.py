@@ -61,7 +61,7 @@ def _scan_result(main: Regression, ranked: list[Grouping]) -> str:
     if not notable:
         return (
             f"{tried}; the slope on {main.data.focus.label} does not clearly differ or reverse in "
-            "any."
+            f"{'its groups' if len(ranked) == 1 else 'any'}."
         )
     return (
         f"{tried}, and {phrases.listed(notable)} {'stands' if len(notable) == 1 else 'stand'} out."

@@ -48,11 +48,13 @@ def model(analysis: Analysis) -> Iterator[Block]:
             "stands."
         )
     yield from stated(typed)
-    if not data.focus.categorical:
+    # Without one of these, the figure would be page one's over again.
+    differs = not (findings.answer_is_typed or findings.ranks_drivers)
+    if not data.focus.categorical and (differs or findings.rules or analysis.spec.predict):
         yield _fit_figure(findings)
     if findings.rules:
         yield _rules(findings)
-    if len(data.predictors) > 1:
+    if len(data.predictors) > 1 and not findings.ranks_drivers:  # whose own figures do this job
         yield from _each_predictor(typed)
     yield coefficients.classical_table(typed)
     if not np.isnan(typed.goodness.ss_total):

@@ -15,23 +15,24 @@ from fitreport.document.sections.tables import shown_of, table
 from fitreport.numerics.association import Association
 from fitreport.numerics.moments import Moments
 from fitreport.results import Analysis
-from fitreport.text import names, numbers, phrases
+from fitreport.text import numbers, phrases
 
 _MOST_IN_MATRIX = 7
 _MOST_IN_HALF_WIDTH = 4
 _MOST_PAIRED = 6
-_MOST_COLOURS = 7
 
 
 def relationships(analysis: Analysis) -> Iterator[Block]:
     findings = analysis.findings
     relations = findings.relations
     columns = relations.columns[:_MOST_IN_MATRIX] if relations else ()
-    narrow = 2 <= len(columns) <= _MOST_IN_HALF_WIDTH
-    joint = _joint(findings, charts.HALF if narrow else theme.WIDTH)
+    # For groups, the joint plot would only repeat page one's figure and the counts under Data.
+    jointly = not findings.data.focus.categorical
+    width = theme.HALF if jointly and 2 <= len(columns) <= _MOST_IN_HALF_WIDTH else theme.WIDTH
+    joint = [_joint(findings, width)] if jointly else []
     if relations is None or relations.matrices is None or len(columns) < 2:
         yield Text("Fewer than two columns are measurements, so there are no correlations to show.")
-        yield joint
+        yield from joint
     else:
         total = len(relations.columns) + relations.left_out
         note = shown_of(
@@ -40,10 +41,9 @@ def relationships(analysis: Analysis) -> Iterator[Block]:
             "numeric columns",
             ": the model's own, then those most correlated with the response",
         )
-        heat = _heat_map(columns, relations.matrices, joint.chart.width)
-        yield from [FigurePair((heat, joint))] if narrow else [heat, joint]
+        heat = _heat_map(columns, relations.matrices, width)
+        yield from [FigurePair((heat, joint[0]))] if width == theme.HALF else [heat, *joint]
         yield _covariances(columns, relations.matrices, note)
-    yield from _grouped(findings)
     yield from _pairs(analysis)
 
 
@@ -63,22 +63,22 @@ def _heat_map(columns: tuple[Variable, ...], matrices: Association, width: float
 
 
 def _covariances(columns: tuple[Variable, ...], matrices: Association, note: str) -> Table:
+    labels = heads = [phrases.shorten(column.label, 36) for column in columns]
+    if max(len(word) for label in labels for word in label.split() or [""]) * len(columns) > 72:
+        heads = [f"({place})" for place in range(1, len(columns) + 1)]  # the names would not fit
+        labels = [f"{head} {label}" for head, label in zip(heads, labels, strict=True)]
     rows = [
         (
-            phrases.shorten(column.label, 36),
+            label,
             *(numbers.number(value, 4 if len(columns) < 6 else 3) for value in row[: len(columns)]),
         )
-        for column, row in zip(columns, matrices.covariance, strict=False)
+        for label, row in zip(labels, matrices.covariance, strict=False)
     ]
-    header = (
-        "Column",
-        *(phrases.shorten(column.label, 96 // max(len(columns) + 1, 4)) for column in columns),
-    )
     uneven = np.ptp(matrices.pairs[: len(columns), : len(columns)]) > 0
     reading = "Variances are on the diagonal." + " Each pair uses the rows that have both." * bool(
         uneven
     )
-    return table("Covariances", header, rows, note=f"{reading} {note}".strip())
+    return table("Covariances", ("Column", *heads), rows, note=f"{reading} {note}".strip())
 
 
 def _joint(findings: Findings, width: float) -> Figure:
@@ -108,43 +108,6 @@ def _joint(findings: Findings, width: float) -> Figure:
     return Figure("joint", title, caption, charts.joint_plot(data.focus, data.response, width))
 
 
-def _grouped(findings: Findings) -> Iterator[Figure]:
-    data = findings.data
-    ranked = sorted(
-        findings.tested_groupings, key=lambda g: (not g.asked, not g.asked and not g.notable)
-    )
-    columns = {
-        c.name: c for grouping in ranked for c in grouping.by if 2 <= len(c.levels) <= _MOST_COLOURS
-    }
-    by = list(columns.values())[:2]
-    if not by or data.focus.categorical:
-        return
-    present = by[0].present
-    sizes = np.bincount(by[0].values[present])
-    means = np.bincount(by[0].values[present], data.y[present]) / np.maximum(sizes, 1)
-    ends = [int(means.argmax()), int(means.argmin())]
-    if data.success is None:
-        factor, unit = data.response.told_in or (1, data.response.unit)
-        high, low = (phrases.with_unit(text, unit) for text in numbers.alike(factor * means[ends]))
-        subject = f"{names.as_one(data.response.label)} averages"
-    else:
-        high, low = map(numbers.percent, means[ends])
-        subject = f"The share of rows with {phrases.event(data)} is"
-    top, bottom = (phrases.shorten(by[0].levels[code]) for code in ends)
-    marked = f" and shape shows {by[1].label}" if len(by) > 1 else ""
-    title = (
-        f"{subject} {high} {names.where(by[0], top)}, and {low} {names.where(by[0], bottom, True)}"
-    )
-    if np.ptp(means) < 0.1 * data.y.std():
-        title = f"{subject} about the same in each {by[0].label} group"
-    yield Figure(
-        "grouped_scatter",
-        title,
-        f"Colour shows {by[0].label}{marked}.{marks.Sample(data.n).note}",
-        charts.grouped_scatter(data.focus, data.response, by),
-    )
-
-
 def _pairs(analysis: Analysis) -> Iterator[Figure]:
     findings = analysis.findings
     data = findings.data
@@ -157,12 +120,14 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
     gains = {found.column.name: found.gain for found in findings.improvements}
     own = [predictor.name for predictor in data.predictors]
     taken = {response.name for response in responses}
+    if len(responses) == 1:
+        taken.add(data.focus.name)  # page one or the joint plot has that pair
     others = [
         column
         for column in data.columns
         if column.name not in taken
         and not column.doubt
-        and (len(column.levels) <= 12 or column.name in own)
+        and len(column.levels) <= 12
         and roles.varies(column)
         and (column.name in own or column.kind != "number" or roles.is_measurement(column))
     ]
@@ -170,7 +135,7 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
         key=lambda c: (own.index(c.name) if c.name in own else len(own), -gains.get(c.name, -1))
     )
     shown = others[:_MOST_PAIRED]
-    if len(shown) * len(responses) < 2:
+    if not shown:
         return
     best = next((found.column for found in findings.improvements if found.matters), None)
     if best is not None and best.name in {column.name for column in shown}:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fitreport.analysis.answer import Answer
 from fitreport.document.blocks import Block, Heading, Methods, Text
+from fitreport.document.sections.checks import methods_table
 from fitreport.results import Analysis
 from fitreport.summary.support import grouped_by
 from fitreport.text import numbers, phrases
@@ -34,6 +35,7 @@ def review(analysis: Analysis) -> Iterator[Block]:
     spec, given, excluded = analysis.spec, source.given, source.excluded
     yield Text(spec.command(given, excluded) if given else spec.call(excluded), "code")
     yield Methods("Methods", tuple(_methods(main)))
+    yield methods_table(analysis)
 
 
 def _standing(analysis: Analysis) -> Iterator[str]:

@@ -18,8 +18,6 @@ from fitreport.document.charts import theme
 from fitreport.numerics.arrays import Floats
 from fitreport.output.drawing.fonts import typeset
 
-SCALE = theme.DPI / 72
-_TO_PIXELS = Affine2D().scale(SCALE)
 _CAP_HEIGHT = 0.66
 
 
@@ -44,9 +42,8 @@ def _ruler() -> RendererAgg:
 def text_width(text: str, size: float, bold: bool = False) -> float:
     if not text:
         return 0.0
-    return (
-        float(_ruler().get_text_width_height_descent(*typeset(text, size, bold), False)[0]) / SCALE
-    )
+    pixels, _, _ = _ruler().get_text_width_height_descent(*typeset(text, size, bold), False)
+    return float(pixels) * 72 / theme.DPI
 
 
 def fitted(text: str, room: float, size: float, bold: bool = False) -> str:
@@ -62,6 +59,8 @@ def fitted(text: str, room: float, size: float, bold: bool = False) -> str:
 
 def wrapped(text: str, room: float, size: float) -> list[str]:
     """The text on one line or two."""
+    if "\n" in text:
+        return [fitted(line, room, size) for line in text.split("\n", 1)]
     breaks = [index + 1 for index, character in enumerate(text[:-1]) if character in " _"]
     if text_width(text, size) <= room or not breaks:
         return [fitted(text, room, size)] if text else []
@@ -78,9 +77,11 @@ def _marker(name: str) -> Path:
 
 
 class Canvas:
-    def __init__(self, width: float, height: float, accent: str) -> None:
+    def __init__(self, width: float, height: float, accent: str, dpi: int) -> None:
         self.width, self.height, self._accent = width, height, accent
-        self._renderer = RendererAgg(round(width * SCALE), round(height * SCALE), theme.DPI)
+        self._dpi, self._scale = dpi, dpi / 72
+        self._to_pixels = Affine2D().scale(self._scale)
+        self._renderer = RendererAgg(round(width * self._scale), round(height * self._scale), dpi)
         self.clip: Box | None = None
         np.asarray(self._renderer.buffer_rgba())[:] = 255
 
@@ -93,7 +94,7 @@ class Canvas:
         pen.set_linewidth(width)
         if box := self.clip:
             pen.set_clip_rectangle(
-                Bbox(np.array([[box.left, box.bottom], [box.right, box.top]]) * SCALE)
+                Bbox(np.array([[box.left, box.bottom], [box.right, box.top]]) * self._scale)
             )
         return pen
 
@@ -103,13 +104,13 @@ class Canvas:
         pen = self._pen(colour, alpha, width)
         if dash:
             pen.set_dashes(0, list(dash))
-        self._renderer.draw_path(pen, Path(xy), _TO_PIXELS)
+        self._renderer.draw_path(pen, Path(xy), self._to_pixels)
 
     def fill(self, polygons: Floats, colour: str, alpha: float) -> None:
         """An array of polygons, each an array of corners."""
         path = Path.make_compound_path_from_polys(polygons)
         self._renderer.draw_path(
-            self._pen(colour, 0, 0), path, _TO_PIXELS, self._colour(colour, alpha)
+            self._pen(colour, 0, 0), path, self._to_pixels, self._colour(colour, alpha)
         )
 
     def markers(
@@ -118,12 +119,20 @@ class Canvas:
         pen = self._pen(colour, alpha, 1.0 if hollow else 0)
         face = None if hollow else self._colour(colour, alpha)
         self._renderer.draw_markers(
-            pen, _marker(marker), Affine2D().scale(size * SCALE), Path(xy), _TO_PIXELS, face
+            pen,
+            _marker(marker),
+            Affine2D().scale(size * self._scale),
+            Path(xy),
+            self._to_pixels,
+            face,
         )
 
     def shade(self, box: Box, alphas: Floats, colour: str) -> None:
         """Fill the box with a grid of cells, bottom row first."""
-        width, height = round((box.right - box.left) * SCALE), round((box.top - box.bottom) * SCALE)
+        width, height = (
+            round((box.right - box.left) * self._scale),
+            round((box.top - box.bottom) * self._scale),
+        )
         up, across = (
             np.arange(height) * len(alphas) // height,
             np.arange(width) * alphas.shape[1] // width,
@@ -133,7 +142,7 @@ class Canvas:
         cells[..., 3] = alphas * 255
         pixels = np.ascontiguousarray(cells[:, across][up])
         self._renderer.draw_image(
-            self._pen(colour, 1, 0), box.left * SCALE, box.bottom * SCALE, pixels
+            self._pen(colour, 1, 0), box.left * self._scale, box.bottom * self._scale, pixels
         )
 
     def text(
@@ -155,12 +164,13 @@ class Canvas:
         shown, font = typeset(text, size, bold)
         pen = self._pen(colour, 1, 0)
         self._renderer.draw_text(
-            pen, x * SCALE, round((self.height - y) * SCALE), shown, font, 90 * upright
+            pen, x * self._scale, round((self.height - y) * self._scale), shown, font, 90 * upright
         )
 
     def png(self, title: str) -> bytes:
         """With a palette, which takes a third of the bytes and loses nothing that shows."""
-        image = Image.fromarray(np.asarray(self._renderer.buffer_rgba())).convert("RGB")
+        pixels = np.asarray(self._renderer.buffer_rgba())
+        image = Image.frombytes("RGB", pixels.shape[1::-1], pixels.data, "raw", "RGBX")
         image = image.quantize(64, Image.Quantize.FASTOCTREE)
         palette = np.array(image.getpalette(), dtype=np.uint8).reshape(-1, 3)
         palette[palette.min(axis=1) >= 250] = 255  # averaging leaves the paper slightly grey
@@ -168,5 +178,5 @@ class Canvas:
         info = PngInfo()
         info.add_text("Software", title)
         file = io.BytesIO()
-        image.save(file, "PNG", pnginfo=info, dpi=(theme.DPI, theme.DPI), compress_level=6, bits=8)
+        image.save(file, "PNG", pnginfo=info, dpi=(self._dpi,) * 2, compress_level=6, bits=8)
         return file.getvalue()

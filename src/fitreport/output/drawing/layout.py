@@ -2,18 +2,20 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
 import matplotlib
 import numpy as np
 
 from fitreport.document.charts import theme
-from fitreport.document.charts.chart import Chart, Key
-from fitreport.output.drawing.canvas import Box, Canvas, text_width
-from fitreport.output.drawing.panel import LEADING, Frame, PanelPainter
+from fitreport.document.charts.chart import Axis, Chart, Panel
+from fitreport.output.drawing.canvas import Box, Canvas
+from fitreport.output.drawing.legend import draw_legend, legend_height
+from fitreport.output.drawing.narrow import narrowed
+from fitreport.output.drawing.panel import Frame, PanelPainter
 
 _EDGE = 2.0
 _BETWEEN = 10.0
-_SWATCH = 12.0
 # The few settings that the renderer reads, so that a caller's own cannot change a figure.
 _SETTINGS = {
     "text.hinting": "no_hinting",
@@ -25,30 +27,16 @@ _SETTINGS = {
 _ONE_AT_A_TIME = threading.Lock()  # those settings are global while a chart is drawn
 
 
-def draw(chart: Chart, accent: str, mark: str) -> bytes:
-    """The chart as a PNG, with `mark` in its Software field."""
+def draw(
+    chart: Chart, accent: str, mark: str = "", narrow: bool = False, dpi: int = theme.DPI
+) -> bytes:
+    """The chart as a PNG, with `mark` in its Software field. A narrow one is for a phone."""
     with _ONE_AT_A_TIME, matplotlib.rc_context(_SETTINGS):  # type: ignore[arg-type]
-        canvas = Canvas(chart.width, chart.height, accent)
-        top = chart.height - _EDGE - _legend(canvas, chart.legend)
-        _panels(canvas, chart, top)
+        chart = narrowed(chart) if narrow else chart
+        canvas = Canvas(chart.width, chart.height, accent, dpi)
+        draw_legend(canvas, chart.legend)
+        _panels(canvas, chart, chart.height - _EDGE - legend_height(chart.legend, chart.width))
         return canvas.png(mark)
-
-
-def _legend(canvas: Canvas, keys: Sequence[Key]) -> float:
-    """Draw the keys, and return the height that they take."""
-    x, y = _EDGE, canvas.height - _EDGE - 4
-    for key in keys:
-        width = _SWATCH + text_width(key.text, theme.TEXT)
-        if x + width > canvas.width and x > _EDGE:
-            x, y = _EDGE, y - LEADING - 1
-        if key.marker:
-            canvas.markers(np.array([[x + 4.5, y]]), key.marker, 5, key.colour, key.alpha)
-        else:
-            corners = np.array([[[x, y - 3], [x + 9, y - 3], [x + 9, y + 3], [x, y + 3]]])
-            canvas.fill(corners, key.colour, key.alpha)
-        canvas.text(x + _SWATCH, y, key.text)
-        x += width + _BETWEEN
-    return canvas.height - y + 6 if keys else 0
 
 
 def _spans(
@@ -68,6 +56,24 @@ def _spans(
     return spans
 
 
+def _labelled_once(chart: Chart) -> list[Panel | None]:
+    """An axis is left bare where the panel to the left, or the one below, has the very same."""
+    panels, shown = dict(enumerate(chart.panels)), []
+    for index, panel in panels.items():
+        left = panels[index - 1] if index % chart.columns else None
+        below = panels.get(index + chart.columns)
+        if panel and left and left.y is panel.y:
+            panel = replace(panel, y=_bare(panel.y))
+        if panel and below and below.x is panel.x and not panel.y.categorical:
+            panel = replace(panel, x=_bare(panel.x))
+        shown.append(panel)
+    return shown
+
+
+def _bare(axis: Axis) -> Axis:
+    return replace(axis, ticks=tuple((at, "") for at, _ in axis.ticks), title="")
+
+
 def _panels(canvas: Canvas, chart: Chart, top: float) -> None:
     columns, rows = chart.columns, -(-len(chart.panels) // chart.columns)
     across, down = chart.column_shares or (1,) * columns, chart.row_shares or (1,) * rows
@@ -77,14 +83,14 @@ def _panels(canvas: Canvas, chart: Chart, top: float) -> None:
             chart.width * across[index % columns] / sum(across),
             top * down[index // columns] / sum(down),
         )
-        for index, panel in enumerate(chart.panels)
+        for index, panel in enumerate(_labelled_once(chart))
         if panel is not None
     }
     sides, ends = np.zeros((columns, 2)), np.zeros((rows, 2))
     for (row, column), frame in frames.items():
         sides[column] = np.maximum(sides[column], (frame.left, frame.right))
         ends[row] = np.maximum(ends[row], (frame.top, frame.bottom))
-    gap = 2.0 if chart.row_shares else _BETWEEN
+    gap = 2.0 if None in chart.panels else _BETWEEN
     xs = _spans(_EDGE, chart.width - 2 * _EDGE, sides.tolist(), across, gap)
     depths = _spans(1, top - 1, ends.tolist(), down, gap * 0.8)
     for (row, column), frame in frames.items():

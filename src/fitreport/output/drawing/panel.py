@@ -1,6 +1,7 @@
 """One panel: its grid, its layers and the labels around it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from fitreport.output.drawing.canvas import Box, Canvas, fitted, text_width, wra
 
 LEADING = 9.5
 _GAP = 4.0
+_TOO_TIGHT = 28.0
+_TALLEST_NAME = 60.0
 _FAR = 1e5  # Agg draws nothing at all of a path that strays much further off the sheet
 
 
@@ -32,9 +35,12 @@ class Frame:
     width: float
     height: float
 
-    @property
-    def y_labels(self) -> list[str]:
-        return [fitted(text, 0.42 * self.width, theme.SMALL) for _, text in self.panel.y.ticks]
+    @cached_property
+    def y_labels(self) -> list[list[str]]:
+        axis, room = self.panel.y, max(0.42 * self.width, min(0.5 * self.width, 110))
+        if axis.categorical and self.height - 30 >= (2 * LEADING + 2) * len(axis.ticks):
+            return [wrapped(text, room, theme.SMALL) or [""] for _, text in axis.ticks]
+        return [[fitted(text, room, theme.SMALL)] for _, text in axis.ticks]
 
     @property
     def y_title(self) -> list[str]:
@@ -51,13 +57,28 @@ class Frame:
         room = width / len(axis.ticks) - 2
         return [wrapped(text, room, theme.SMALL) if room > 9 else [] for _, text in axis.ticks]
 
+    @cached_property
+    def turned(self) -> float:
+        """The height of the names along the bottom, if only standing up can they be read."""
+        axis = self.panel.x
+        room = (self.width - self.left - self.right - 12) / max(len(axis.ticks), 1) - 2
+        if not axis.categorical or not 5 < room < _TOO_TIGHT:
+            return 0
+        lines = [line for _, text in axis.ticks for line in wrapped(text, room, theme.SMALL)]
+        if room > 9 and not any("…" in line for line in lines):
+            return 0
+        widest = max(text_width(text, theme.SMALL) for _, text in axis.ticks)
+        return min(widest, 0.35 * self.height, _TALLEST_NAME)
+
     @property
     def labelled(self) -> list[Line]:
         return [layer for layer in self.panel.layers if isinstance(layer, Line) and layer.label]
 
     @property
     def left(self) -> float:
-        widest = max((text_width(text, theme.SMALL) for text in self.y_labels), default=0)
+        widest = max(
+            (text_width(text, theme.SMALL) for lines in self.y_labels for text in lines), default=0
+        )
         return widest + _GAP * bool(widest) + (LEADING * len(self.y_title) + 3) * bool(self.y_title)
 
     @property
@@ -70,9 +91,8 @@ class Frame:
     @property
     def bottom(self) -> float:
         lines = max(map(len, self.x_labels(self.width - self.left - 12)), default=0)
-        return (LEADING * lines + 3) * bool(lines) + (LEADING * len(self.x_title) + 1) * bool(
-            self.x_title
-        )
+        labels = self.turned + 5 if self.turned else (LEADING * lines + 3) * bool(lines)
+        return labels + (LEADING * len(self.x_title) + 1) * bool(self.x_title)
 
     @property
     def top(self) -> float:
@@ -115,8 +135,10 @@ class PanelPainter:
         self._x_axis()
         self._y_axis()
         self._line_labels()
-        title = fitted(self.panel.title, box.right - box.left + 6, theme.TEXT, True)
-        canvas.text(box.left, box.top + 7.5, title, colour=theme.INK, bold=True)
+        end = box.right + self.frame.right
+        title = fitted(self.panel.title, end - box.left + self.frame.left, theme.TEXT, True)
+        start = min(box.left, end - text_width(title, theme.TEXT, True))
+        canvas.text(start, box.top + 7.5, title, colour=theme.INK, bold=True)
 
     def _layer(self, layer: Layer) -> None:
         canvas = self.canvas
@@ -126,6 +148,8 @@ class PanelPainter:
                 canvas.markers(
                     xy, layer.marker, layer.size, layer.colour, layer.alpha, layer.hollow
                 )
+                if layer.hollow:
+                    self._written += [Box(x - 4, y - 4, x + 4, y + 4) for x, y in xy.tolist()]
             case Line():
                 canvas.line(
                     self._xy(layer.x, layer.y), layer.colour, layer.width, layer.dash, layer.alpha
@@ -155,14 +179,21 @@ class PanelPainter:
             self.canvas.text(x, y, note.text, 0.5, theme.TEXT, note.colour)
             return
         width = text_width(note.text, theme.SMALL, True)
-        for left in (x + 6, x - 6 - width):
-            spot = Box(left, y - 4, left + width, y + 4)
+        for left, middle in (
+            (x + 6, y),
+            (x - 6 - width, y),
+            (x - width / 2, y - 9),
+            (x + 4, y - 9),
+        ):
+            spot = Box(left, middle - 4, left + width, middle + 4)
             inside = (
-                box.left <= spot.left and spot.right <= box.right and box.bottom <= y <= box.top
+                box.left <= spot.left
+                and spot.right <= box.right
+                and box.bottom <= middle <= box.top
             )
             if inside and not any(spot.overlaps(other) for other in self._written):
                 self._written.append(spot)
-                self.canvas.text(left, y, note.text, 0, theme.SMALL, note.colour, bold=True)
+                self.canvas.text(left, middle, note.text, 0, theme.SMALL, note.colour, bold=True)
                 return
 
     def _x_axis(self) -> None:
@@ -178,7 +209,10 @@ class PanelPainter:
         for index, (x, lines, width) in enumerate(zip(places, labels, widths, strict=True)):
             if self.panel.framed and not axis.categorical:
                 canvas.line(np.array([[x, box.bottom], [x, box.bottom - 2]]), theme.FAINT, 0.6)
-            if index % every == 0:
+            if height := self.frame.turned:
+                name = fitted(axis.ticks[index][1], height, theme.SMALL)
+                canvas.text(x, box.bottom - 3, name, 1, theme.SMALL, upright=True)
+            elif index % every == 0:
                 middle = min(max(x, width / 2 + 1), canvas.width - width / 2 - 1)
                 for row, line in enumerate(lines):
                     canvas.text(middle, box.bottom - 7.5 - LEADING * row, line, 0.5, theme.SMALL)
@@ -198,8 +232,10 @@ class PanelPainter:
         canvas, box = self.canvas, self.box
         places = self._y([at for at, _ in self.panel.y.ticks])
         every = int(8 // np.abs(np.diff(places)).min()) + 1 if len(places) > 1 else 1
-        for y, text in list(zip(places, self.frame.y_labels, strict=True))[::every]:
-            canvas.text(box.left - _GAP, y, text, 1, theme.SMALL)
+        for y, lines in list(zip(places, self.frame.y_labels, strict=True))[::every]:
+            for row, text in enumerate(lines):
+                lift = (LEADING - 1) * ((len(lines) - 1) / 2 - row)
+                canvas.text(box.left - _GAP, y + lift, text, 1, theme.SMALL)
         for row, line in enumerate(self.frame.y_title):
             x = box.left - self.frame.left + LEADING * (row + 0.45)
             y = min(

@@ -5,19 +5,23 @@ import hashlib
 from typing import TYPE_CHECKING
 
 from fitreport.errors import NoPdf
+from fitreport.output.drawing import draw
 from fitreport.output.html import accent_colour, render_template
 from fitreport.output.mail.message import encodable, one_line, plain_letter
 
 if TYPE_CHECKING:
     from fitreport.output.report import Report
 
+_DPI = 264  # two pixels to each that email.html shows
 _LONGEST_TITLE = 200
 _LONGEST_TITLE_IN_SUBJECT = 80
 
 
 def write_letter(report: "Report", remark: str = "") -> bytes:
     """`remark` is said in the mail though not on page one."""
-    document, spec, figure = report.document, report.analysis.spec, report.figures["main"]
+    document, spec = report.document, report.analysis.spec
+    # One picture has to serve every screen, and only a narrow one can be read on a phone.
+    figure = draw(document.cover.figure.chart, accent_colour(spec), narrow=True, dpi=_DPI)
     attachment, kind, extension = _attachment(report)
     file_name = encodable(f"{report.name}.{extension}")
     # Named after its content, since some clients mix up equal IDs within a thread.

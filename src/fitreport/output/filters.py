@@ -1,0 +1,52 @@
+"""The templates' filters: text and tables as a page needs them."""
+
+import re
+from collections.abc import Iterator
+
+from markupsafe import Markup, escape
+
+from fitreport.document.blocks import Cell, Table
+
+_OPTION = re.compile(r"(?<= )--?[a-z][a-z-]{0,15}(?![\w-])")
+_MINUS = re.compile(r"−(?=[$€£¥₹]?[\d∞])")
+_POWER = re.compile(r"(?<=\d)×10(⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_CHARACTER_EMS = 0.47
+_PHONE_EMS = 28.5  # of a table's text, as screen.css sets it
+_MOST_LINES = 2.3
+
+
+def whole_options(text: str) -> Markup:
+    """Escaped text in which a line cannot break inside an option such as --no-intercept."""
+    return Markup(_OPTION.sub(r'<span class="option">\g<0></span>', str(escape(text))))
+
+
+def pasteable(text: str) -> str:
+    """With its numbers as a spreadsheet reads them: -1.2e-7 for −1.2×10⁻⁷."""
+    return _POWER.sub(lambda power: f"e{power[1].translate(_LOWERED)}", _MINUS.sub("-", text))
+
+
+def on_a_phone(table: Table) -> str:
+    """How a table too wide for one is rearranged: as names beside values, or a card a row."""
+    if sum(0.8 + max(map(_least_ems, column)) for column in _columns(table)) <= _PHONE_EMS:
+        return ""
+    return "as-pairs" if table.header == table.header[:2] * 3 else "as-cards"
+
+
+def card_widths(table: Table) -> list[float]:
+    """Each column's width in ems, so that the cards line up with one another."""
+    longest = (max(len(cell.text) for cell in column) for column in _columns(table))
+    return [round(_CHARACTER_EMS * length, 1) for length in longest]
+
+
+def _columns(table: Table) -> Iterator[tuple[Cell, ...]]:
+    return zip((Cell(head.text) for head in table.header), *table.rows, strict=True)
+
+
+def _least_ems(cell: Cell) -> float:
+    if cell.style == "number":
+        return _CHARACTER_EMS * len(cell.text) + cell.padding
+    return _CHARACTER_EMS * max(len(cell.text) / _MOST_LINES, 0, *map(len, cell.text.split()))
+
+
+FILTERS = {one.__name__: one for one in (whole_options, pasteable, on_a_phone, card_widths)}
