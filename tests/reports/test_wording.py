@@ -85,7 +85,7 @@ def test_an_odd_row_is_given_with_the_values_of_named_columns_alone():
     report = fitreport.report(data, y="y", x="x", format="html")
     assert "Line 9, where x is 31.4159, is an outlier" in report.html
     assert re.search(
-        r"stand apart</caption>.*>9</td>.*>31.4159</td>.*>987.5</td>", report.html, re.S
+        r"stands apart</caption>.*>9</td>.*>31.4159</td>.*>987.5</td>", report.html, re.S
     )
     assert "31.4159" not in fitreport.report(data, y="y", format="html").html
 

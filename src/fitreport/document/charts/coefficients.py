@@ -16,16 +16,21 @@ from fitreport.text.families import family_words
 FAN_LINES = 60
 
 
+def scale_name(main: Regression) -> str:
+    """What the coefficients add to: "tip", "log claims" or "log odds"."""
+    scale, label = family_words(main.fitted.family).scale, main.data.response.label
+    return f"log {label}" if scale == "log" else scale or label
+
+
 def coefficient_plot(labels: Sequence[str], effects: Sequence[Estimate], title: str) -> Chart:
     return Chart((forest.panel(labels, effects, title, 0.0),), 40 + 11.5 * len(labels))
 
 
 def added_variable_plots(main: Regression, added: Sequence[tuple[str, AddedVariable]]) -> Chart:
     panels = []
-    response = family_words(main.fitted.family).scale or main.data.response.label
     for label, one in added:
         x_axis = axes.numeric(f"{label}, given the rest", one.x, most=5)
-        y_axis = axes.numeric(response, one.y, most=5)
+        y_axis = axes.numeric(scale_name(main), one.y, most=5)
         x = fit.across(one.x)
         named = marks.named_rows(main.data, main.diagnosis.odd.rows, one.x, one.y, brief=True)
         cloud = marks.cloud(one.x, one.y, x_axis, y_axis, small=True)

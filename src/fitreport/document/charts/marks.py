@@ -50,8 +50,13 @@ class Sample:
 
 
 def wobble(rows: Ints, upright: bool = False) -> Floats:
-    """From -0.5 to 0.5. Irrational steps scatter evenly, and place a row alike in every figure."""
-    return (rows * (0.5698402910 if upright else 0.7548776662)) % 1 - 0.5
+    """From -0.5 to 0.5. Irrational steps scatter evenly, and place a row alike in every figure.
+
+    Squaring keeps every fourth row, say, from landing in the same place.
+    """
+    return (
+        (rows.astype(np.int64) & 0xFFFF) ** 2 * (0.5698402910 if upright else 0.7548776662)
+    ) % 1 - 0.5
 
 
 def jittered(column: Variable, rows: Ints, upright: bool = False) -> Floats:

@@ -43,7 +43,8 @@ def answer(analysis: Analysis) -> Iterator[Block]:
                     *analysis.summary.reasons,
                     f"It is fitted by {method}, with {phrases.listed(curved, 8)}." * bool(curved),
                 ]
-            ).strip()
+            ).strip(),
+            "lead",
         )
         # A spline's coefficients mean nothing on their own; its figure and effects say it all.
         if not any(isinstance(term, Spline) for term in found.fitted.design.terms):

@@ -133,7 +133,7 @@ def _each_predictor(main: Regression) -> Iterator[Figure]:
         return
     by_size = sorted(effects, key=lambda column: -abs(effects[column].value))
     shown = _varied(main, by_size, _MOST_EFFECTS)
-    outcome = family_words(main.fitted.family).scale or main.data.response.label
+    outcome = charts.scale_name(main)
     yield Figure(
         "coefficients",
         f"On a common scale, {labels[by_size[0]]} has the largest estimate",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fitreport.document.blocks import Table
+from fitreport.document.blocks import Block, Text
 from fitreport.document.charts.diagnostics import ringed_rows
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.results import Analysis
@@ -14,23 +14,29 @@ _MOST_ROWS = 10
 _MOST_PREDICTORS = 6
 
 
-def odd_rows_table(analysis: Analysis) -> Iterator[Table]:
+def odd_rows_table(analysis: Analysis) -> Iterator[Block]:
     """Only columns that the author named may show a single row's value."""
     diagnosis = analysis.findings.answer.diagnosis
     data = diagnosis.data
     predictors = [column for column in data.predictors if column.named]
-    if not predictors or diagnosis.fitted.fit.exact:
+    if diagnosis.fitted.fit.exact:
         return
     warned = [line for row in analysis.card for line in row.shown.lines]
-    rows = np.r_[diagnosis.odd.rows, np.flatnonzero(np.isin(data.lines, warned))]
-    title = "The rows that stand apart"
-    if not len(rows):
-        rows = ringed_rows(diagnosis)
-        title = f"The {'row that weighs' if len(rows) == 1 else 'rows that weigh'} most"
+    odd = np.r_[diagnosis.odd.rows, np.flatnonzero(np.isin(data.lines, warned))]
+    if not predictors:
+        if len(odd):
+            yield Text(
+                "The values in rows that stand apart are given only for predictors named with -x."
+            )
+        return
+    rows = odd if len(odd) else ringed_rows(diagnosis)
     rows = rows[np.sort(np.unique(data.lines[rows], return_index=True)[1])]
     if not len(rows):
         return
-    columns = [*predictors[:_MOST_PREDICTORS], *[data.response] * data.response.named]
+    one, several = ("stands apart", "stand apart") if len(odd) else ("weighs most", "weigh most")
+    title = f"The row that {one}" if len(rows) == 1 else f"The rows that {several}"
+    shown = *predictors[:_MOST_PREDICTORS], data.sampling.size, data.response
+    columns = [column for column in shown if column and column.named]
     cells = [
         (
             phrases.lines(data, np.array([row])).removeprefix("line "),

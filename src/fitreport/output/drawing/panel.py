@@ -44,7 +44,7 @@ class Frame:
 
     @property
     def y_title(self) -> list[str]:
-        return wrapped(self.panel.y.title, self.height - 14, theme.TEXT)
+        return wrapped(self.panel.y.title, self.height - 22, theme.TEXT)
 
     @property
     def x_title(self) -> list[str]:
