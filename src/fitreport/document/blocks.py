@@ -32,6 +32,7 @@ class Cell:
     padding: float = 0  # ems after a number, which line its point up with the others'
     anchor: str = ""  # by which links find it
     link: str = ""  # the anchor that it leads to
+    values: tuple[float, ...] = ()  # the numbers in the text, unrounded, where they are known
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,10 @@ class Document:
     paper: str
     cover: Cover
     sections: tuple[Section, ...]
+
+    @property
+    def byline(self) -> str:
+        return " · ".join(filter(None, [self.author, self.date, self.source]))
 
     @property
     def figures(self) -> list[Figure]:

@@ -114,12 +114,10 @@ def _groups(answer: Answer, most: int) -> Sizes:
     if len(ranked) > most:
         ranked = np.r_[ranked[: most // 2], ranked[-((most - 1) // 2) :]]
     ranked = ranked if 0 in ranked else np.r_[ranked[: most - 1], 0]
-    values, lows, highs = np.reshape(
-        outcome.amounts(
-            np.r_[answer.level_values[ranked], means.means.low[ranked], means.means.high[ranked]]
-        ),
-        (3, -1),
+    amounts = outcome.amounts(
+        np.r_[answer.level_values[ranked], means.means.low[ranked], means.means.high[ranked]]
     )
+    values, lows, highs = (amounts[part * len(ranked) :][: len(ranked)] for part in range(3))
     against = {
         one.level: (one, clear)
         for one, clear in zip(finding.effect.comparisons, finding.sure, strict=True)
@@ -131,7 +129,7 @@ def _groups(answer: Answer, most: int) -> Sizes:
         if place:
             found, clear = against[means.x[place]]
             _, size, ends = comparison_cells(answer, finding, found)
-            gap = f"{size} ({ends})"
+            gap = numbers.showing(f"{size} ({ends})", size, ends)
             verdict = "Could be chance" if found.linear.clear(answer.confidence) else "Not clear"
             if clear:
                 verdict = "Higher" if found.linear.value > 0 else "Lower"
@@ -145,8 +143,8 @@ def _groups(answer: Answer, most: int) -> Sizes:
             (
                 phrases.shorten(phrases.value_of(finding.column, means.x[place]), 28),
                 f"{answer.level_rows[place]:,}",
-                str(value),
-                interval,
+                value,
+                numbers.showing(interval, low, high),
                 gap,
                 verdict,
             )

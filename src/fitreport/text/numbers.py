@@ -10,6 +10,24 @@ UNDEFINED = "–"
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+class Shown(str):
+    """Text that remembers the unrounded numbers in it, for a spreadsheet."""
+
+    values: tuple[float, ...] = ()
+
+
+def showing(text: str, *parts: str | float) -> str:
+    """`text`, which was written from these numbers or these texts of numbers, in this order."""
+    shown = Shown(text)
+    for part in parts:
+        shown.values += values_in(part) if isinstance(part, str) else (float(part),)
+    return shown
+
+
+def values_in(text: str) -> tuple[float, ...]:
+    return text.values if isinstance(text, Shown) else ()
+
+
 def superscript(power: int) -> str:
     return str(power).translate(_SUPERSCRIPT)
 
@@ -20,6 +38,10 @@ def _exponent(value: float) -> int:
 
 def rounded(value: float, decimals: int) -> str:
     """To this many decimals, or to tens, hundreds and so on if negative."""
+    return showing(_rounded(value, decimals), value)
+
+
+def _rounded(value: float, decimals: int) -> str:
     if not math.isfinite(value):
         return UNDEFINED if math.isnan(value) else "∞" if value > 0 else "−∞"
     value = round(float(value), decimals) if abs(value) < 1e308 else value  # or it may overflow
@@ -44,7 +66,8 @@ def decimals_for(size: float, digits: int = 2) -> int:
 def number(value: float, digits: int = 3) -> str:
     """To significant digits, keeping every digit of a whole number below 100,000."""
     decimals = decimals_for(value, digits)
-    return rounded(value, max(decimals, 0) if abs(value) < 100_000 else decimals) if value else "0"
+    decimals = max(decimals, 0) if abs(value) < 100_000 else decimals
+    return rounded(value, decimals if value else 0)
 
 
 def rough(value: float) -> str:
@@ -87,7 +110,7 @@ def span(low: float, high: float, se: float) -> str:
         text if text.strip("−0.") or end == 0 else number(end, 1)
         for text, end in zip(ends, (low, high), strict=True)
     )
-    return f"{low_text} to {high_text}"
+    return showing(f"{low_text} to {high_text}", low, high)
 
 
 def alike(values: Iterable[float], digits: int = 3) -> list[str]:
@@ -108,11 +131,11 @@ def percent(share: float) -> str:
     if not math.isfinite(share):
         return UNDEFINED
     if 0 < share < 0.0005:
-        return "under 0.1%"
+        return showing("under 0.1%", 100 * share)
     if 0.9995 <= share < 1:
-        return "over 99.9%"
+        return showing("over 99.9%", 100 * share)
     fine = 0 < abs(share) < 0.0995 or 0.99 < share < 1
-    return rounded(100 * share, 1 if fine else 0) + "%"
+    return showing(rounded(100 * share, 1 if fine else 0) + "%", 100 * share)
 
 
 def level(confidence: float) -> str:
@@ -122,7 +145,7 @@ def level(confidence: float) -> str:
 def p_value(p: float) -> str:
     if math.isnan(p):
         return UNDEFINED
-    return "<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+    return showing("<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}", p)
 
 
 def p_is(p: float) -> str:

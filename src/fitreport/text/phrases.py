@@ -45,6 +45,10 @@ def sentence(text: str) -> str:
 
 
 def with_unit(text: str, unit: str, difference: bool = False) -> str:
+    return numbers.showing(_with_unit(text, unit, difference), text)
+
+
+def _with_unit(text: str, unit: str, difference: bool) -> str:
     if not unit or text == numbers.UNDEFINED:
         return text
     if unit in _PREFIXED:

@@ -179,7 +179,10 @@ class SlopeWords:
         """The signed effect and its interval, for a table."""
         effect = self.per_step(slope)
         amount = self._amount(effect).replace(" percentage point", " point")
-        return "+" * (slope.value > 0) + amount, self._ends(effect)
+        return (
+            numbers.showing("+" * (slope.value > 0) + amount, effect.value),
+            numbers.showing(self._ends(effect), effect.low, effect.high),
+        )
 
     @property
     def noun(self) -> str:

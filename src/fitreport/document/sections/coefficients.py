@@ -44,11 +44,11 @@ def _ratio(estimate: Estimate) -> str:
     if math.isnan(estimate.se):
         return numbers.number(value)
     if estimate.se > 0.5:
-        return f"{numbers.number(value, 2)} ({numbers.number(low, 2)} to {numbers.number(high, 2)})"
-    return (
-        f"{numbers.supported(value, value * estimate.se)} "
-        f"({numbers.span(low, high, value * estimate.se)})"
-    )
+        text = f"{numbers.number(value, 2)} ({numbers.number(low, 2)} to {numbers.number(high, 2)})"
+    else:
+        se = value * estimate.se
+        text = f"{numbers.supported(value, se)} ({numbers.span(low, high, se)})"
+    return numbers.showing(text, value, low, high)
 
 
 def robust_table(main: Regression) -> Table:

@@ -127,6 +127,8 @@ def _numeric(columns: list[Variable], note: str) -> Table:
                 )
             if clocks.is_year(column):
                 cells = [cell.replace(",", "") for cell in cells]
+        if not column.named:  # unrounded, a median is one row's value
+            cells = list(map(str, cells))
         rows.append(
             (phrases.shorten(phrases.axis_title(column), 64), f"{column.missing:,}", *cells)
         )

@@ -91,7 +91,7 @@ def _ranking(answer: Answer, found: Drivers) -> Table:
             rows.append(
                 (
                     _name(one, shape),
-                    numbers.percent(one.importance) * first,
+                    numbers.percent(one.importance) if first else "",
                     words.step.brief,
                     *words.cells(size),
                     ", ".join(filter(None, remarks)).capitalize() * first,

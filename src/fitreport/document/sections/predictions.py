@@ -49,7 +49,7 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
     for one in shown:
         at = [phrases.value_of(*one.at[index], unit=False) for index in varying]
         at = [", ".join(at)] if len(varying) > _MOST_VARYING else at
-        at[0] += " *" * one.extrapolated
+        at[0] = numbers.showing(at[0] + " *" * one.extrapolated, at[0])
         ranges = [words.span(one, one.ci), *[words.span(one, one.interval, True)] * single]
         rows.append(
             [
@@ -106,7 +106,8 @@ class _Words:
     def span(self, one: Prediction, ends: tuple[float, float], single: bool = False) -> str:
         if math.isnan(ends[0]):
             return numbers.UNDEFINED
-        return " to ".join(dict.fromkeys(self.value(one, end, single) for end in ends))
+        texts = [self.value(one, end, single) for end in ends]
+        return numbers.showing(" to ".join(dict.fromkeys(texts)), *texts)
 
     def reading(self, shown: tuple[Prediction, ...], varying: list[int]) -> str:
         """Of a prediction that lies among the rows."""

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from fitreport.document.blocks import Cell, Table
+from fitreport.text.numbers import values_in
 
 _NUMBER = re.compile(r"[<−]?\d[\d,]*(?:\.(\d+))?%?")
 _DIGIT_EMS, _POINT_EMS = 0.5, 0.25
@@ -23,16 +25,21 @@ def table(
     columns = []
     for index, cells in enumerate(zip(*rows, strict=True)):
         if index in words:
-            columns.append([cell if isinstance(cell, Cell) else Cell(cell) for cell in cells])
+            made = [cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in cells]
         else:
             texts = [str(cell) for cell in cells]
-            columns.append(_aligned(texts) if align else [Cell(text, "number") for text in texts])
+            made = _aligned(texts) if align else [Cell(text, "number") for text in texts]
+        columns.append(list(map(_with_values, made, cells)))
     head = tuple(
         Cell(text, "" if index in words else "number") for index, text in enumerate(header)
     )
     body = tuple(zip(*columns, strict=True))
     size = sum(1 + max(len(cell.text) for cell in row) // 90 for row in body)
     return Table(title, head, body, note, size > _LONG)
+
+
+def _with_values(cell: Cell, given: str | Cell) -> Cell:
+    return replace(cell, values=values_in(given)) if isinstance(given, str) else cell
 
 
 def _aligned(texts: list[str]) -> list[Cell]:
