@@ -8,15 +8,25 @@ from fitreport.errors import InputError
 from fitreport.version import __version__
 
 if TYPE_CHECKING:
-    from fitreport.api import analyze, report
+    from fitreport.api import analyze, load, report
     from fitreport.output.mail.smtp import Undelivered
     from fitreport.output.report import Report
     from fitreport.results import Analysis
 
-__all__ = ["Analysis", "InputError", "Report", "Undelivered", "__version__", "analyze", "report"]
+__all__ = [
+    "Analysis",
+    "InputError",
+    "Report",
+    "Undelivered",
+    "__version__",
+    "analyze",
+    "load",
+    "report",
+]
 
 _HOMES = {
     "analyze": "api",
+    "load": "api",
     "report": "api",
     "Analysis": "results",
     "Report": "output.report",

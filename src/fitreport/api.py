@@ -1,14 +1,17 @@
 """The Python entry points."""
 
+import os
 from typing import TYPE_CHECKING
 
 from fitreport import pipeline
+from fitreport.clock import fixed_time
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
     from fitreport.output.report import Report
     from fitreport.read.sources.parts import Data
     from fitreport.results import Analysis
+    from fitreport.scoring.tables import SavedAnswer
 
 
 def analyze(data: "Data", **options: object) -> "Analysis":
@@ -25,3 +28,11 @@ def report(data: "Data", **options: object) -> "Report":
     Raises InputError if the request or the data cannot be used.
     """
     return pipeline.make_report(data, Spec.of(options))
+
+
+def load(path: str | os.PathLike[str]) -> "SavedAnswer":
+    """The answer in a report's JSON file, to predict with. Raises InputError if it holds none."""
+    fixed_time()
+    from fitreport.scoring.tables import load_answer
+
+    return load_answer(path)

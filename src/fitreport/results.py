@@ -1,9 +1,9 @@
 """The numbers of a report with their verdicts and summary, before anything is drawn."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fitreport import results_json
+from fitreport import results_json, results_tables
 from fitreport.analysis.collection.reading import Reading
 from fitreport.analysis.drivers.explain import explain
 from fitreport.analysis.drivers.features import source_of
@@ -11,9 +11,17 @@ from fitreport.analysis.findings import Findings, investigate
 from fitreport.checks.card import Card
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.prepare import prepare
+from fitreport.errors import InputError
 from fitreport.read.table import Table
+from fitreport.scoring.scorer import Scorer
+from fitreport.scoring.tables import SavedAnswer, as_frame
 from fitreport.spec import Spec
 from fitreport.summary import Summary, summarise
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fitreport.read.sources.parts import Data
 
 _MOST_SHARED = 5  # of the main response's drivers, for a further response
 
@@ -59,6 +67,31 @@ class Analysis:
     def warnings(self) -> list[str]:
         """The names of the main response's checks that warn."""
         return [row.check.name for row in self.card if row.typed.status == "warn"]
+
+    @property
+    def scorer(self) -> Scorer:
+        if self.findings.scorer is None:
+            raise InputError("A further response has no predictions. Give it to -y.")
+        return self.findings.scorer
+
+    def predict(self, table: "Data", **options: object) -> "pd.DataFrame":
+        """The answer's predictions for the rows of another table, with a DataFrame's own index."""
+        return SavedAnswer(self.scorer).predict(table, **options)
+
+    def row_results(self) -> Any:
+        """The table's own rows with their predictions, as an Arrow table."""
+        return results_tables.rows(self.findings, self.scorer, self.spec)
+
+    def rows(self) -> "pd.DataFrame":
+        return as_frame(self.row_results())
+
+    def coefficients(self) -> "pd.DataFrame":
+        """Those of the typed model."""
+        return results_tables.coefficients(results_json.response(self.findings, self.summary))
+
+    def effects(self) -> "pd.DataFrame":
+        """The answer's, one comparison to a row."""
+        return results_tables.effects(results_json.response(self.findings, self.summary))
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain values, exactly as the JSON file holds them."""

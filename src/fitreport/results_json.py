@@ -25,6 +25,7 @@ from fitreport.model.errors import Clustered
 from fitreport.model.terms import term_name
 from fitreport.numerics.inference import Estimate
 from fitreport.read.table import Column
+from fitreport.scoring.saving import saved
 from fitreport.summary import Summary
 from fitreport.summary.drivers import why_aside
 from fitreport.text import numbers
@@ -99,6 +100,7 @@ def exploration(findings: Findings) -> Json:
             }
             for o in plain.omitted
         ],
+        "scoring": saved(findings.scorer),
         "trend": trend and {"verdict": trend.verdict, **_estimate(trend.slope)},
     }
 

@@ -23,6 +23,7 @@ from fitreport.checks import linearity
 from fitreport.checks.diagnosis import Diagnosis, diagnose
 from fitreport.checks.verdict import FEWEST_DF, HINT
 from fitreport.columns.dataset import Dataset
+from fitreport.columns.privacy import MISSING_LEVEL
 from fitreport.columns.variable import Variable
 from fitreport.model import families
 from fitreport.model.effects import effect
@@ -86,7 +87,7 @@ def _with_gaps_as_a_level(column: Variable) -> Variable:
     if column.present.all():
         return column
     values = np.where(column.present, column.values, len(column.levels))
-    return replace(column, values=values, levels=(*column.levels, "(missing)"))
+    return replace(column, values=values, levels=(*column.levels, MISSING_LEVEL))
 
 
 @dataclass(frozen=True, eq=False)

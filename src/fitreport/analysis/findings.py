@@ -20,6 +20,7 @@ from fitreport.analysis.predictions import Prediction, predictions
 from fitreport.analysis.reasons import Curved, Grouped, OtherFamily
 from fitreport.analysis.recommendation import Recommendation, recommend
 from fitreport.analysis.regression import Regression
+from fitreport.analysis.scorer import scorer_for
 from fitreport.analysis.skipped import Skipped
 from fitreport.analysis.trials import trial_model
 from fitreport.checks.card import Card, report_card
@@ -28,6 +29,7 @@ from fitreport.columns.dataset import Dataset
 from fitreport.errors import InputError
 from fitreport.model.effects import Comparison
 from fitreport.numerics.arrays import scaled_rows
+from fitreport.scoring.scorer import Scorer, Scores
 from fitreport.spec import Spec
 
 
@@ -51,6 +53,7 @@ class Findings:
     groupings: tuple[Grouping, ...] | Skipped = ()
     omitted: tuple[Omitted, ...] = ()  # from the base model
     predictions: tuple[Prediction, ...] = ()
+    scorer: Scorer | None = None
     rules: tuple[RuleOfThumb, ...] = ()
     plain: "Findings | None" = None  # without the design, where that adds terms or groups
     drivers: Drivers | None = None  # if no predictor was named
@@ -73,6 +76,12 @@ class Findings:
     @property
     def tested_groupings(self) -> tuple[Grouping, ...]:
         return () if isinstance(self.groupings, Skipped) else self.groupings
+
+    @cached_property
+    def scores(self) -> Scores:
+        """Of the rows of `data.table`."""
+        assert self.scorer is not None
+        return self.scorer.score(self.data.table, own=True)
 
     @cached_property
     def improvements(self) -> tuple[Omitted, ...]:
@@ -128,6 +137,7 @@ def _following(asked: Reading, reading: Reading, seen: tuple[Seen, ...], briefly
     found = Findings(first, base, seen, answer, card, alternatives, recommendation)
     if briefly:
         return found
+    scorer = scorer_for(answer, spec, None)
     hint = overturning(reading, omitted) if answer.focus.clear and not answer.data.added else None
     return replace(
         found,
@@ -135,7 +145,8 @@ def _following(asked: Reading, reading: Reading, seen: tuple[Seen, ...], briefly
         relations=relate(data),
         groupings=groupings,
         omitted=omitted,
-        predictions=tuple(predictions(answer, spec)),
+        predictions=tuple(predictions(answer, scorer, spec)),
+        scorer=scorer,
         rules=rules,
     )
 

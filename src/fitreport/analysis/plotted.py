@@ -52,7 +52,7 @@ def averaged(
     """The average prediction over the rows or, if no row could take every value, a typical one."""
     means = profile(fitted, Averages(fitted, column.name, held), x, confidence).means
     if np.isnan(means.value).any():
-        model = Model(fitted.recipe, confidence, fitted.inference, fitted.fit.sigma, None)
+        model = Model.with_range(fitted, confidence, None)
         return predict(model, {**fitted.along(column.name, x), **(held or {})})
     none = np.full(len(x), np.nan)
     return Intervals(means.value, means.low, means.high, none, none)

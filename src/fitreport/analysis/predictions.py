@@ -15,10 +15,10 @@ from fitreport.errors import InputError
 from fitreport.limits import MAX_PREDICTIONS
 from fitreport.model.fitted import Fitted
 from fitreport.model.frame import Columns, Values
-from fitreport.model.predict import predict
 from fitreport.model.terms import Factor
 from fitreport.numerics.arrays import Mask, mean_of, row_squares
 from fitreport.read.names import find_column
+from fitreport.scoring.scorer import Scorer
 from fitreport.spec import Spec
 
 _NEARBY = 0.05  # of the first predictor's range, on either side
@@ -38,7 +38,7 @@ class Prediction:
     nearby_mean: float
 
 
-def predictions(answer: Answer, spec: Spec) -> list[Prediction]:
+def predictions(answer: Answer, scorer: Scorer, spec: Spec) -> list[Prediction]:
     data, fitted, focus = answer.data, answer.fitted, answer.data.focus
     given = _grid(data, spec.predict) or {focus.name: replace(focus, values=round_values(focus))}
     count = len(next(iter(given.values())).values)
@@ -62,7 +62,7 @@ def predictions(answer: Answer, spec: Spec) -> list[Prediction]:
             if column in data.predictors or not fitted.design.ridge:
                 shown[name] = replace(column, values=usual)
 
-    outside, found = unseen | _is_outside(fitted, columns), predict(answer.model, columns)
+    outside, found = unseen | _is_outside(fitted, columns), scorer.at(columns)
     # Of the round values, those that do not occur with the others' typical ones are passed over.
     rows = np.flatnonzero(~outside) if not spec.predict and (~outside).sum() > 1 else range(count)
     x, y = fitted.frame[focus.name], fitted.adjusted_y(focus.name)

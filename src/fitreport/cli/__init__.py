@@ -9,11 +9,11 @@ from collections.abc import Sequence
 
 import click
 
-from fitreport.cli import build, report
+from fitreport.cli import build, report, score
 from fitreport.cli.console import complain
 from fitreport.errors import Exit, InputError
 
-_SUBCOMMANDS = {"build": build.command, "demo": report.demo}
+_SUBCOMMANDS = {"build": build.command, "demo": report.demo, "score": score.command}
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -30,6 +30,7 @@ Examples:
   fitreport sales.csv -y profit -x ads --predict 'ads=10,20' --email team@example.com
   fitreport 'exports/*.csv' -y profit -x ads --last 90d
   fitreport env:SALES_DB --query 'SELECT * FROM orders' -y profit -x ads
+  fitreport score reports/sales.json new.csv -o scored.csv
   fitreport build reports.toml
 
 \b
@@ -56,7 +57,8 @@ def command(data: tuple[str, ...], **options: Any) -> Exit:
     env:NAME for a variable that holds one of these; or - for standard input.
 
     An EXPR is a column's name, or arithmetic and comparisons over columns, such as
-    'rate = tip / total_bill'. Without -y and -x, fitreport chooses them and says so.
+    'rate = tip / total_bill'. Without -x, the report is about what drives the response, among
+    all the columns.
     """
     return _run(data, spec_from(options))
 

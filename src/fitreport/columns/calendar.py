@@ -16,7 +16,7 @@ _PART_NAMES = {
     4: re.compile(r"(^| )(quarter|qtr|q|quartal|trimestre)( |$)"),
 }
 _QUARTER = re.compile(r"(?i)(?:q|qtr|quarter) ?([1-4])")
-_JOINED = "year with decimals"  # in place of a formula
+JOINED = "year with decimals"  # in place of a formula
 
 
 def with_joined_clock(table: Table) -> Table:
@@ -26,31 +26,42 @@ def with_joined_clock(table: Table) -> Table:
     if len(years) != 1 or not is_whole(year := years[0]):
         return table
     for part in columns:
-        name = f"{year.name} and {part.name}"
-        share = _share_of_year(part)
-        if share is not None and all(column.name != name for column in table.columns):
-            sources = frozenset([year.name, part.name])
-            joined = Column(name, "number", year.values + share, sources=sources, formula=_JOINED)
-            return replace(table, columns=(*table.columns, joined))
+        found = joined(year, part) if _spans_a_year(part) else None
+        if found is not None and all(column.name != found.name for column in table.columns):
+            return replace(table, columns=(*table.columns, found))
     return table
 
 
+def joined(year: Column, part: Column) -> Column | None:
+    if (share := _share_of_year(part)) is None:
+        return None
+    name, sources = f"{year.name} and {part.name}", frozenset([year.name, part.name])
+    return Column(name, "number", year.values + share, sources=sources, formula=JOINED)
+
+
 def is_joined(column: Column) -> bool:
-    return column.formula == _JOINED
+    return column.formula == JOINED
+
+
+def _spans_a_year(column: Column) -> bool:
+    if column.kind == "category":
+        return 2 < len(column.levels) <= 12
+    parts = _parts_by_name(column)
+    if not (parts and is_whole(column) and varies(column)):
+        return False
+    return bool(np.nanmin(column.values) == 1 and np.nanmax(column.values) == parts)
+
+
+def _parts_by_name(column: Column) -> int:
+    return next((n for n, name in _PART_NAMES.items() if name.search(words_of(column.name))), 0)
 
 
 def _share_of_year(column: Column) -> Floats | None:
     if column.kind == "category":
-        if not 2 < len(column.levels) <= 12:
-            return None
         months = [MONTHS.get(level.casefold().rstrip(".")) for level in column.levels]
         quarters = [found and int(found[1]) for found in map(_QUARTER.fullmatch, column.levels)]
         for places, parts in ((months, 12), (quarters, 4)):
             if all(places):
                 return np.asarray((np.array([*places, np.nan], float)[column.values] - 1) / parts)
         return None
-    for parts, pattern in _PART_NAMES.items():
-        if pattern.search(words_of(column.name)) and is_whole(column) and varies(column):
-            fits = np.nanmin(column.values) == 1 and np.nanmax(column.values) == parts
-            return (column.values - 1) / parts if fits else None
-    return None
+    return (column.values - 1) / parts if (parts := _parts_by_name(column)) else None

@@ -25,6 +25,7 @@ _TRAIT_NAME = re.compile(r"built|build|constr|born|birth|found|model|made|manuf|
 _YEAR_NAME = re.compile(
     r"(?i)(^|[\W_])(year|yr|fy|jahr|jaar|année|annee|año|anno|ano|år)($|[\W_])|^(time|date)$"
 )
+ROW_ORDER = "row number"  # in place of a formula
 
 
 def is_year(column: Column) -> bool:
@@ -132,11 +133,11 @@ def counts_periods(column: Column) -> bool:
     return len(distinct) >= 6 and in_turn and _is_regular(distinct) and _is_even(rows)
 
 
-def file_order(table: Table) -> Column:
+def file_order(table: Table, after: int = 0) -> Column:
     name, taken = "row number", {column.name for column in table.columns}
     while name in taken:
         name += "_"
-    return Column(name, "number", np.arange(1.0, len(table.lines) + 1))
+    return Column(name, "number", after + np.arange(1.0, len(table.lines) + 1), formula=ROW_ORDER)
 
 
 def is_trait(year: Column, columns: Sequence[Column]) -> bool:

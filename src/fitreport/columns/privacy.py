@@ -12,7 +12,7 @@ from fitreport.read.table import Column
 C = TypeVar("C", bound=Column)
 
 FEWEST_TO_NAME = 5  # rows behind any level or summary that is shown
-RARE_LEVELS = "(rare values)"
+RARE_LEVELS, MISSING_LEVEL = "(rare values)", "(missing)"
 
 _GLANCE = 200  # of the levels
 _SENTENCE_WORDS = 6

@@ -163,6 +163,20 @@ LINEAR_CHANCES = Family(
     "linear chances", "gaussian", Identity(), 0, _squared, bounds=_SHARE, two_outcomes=True
 )
 
+_ALL = (
+    GAUSSIAN,
+    OUTCOMES,
+    TRIALS,
+    SHARES,
+    PERCENTS,
+    COUNTS,
+    DURATIONS,
+    AMOUNTS,
+    AMOUNTS_WITH_ZEROS,
+    LINEAR_CHANCES,
+)
+BY_KEY = {family.key: family for family in _ALL}  # saved models name their family so
+
 _MOST_COUNTED = 1_000  # a median above this suggests an amount that happens to be whole
 _PILE = 0.05  # of the rows, at an extreme that is then taken to be a limit
 

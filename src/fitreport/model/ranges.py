@@ -92,6 +92,7 @@ class CountedRange:
     confidence: float
     times: float  # the variance is this many times the family's own,
     excess: float  # plus this many times its square
+    textbook = False
 
     @classmethod
     def of(cls, fitted: Fitted, confidence: float) -> "CountedRange":

@@ -25,7 +25,7 @@ from fitreport.read.sources.locations import Locations
 from fitreport.read.sources.parts import Data, Source
 from fitreport.read.spellings import spellings
 from fitreport.read.table import Column, LeftOut, Table
-from fitreport.read.values.column_types import type_columns
+from fitreport.read.values.column_types import Untyped, type_columns
 from fitreport.read.wording import listed
 from fitreport.spec import Spec
 
@@ -63,6 +63,40 @@ def load_with_spellings(source: Source, spec: Spec, name: str) -> tuple[Table, C
             )
         sources = (s for s in layout.columns if column and s.column.name == column.name)
         return table, next(map(spellings, sources), None), layout.lines
+
+
+@dataclass(frozen=True, eq=False)
+class Whole:
+    """A table with every row that was located, beside its columns as they are written."""
+
+    table: Table
+    sources: list[Untyped]
+    totals: Mask
+    _located: _Located
+
+    @classmethod
+    def of(cls, located: _Located, spec: Spec) -> "Whole":
+        layout = located.layout
+        with _reading():
+            columns, _, totals, _ = _with_totals(located, spec, set())
+        table = Table(
+            located.name, located.sha256, tuple(columns), layout.lines, tuple(layout.left_out)
+        )
+        places = located.stack.places if located.stack else Places()
+        return cls(replace(table, places=places), layout.columns, totals, located)
+
+    def typed_again(self, spec: Spec) -> "Whole":
+        labels = tuple(column.name for column in self.table.columns if column.kind == "category")
+        return Whole.of(self._located, replace(spec, categorical=labels))
+
+
+def load_whole(data: "Data", spec: Spec, labels: Sequence[str]) -> Whole:
+    """`labels` name the columns that hold categories, if the table has them."""
+    with _reading():
+        located = _located(data, spec)
+    heads = [source.column for source in located.layout.columns]
+    present = (name for name in labels if match_column(heads, name))
+    return Whole.of(located, replace(spec, categorical=(*spec.categorical, *present)))
 
 
 @contextlib.contextmanager
@@ -134,22 +168,29 @@ def _of_stack(source: Source, spec: Spec) -> _Located:
     return _Located(source.name, whole, layout, source.given, stack)
 
 
+def _with_totals(
+    located: _Located, spec: Spec, excluded: set[str]
+) -> tuple[list[Column], list[str], Mask, list[str]]:
+    """All the columns, notes on them, the rows of totals, and the columns with false ones."""
+    layout, stack = located.layout, located.stack
+    if stack is None:
+        columns, notes = type_columns(
+            layout.columns, layout.lines, spec, layout.delimiter, excluded
+        )
+        return columns, notes, *find_totals(columns, layout.lines)
+    from fitreport.read.stack.values import stacked_columns, stacked_totals
+
+    columns, notes = stacked_columns(stack, spec, excluded)
+    return columns, notes, *stacked_totals(stack, columns)
+
+
 def _typed(located: _Located, spec: Spec) -> Table:
     layout, stack = located.layout, located.stack
     lines, left_out = layout.lines, list(layout.left_out)
     heads = [source.column for source in layout.columns]
     excluded = excluded_names(heads, spec)
     # The label that gives a total away is often in a column of names, which may be excluded.
-    if stack is None:
-        columns, typing_notes = type_columns(
-            layout.columns, lines, spec, layout.delimiter, excluded
-        )
-        totals, unsummed = find_totals(columns, lines)
-    else:
-        from fitreport.read.stack.values import stacked_columns, stacked_totals
-
-        columns, typing_notes = stacked_columns(stack, spec, excluded)
-        totals, unsummed = stacked_totals(stack, columns)
+    columns, typing_notes, totals, unsummed = _with_totals(located, spec, excluded)
     columns = [column for column in columns if column.name not in excluded]
     if totals.any():
         left_out.append(LeftOut("a total or average row", lines[totals]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +54,7 @@ class Column:
         if self.written and self.written.values is not self.values:
             object.__setattr__(self, "written", None)  # the values were replaced
 
-    def at(self, rows: NDArray[Any]) -> "Column":
+    def at(self, rows: NDArray[Any]) -> Self:
         """These rows, given by their places."""
         values, written = self.values[rows], self.written
         if written:

@@ -24,7 +24,6 @@ _WHY = {
     "constant": "It has the same value in every row.",
     "extreme": "Its values are too large or too small to fit.",
     "doubtful": "It can be read in more than one way.",
-    "hidden": "It is hidden in the workbook.",
     "grouped": "It never varies within the groups that are compared.",
     "echoes": "It is the response give or take a little: an outcome "
     "of it, or a second measurement.",

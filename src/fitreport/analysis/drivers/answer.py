@@ -9,7 +9,7 @@ from fitreport.analysis.alternatives import compare
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.collection.reading import Reading, Seen
 from fitreport.analysis.drivers.blocks import Block
-from fitreport.analysis.drivers.features import features_of, is_gap, source_of
+from fitreport.analysis.drivers.features import features_of, is_gap, middle, source_of
 from fitreport.analysis.drivers.ranking import Accuracy, Driver, Drivers, Pair, Shape
 from fitreport.analysis.drivers.selection import Selection, Start
 from fitreport.analysis.explore import relate
@@ -20,6 +20,7 @@ from fitreport.analysis.predictions import predictions
 from fitreport.analysis.reasons import OtherFamily, Reason, Shrunk, WithoutOddRows
 from fitreport.analysis.recommendation import Recommendation
 from fitreport.analysis.regression import Regression
+from fitreport.analysis.scorer import scorer_for
 from fitreport.analysis.trials import trial_model
 from fitreport.analysis.typed import frame_of, recipe_for
 from fitreport.checks.card import report_card
@@ -28,7 +29,7 @@ from fitreport.columns.dataset import Dataset
 from fitreport.columns.products import TypedTerm
 from fitreport.columns.variable import Variable
 from fitreport.model import families
-from fitreport.model.errors import Clustered, Independent
+from fitreport.model.errors import Clustered
 from fitreport.model.fitted import Fitted, fit
 
 _MOST_TYPED_TERMS = 300
@@ -76,7 +77,10 @@ def answered(
         ranked=ranked,
         pairs=() if spec.as_typed else _pairs(diagnosis, fitted, selection),
     )
-    base = Regression(typed, typed.fitted)
+    base, sources = Regression(typed, typed.fitted), set(map(source_of, data.modelled.values()))
+    fills = {c.name: middle(c) for c in data.unpooled if c.name in sources and not c.categorical}
+    rests = {s.rest.name: s.making for s in selection.stand_ins if s.rest and s.making}
+    scorer = scorer_for(answer, spec, None, fills, rests)
     return Findings(
         base,
         base,
@@ -87,7 +91,8 @@ def answered(
         Recommendation(),
         relate(typed.data),
         fit_groups(typed, typed.data.predictors[1:_MOST_SCANNED]),
-        predictions=tuple(predictions(answer, spec)),
+        predictions=tuple(predictions(answer, scorer, spec)),
+        scorer=scorer,
         drivers=drivers,
     )
 
@@ -124,6 +129,7 @@ def _shrunk(
 ) -> tuple[Diagnosis, tuple[Reason, ...]]:
     trial, predictors = selection.trial, _of_columns(start.features, names)
     used = dict.fromkeys([*predictors, *(c for block in trial.blocks for c in block.columns)])
+    used |= dict.fromkeys(one.lead for one in selection.stand_ins if one.rest in used)
     blocks = {b.columns[0]: b for b in (*start.blocks, *trial.blocks) if not b.is_pair}
     design = selection.design([blocks[c] if c in blocks else start.block_for(c) for c in used])
     data = _modelling(start.data, predictors, list(used)[len(predictors) :])
@@ -168,7 +174,7 @@ def _ranked(
 
 def _holds(fitted: Fitted, shape: Shape) -> bool:
     """Whether the answer's own errors, which may allow for more than the search did, agree."""
-    if isinstance(fitted.errors, Independent) or shape.size.linear.p < 0.05:
+    if shape.size.linear.p < 0.05:
         return True
     design = fitted.design
     own = np.eye(len(design.names))[design.places([design.own[shape.column.name]])]

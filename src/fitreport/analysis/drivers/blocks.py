@@ -69,7 +69,12 @@ def _knots(values: Floats, most: int) -> Floats:
         room = np.minimum(room, room.sum() / most)
     places = np.cumsum(room) - room / 2
     wanted = np.interp(np.linspace(places[0], places[-1], most), places, np.arange(len(places)))
-    return np.unique(distinct[np.round(wanted).astype(np.intp)])
+    knots = np.unique(distinct[np.round(wanted).astype(np.intp)])
+    # Rounded, since they are saved, and the ends outwards.
+    gaps = np.minimum(np.diff(knots, prepend=-np.inf), np.diff(knots, append=np.inf))
+    units = 10.0 ** np.floor(np.log10(gaps / 4))
+    steps = knots / units
+    return np.asarray(np.r_[np.floor(steps[0]), np.round(steps[1:-1]), np.ceil(steps[-1])] * units)
 
 
 def _standard(column: Variable, knots: Floats, heights: Floats, scaled: int) -> Pieces:

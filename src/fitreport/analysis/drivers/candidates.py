@@ -21,7 +21,6 @@ Why = Literal[
     "constant",
     "extreme",
     "doubtful",
-    "hidden",
     "grouped",
     "response",
     "restates",
@@ -76,8 +75,8 @@ def _unusable(column: Variable, data: Dataset) -> Why | None:
     known = np.count_nonzero(column.present)
     if column.name in data.response.sources:
         return "response"
-    if column.hidden or column.doubt:
-        return "hidden" if column.hidden else "doubtful"
+    if column.doubt:
+        return "doubtful"
     if known < min(privacy.FEWEST_TO_NAME, data.n):
         return "empty"
     if not roles.varies(column) and data.n - known < privacy.FEWEST_TO_NAME:
@@ -86,7 +85,7 @@ def _unusable(column: Variable, data: Dataset) -> Why | None:
         return "grouped"
     if column.named or column is data.time or clocks.counts_periods(column):
         return None
-    if column is data.row_names or roles.is_identifier(column) or _numbers_rows(column):
+    if column is data.row_names or roles.is_identifier(column) or roles.numbers_rows(column):
         return "identifier"
     if privacy.is_private(column):
         words = np.mean([len(level.split()) for level in column.levels[:200]])
@@ -95,12 +94,6 @@ def _unusable(column: Variable, data: Dataset) -> Why | None:
     if column.kind == "number" and roles.varies(column) and not roles.is_measurement(column):
         return "extreme"
     return None
-
-
-def _numbers_rows(column: Variable) -> bool:
-    """From 0 or 1 without a gap, in whichever order the rows stand."""
-    values = column.values
-    return roles.numbers_rows(column) and values.min() <= 1 and np.ptp(values) == len(values) - 1
 
 
 def _alone(columns: list[Variable], data: Dataset) -> list[SetAside]:

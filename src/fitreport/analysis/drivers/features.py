@@ -6,12 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.columns import roles
-from fitreport.columns.privacy import FEWEST_TO_NAME, RARE_LEVELS
+from fitreport.columns.privacy import FEWEST_TO_NAME, MISSING_LEVEL, RARE_LEVELS
 from fitreport.columns.seasons import cycles, season
 from fitreport.columns.variable import Variable
 from fitreport.read.names import typed_name
-
-MISSING = "(missing)"
 
 _MOST_LEVELS = 250
 _MOST_CELLS = 40_000_000  # of one column's dummies
@@ -51,9 +49,12 @@ def _filled(column: Variable) -> Variable:
     """With the middle value in each gap. The mark for the gaps then carries their own level."""
     if (present := column.present).all() or not present.any():
         return column
-    known = column.values[present]
-    middle = np.partition(known, len(known) // 2)[len(known) // 2]
-    return replace(column, values=np.where(present, column.values, middle))
+    return replace(column, values=np.where(present, column.values, middle(column)))
+
+
+def middle(column: Variable) -> float:
+    known = column.values[column.present]
+    return float(np.partition(known, len(known) // 2)[len(known) // 2])
 
 
 def _seasons(column: Variable) -> list[Variable]:
@@ -78,6 +79,6 @@ def _pooled(column: Variable) -> Variable:
     places = np.r_[np.flatnonzero(kept[1:]) + 1, np.flatnonzero(kept[:1])]
     codes = np.full(len(rows), len(places), np.int32)
     codes[places] = np.arange(len(places))
-    names = (MISSING, *column.levels)
+    names = (MISSING_LEVEL, *column.levels)
     levels = (*(names[place] for place in places), *[RARE_LEVELS] * bool(rows[~kept].any()))
     return replace(column, values=codes[column.values + 1], levels=levels)

@@ -8,11 +8,10 @@ import numpy as np
 
 from fitreport.analysis.binned import Means, means_at, means_in_bins
 from fitreport.analysis.drivers.candidates import SetAside
-from fitreport.analysis.drivers.features import MISSING
 from fitreport.analysis.goodness import area_under_curve
 from fitreport.analysis.trials import FOLDS
 from fitreport.analysis.values import observed_quantiles, round_places
-from fitreport.columns.privacy import FEWEST_TO_NAME, RARE_LEVELS
+from fitreport.columns.privacy import FEWEST_TO_NAME, MISSING_LEVEL, RARE_LEVELS
 from fitreport.columns.variable import Variable
 from fitreport.model.averages import Averages
 from fitreport.model.effects import Comparison, Profile, profile
@@ -105,9 +104,9 @@ class Shape:
     @cached_property
     def gap(self) -> Comparison | None:
         """For a category with gaps, those against its commonest level."""
-        if MISSING not in self.column.levels:
+        if MISSING_LEVEL not in self.column.levels:
             return None
-        rows, missing = np.bincount(self.column.values), self.column.levels.index(MISSING)
+        rows, missing = np.bincount(self.column.values), self.column.levels.index(MISSING_LEVEL)
         rows[missing] = -1
         return self._at(np.array([rows.argmax(), missing])).compare(1, 0)
 

@@ -56,7 +56,7 @@ def _told_apart(keys: np.ndarray) -> np.ndarray:
 def _taken(data: Dataset, rows: Ints) -> Dataset:
     @cache  # a column that has several roles stays one object
     def cut(column: Variable) -> Variable:
-        return replace(column, values=column.values[rows])
+        return column.at(rows)
 
     return replace(
         data,

@@ -29,9 +29,9 @@ from fitreport.spec import Spec
 
 _FOR_COLUMNS, _FOR_PAIRS = 0.3, 0.08  # shares of the allowance for false findings
 # The p below which unclear columns, taken together, are kept: beside one driver, and beside more.
-_HELPFUL = (0.01, 0.2)
+_HELPFUL = (0.02, 0.4)
 
-_WORTH_KEEPING = (0.5, 0.005)  # the p of an unclear column, and of an unclear pair
+_WORTH_KEEPING = (0.5, 0.01)  # the p of an unclear column, and of an unclear pair
 _OVERLAP = 0.4
 _LEAST_FREEDOM = 0.04
 _CLEARLY_BETTER = 0.98
@@ -107,7 +107,6 @@ class Selection:
         followers = [one.column for one in stand_ins]
         free = [feature for feature in start.features if feature not in followers]
         trial, pairs = search.with_pairs(trial, [*free, *(s.rest for s in stand_ins if s.rest)])
-        trial = trial.untamed()
         responses = max(start.data.searched, 1)
         rivals = {
             block: responses
@@ -129,7 +128,7 @@ class Selection:
             and (block not in others or (helpful and not _hides(trial, block, found.hidden)))
         ]
         return cls(
-            trial if len(kept) == len(trial.blocks) else trial.only(kept), clear, tuple(stand_ins)
+            trial.only(kept).untamed(), clear, tuple(stand_ins)
         )
 
     @cached_property

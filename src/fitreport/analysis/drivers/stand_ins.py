@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,12 +10,16 @@ from fitreport.analysis.drivers.blocks import Block, Margin, own_block
 from fitreport.analysis.drivers.features import source_of
 from fitreport.analysis.drivers.trial import Trial
 from fitreport.columns.variable import Variable
+from fitreport.model import terms
+from fitreport.model.terms import width
 from fitreport.numerics.arrays import Floats, ranks
 from fitreport.numerics.basis import factorise
+from fitreport.scoring.inputs import Rest
 
 _ALIKE = 0.78  # the share of one column's variation that the other accounts for
 _MOSTLY = 0.6
 _MOST_LEADS = 40
+_MOST_SHAPES = 8
 _NOTHING_LEFT = 0.01  # of a column's standard deviation
 
 
@@ -23,7 +27,8 @@ _NOTHING_LEFT = 0.01  # of a column's standard deviation
 class StandIn:
     column: Variable
     lead: Variable
-    rest: Variable | None  # what the lead does not predict of it, which is all that the model gets
+    rest: Variable | None = None  # what the lead does not predict of it: all that the model gets
+    making: Rest | None = None
 
 
 def regrouped(trial: Trial, blocks: Sequence[Block]) -> tuple[Trial, list[StandIn]]:
@@ -52,10 +57,7 @@ def regrouped(trial: Trial, blocks: Sequence[Block]) -> tuple[Trial, list[StandI
             if block not in reaches or _follows(trial.added_by([lead, block]), lead):
                 followed[block] = lead
                 break
-    found = [
-        StandIn(b.columns[0], lead.columns[0], _rest(b.columns[0], lead) if b in reaches else None)
-        for b, lead in followed.items()
-    ]
+    found = [_stand_in(b.columns[0], lead, b in reaches) for b, lead in followed.items()]
     if not any(block in reaches for block in followed):
         return trial, found
     cases = trial.rows.null.fit.cases
@@ -78,15 +80,23 @@ def _explained(column: Variable, targets: Floats) -> Floats:
     return np.asarray(1 - left * (rows - 1) / max(rows - 1 - basis.rank, 1))
 
 
-def _rest(column: Variable, lead: Block) -> Variable | None:
-    if column.categorical:
-        return None
-    shapes = lead.matrix()[:, : None if lead.columns[0].categorical else 8]
+def _stand_in(column: Variable, lead: Block, in_model: bool) -> StandIn:
+    (first,) = lead.columns
+    if column.categorical or not in_model:
+        return StandIn(column, first)
+    term = lead.reduced(np.arange(width(lead.term)) < _MOST_SHAPES)[0]
+    shapes = terms.block(term, {first.name: first.values})
     basis = factorise(np.column_stack([np.ones(len(shapes)), shapes]))
-    values = basis.remainder(column.values)
-    if values.std() < _NOTHING_LEFT * column.values.std():
-        return None
-    name = f"beyond({column.name}, {lead.columns[0].name})"
-    label = f"{column.label} for a given {lead.columns[0].label}"
-    rest = Variable(name, "number", values, sources=frozenset([source_of(column)]))
-    return replace(rest, values=np.round(values / values.std(), 9), label=label, symbol=name)
+    if (scale := float(basis.remainder(column.values).std())) < _NOTHING_LEFT * column.values.std():
+        return StandIn(column, first)
+    making = Rest(term, basis.solve @ (column.values @ basis.q), scale)
+    name = f"beyond({column.name}, {first.name})"
+    rest = Variable(
+        name,
+        "number",
+        making.of(column.values, {first.name: first.values}),
+        sources=frozenset([source_of(column)]),
+        label=f"{column.label} for a given {first.label}",
+        symbol=name,
+    )
+    return StandIn(column, first, rest, making)

@@ -1,0 +1,61 @@
+"""The command that predicts for a new table from a report's JSON."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fitreport import api
+from fitreport.cli.console import complain, say
+from fitreport.cli.options import GroupedCommand, spec_options
+from fitreport.cli.report import SETTINGS
+from fitreport.errors import Exit, InputError
+from fitreport.output.files import Inputs, write_files
+from fitreport.spec import OPTIONS
+
+_KINDS = ("csv", "xlsx", "parquet")
+_MOST_NOTES = 5
+
+
+def _is_for_reading(key: str | None) -> bool:
+    return OPTIONS[key or ""].group == "Reading" and key not in ("exclude", "categorical")
+
+
+@click.command(
+    cls=GroupedCommand,
+    params=[option for option in spec_options() if _is_for_reading(option.name)],
+    context_settings=SETTINGS,
+    no_args_is_help=True,
+)
+@click.argument("results")
+@click.argument("data", nargs=-1, required=True)
+@click.option("-o", "--output", "file", metavar="FILE", help="A .csv, .xlsx or .parquet to write.")
+def command(results: str, data: tuple[str, ...], file: str | None, **options: Any) -> Exit:
+    """Predict for each row of DATA from RESULTS, the JSON file of a report.
+
+    Every row and column of DATA is written, and then predicted, low, high, residual and note.
+    Without -o, that goes to standard output as CSV.
+    """
+    kind = "csv" if file is None else Path(file).suffix.lower().removeprefix(".")
+    if kind not in _KINDS:
+        raise InputError(f"-o takes a name that ends in .csv, .xlsx or .parquet, not '{file}'.")
+    if file is not None:
+        Inputs(map(Path, (results, *data))).protect_from([Path(file)])
+    scorer = api.load(results).scorer
+    from fitreport.output.tabular import table_bytes
+    from fitreport.scoring.tables import as_written, beside, scored
+
+    given = {key: value for key, value in options.items() if value != ()}
+    whole, scores = scored(scorer, data, given)
+    content = table_bytes(beside(as_written(whole, kind != "csv"), scores), kind)
+    for part in whole.table.left_out:
+        complain(f"Not scored, being {part.reason}: line {whole.table.places.runs(part.lines, 5)}.")
+    if file is None:
+        sys.stdout.buffer.write(content)
+        return Exit.DONE
+    write_files({Path(file): content})
+    for note, count in scores.noted[:_MOST_NOTES]:
+        say(f"In {count:,} of the rows, {note}.")
+    say(f"Wrote {file}")
+    return Exit.DONE

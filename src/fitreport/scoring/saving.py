@@ -1,0 +1,79 @@
+"""A scorer to plain JSON values and back. The names here are a stored format: never change one."""
+
+import base64
+import math
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fitreport.model import families, terms
+from fitreport.model.design import Design
+from fitreport.model.pieces import Pieces
+from fitreport.model.predict import Model, Spread
+from fitreport.model.ranges import CountedRange, MeasuredRange
+from fitreport.numerics.spread import SpreadCurve
+from fitreport.scoring.forecast import Forecast
+from fitreport.scoring.inputs import Field, Input, Rest
+from fitreport.scoring.scorer import Scorer
+
+_TYPES: dict[str, type] = {
+    "scorer": Scorer,
+    "field": Field,
+    "input": Input,
+    "rest": Rest,
+    "forecast": Forecast,
+    "model": Model,
+    "spread": Spread,
+    "design": Design,
+    "polynomial": terms.Polynomial,
+    "log": terms.Log,
+    "spline": terms.Spline,
+    "step": terms.Step,
+    "factor": terms.Factor,
+    "product": terms.Product,
+    "pieces": Pieces,
+    "measured range": MeasuredRange,
+    "counted range": CountedRange,
+    "spread curve": SpreadCurve,
+}
+_NAMES = {kind: name for name, kind in _TYPES.items()}
+
+
+def saved(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        data = base64.b64encode(np.ascontiguousarray(value, "<f8").tobytes()).decode()
+        return {"type": "array", "shape": list(value.shape), "float64": data}
+    if isinstance(value, families.Family):
+        bounds, two = saved(value.bounds), value.two_outcomes
+        return {"type": "family", "key": value.key, "bounds": bounds, "two_outcomes": two}
+    if is_dataclass(value):
+        own = {field.name: saved(getattr(value, field.name)) for field in fields(value)}
+        return {"type": _NAMES[type(value)], **own}
+    if isinstance(value, dict):
+        return {"type": "pairs", "pairs": saved(list(value.items()))}
+    if isinstance(value, tuple | list):
+        return [saved(item) for item in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    finite = not isinstance(value, float) or math.isfinite(value)
+    return value if finite else {"type": "number", "text": repr(value)}
+
+
+def opened(value: Any) -> Any:
+    """Raises KeyError, TypeError or ValueError for what `saved` cannot have written."""
+    if isinstance(value, list):
+        return tuple(map(opened, value))
+    if not isinstance(value, dict):
+        return value
+    own = {key: opened(item) for key, item in value.items()}
+    match own.pop("type"):
+        case "array":
+            return np.frombuffer(base64.b64decode(own["float64"]), "<f8").reshape(own["shape"])
+        case "family":
+            return replace(families.BY_KEY[own.pop("key")], **own)
+        case "pairs":
+            return dict(own["pairs"])
+        case "number":
+            return float(own["text"])
+        case name:
+            return _TYPES[name](**own)

@@ -1,0 +1,162 @@
+"""Scoring a table from wherever it lives, and giving it back with the scores beside it."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from fitreport.errors import InputError
+from fitreport.numerics.arrays import Floats, Ints
+from fitreport.read.categories import SECONDS_PER_DAY
+from fitreport.read.cells import Cells, to_arrow
+from fitreport.read.load import Whole, load_whole
+from fitreport.read.names import match_column
+from fitreport.read.table import Column
+from fitreport.read.values.column_types import Untyped
+from fitreport.scoring.inputs import Remark
+from fitreport.scoring.saving import opened
+from fitreport.scoring.scorer import Scorer, Scores
+from fitreport.spec import OPTIONS, Spec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fitreport.read.sources.parts import Data
+
+_FOR_A_DOUBT = ("decimal", "date_order", "elapsed")  # the first table's, if this one does not say
+_ORDINARY_DAYS = 2_000_000
+
+
+class SavedAnswer:
+    """The answer of a report, without its rows."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self.scorer = scorer
+
+    def predict(self, table: "Data", **options: object) -> "pd.DataFrame":
+        """`predicted`, `low`, `high`, `residual` and `note`, with a DataFrame's own index.
+
+        Keywords are the options that say how to read a file.
+        """
+        scores = scored(self.scorer, table, options)[1]
+        return as_frame(pa.table(score_columns(scores)), getattr(table, "index", None))
+
+    def __repr__(self) -> str:
+        return f"<SavedAnswer from {', '.join(field.name for field in self.scorer.read)}>"
+
+
+def load_answer(path: str | os.PathLike[str]) -> SavedAnswer:
+    """The answer in a report's JSON file. Raises InputError if it holds none."""
+    try:
+        results = json.loads(Path(path).read_bytes())
+        if results["schema"] and results["model"] and "scoring" not in results:
+            raise InputError(
+                f"'{path}' is from an earlier fitreport, and holds no model to predict with. Make "
+                "the report again."
+            )
+        scorer = opened(results["scoring"])
+        if not isinstance(scorer, Scorer):
+            raise TypeError
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read '{path}': {error.strerror or error}.") from None
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise InputError(
+            f"'{path}' is not the JSON file of a report, or is damaged or from a later fitreport. "
+            "Give the NAME.json that fitreport wrote."
+        ) from None
+    return SavedAnswer(scorer)
+
+
+def scored(scorer: Scorer, data: "Data", options: Mapping[str, object]) -> tuple[Whole, Scores]:
+    if other := [key for key in options if key in OPTIONS and OPTIONS[key].group != "Reading"]:
+        raise InputError(f"'{other[0]}' shapes a report, and has no part in predicting.")
+    spec, saved = Spec.of(options), Spec.of(scorer.options)
+    spec = replace(spec, missing=(*spec.missing, *saved.missing), codes=spec.codes or saved.codes)
+    fields = [f for f in (*scorer.fields, *scorer.response, *scorer.size) if not f.formula]
+    labels = [field.name for field in fields if field.kind == "category"]
+    whole = load_whole(data, spec, labels)
+    found = (match_column(whole.table.columns, field.name) for field in fields)
+    settled = {key: getattr(spec, key) or getattr(saved, key) for key in _FOR_A_DOUBT}
+    if any(column and column.doubt for column in found) and any(settled.values()):
+        whole = whole.typed_again(replace(spec, **settled))
+    return whole, scorer.score(
+        whole.table, known=[Remark(whole.totals, "a total or average row", True)]
+    )
+
+
+def score_columns(scores: Scores) -> dict[str, Any]:
+    numbers = {key: getattr(scores, key) for key in ("predicted", "low", "high", "residual")}
+    found = {key: _numbers(values) for key, values in numbers.items() if values is not None}
+    return found | {"note": _texts(scores.note, scores.notes)}
+
+
+def beside(columns: list[tuple[str, Any]], scores: Scores) -> Any:
+    """A column of the table that has the name of one of the scores' gives way."""
+    added = score_columns(scores)
+    taken, names = {name for name, _ in columns} | set(added), []
+    for name, _ in columns:
+        clash = name in added
+        while clash and name in taken:
+            name += "_original"
+        names.append(name)
+    return pa.table([*(values for _, values in columns), *added.values()], [*names, *added])
+
+
+def as_written(whole: Whole, typed: bool) -> list[tuple[str, Any]]:
+    """The table's own columns. With `typed`, as numbers and dates where that loses nothing."""
+    pairs = zip(whole.table.columns, whole.sources, strict=True)
+    return [(c.shared_name or c.name, _as_written(c, source, typed)) for c, source in pairs]
+
+
+def _as_written(column: Column, source: Untyped, typed: bool) -> Any:
+    cells = source.cells or source.digits
+    if cells is None:
+        return as_arrow(source.column)
+    kept = column.kind == "category" or column.stray or column.doubt or column.written
+    coded = column.kind == "number" and typed and cells.matching(r"^[+-]?0\d|^\d{16}").any()
+    if typed and not (kept or coded or column.elapsed):
+        return as_arrow(column)
+    return _nullable(cells.text, cells.filled)
+
+
+def as_arrow(column: Column) -> Any:
+    if column.kind == "category":
+        return _texts(column.values, column.levels)
+    if column.kind == "number":
+        return _numbers(column.values)
+    days = np.nan_to_num(column.on_own_clock.values).clip(-_ORDINARY_DAYS, 2 * _ORDINARY_DAYS)
+    if not (days % 1).any():
+        return _nullable(to_arrow(days.astype(np.int32)).cast(pa.date32()), column.present)
+    ticks = np.round(days * SECONDS_PER_DAY * 1000).astype(np.int64)
+    return _nullable(to_arrow(ticks).cast(pa.timestamp("ms")), column.present)
+
+
+def _numbers(values: Floats) -> Any:
+    return _nullable(to_arrow(values), ~np.isnan(values))
+
+
+def _texts(codes: Ints, texts: tuple[str, ...]) -> Any:
+    return Cells.of(texts).text.take(_nullable(to_arrow(np.maximum(codes, 0)), codes >= 0))
+
+
+def _nullable(array: Any, present: np.ndarray) -> Any:
+    if present.all():
+        return array
+    bits = pa.py_buffer(np.packbits(np.r_[np.ones(array.offset, bool), present], bitorder="little"))
+    return pa.Array.from_buffers(
+        array.type, len(array), [bits, *array.buffers()[1:]], offset=array.offset
+    )
+
+
+def as_frame(table: Any, index: object = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    frame: pd.DataFrame = table.to_pandas(date_as_object=False)
+    return frame.set_axis(index) if isinstance(index, pd.Index) else frame
