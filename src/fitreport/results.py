@@ -13,6 +13,7 @@ from fitreport.columns.dataset import Dataset
 from fitreport.columns.prepare import prepare
 from fitreport.errors import InputError
 from fitreport.read.table import Table
+from fitreport.scoring.record import Accuracy
 from fitreport.scoring.scorer import Scorer
 from fitreport.scoring.tables import SavedAnswer, as_frame
 from fitreport.spec import Spec
@@ -32,6 +33,17 @@ class Changes:
 
     material: bool
     notes: tuple[str, ...]
+    accuracy: Accuracy | None = None
+
+
+@dataclass(frozen=True)
+class PastEffect:
+    """The main effect as one build gave it."""
+
+    dated: str
+    value: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +53,7 @@ class Analysis:
     summary: Summary
     also: tuple["Analysis", ...] = ()
     changes: Changes | None = None
+    history: tuple[PastEffect, ...] = ()
 
     @classmethod
     def of(cls, table: Table, spec: Spec) -> "Analysis":
@@ -101,7 +114,12 @@ class Analysis:
             **results_json.response(self.findings, self.summary),
             **results_json.exploration(self.findings),
             "also": [results_json.response(a.findings, a.summary) for a in self.also],
-            "changes": changes and {"material": changes.material, "notes": list(changes.notes)},
+            "changes": changes
+            and {
+                "material": changes.material,
+                "notes": list(changes.notes),
+                "accuracy": changes.accuracy and results_json.accuracy(changes.accuracy),
+            },
         }
 
     def __repr__(self) -> str:

@@ -13,6 +13,7 @@ from fitreport.analysis.answer import Answer
 from fitreport.analysis.drivers.ranking import Drivers, Shape
 from fitreport.analysis.explore import Relations
 from fitreport.analysis.findings import Findings
+from fitreport.analysis.forecasting import Series
 from fitreport.analysis.grouping import Grouping
 from fitreport.analysis.interactions import Interaction
 from fitreport.analysis.predictions import Prediction
@@ -25,6 +26,7 @@ from fitreport.model.errors import Clustered
 from fitreport.model.terms import term_name
 from fitreport.numerics.inference import Estimate
 from fitreport.read.table import Column
+from fitreport.scoring.record import Accuracy
 from fitreport.scoring.saving import saved
 from fitreport.summary import Summary
 from fitreport.summary.drivers import why_aside
@@ -100,8 +102,24 @@ def exploration(findings: Findings) -> Json:
             }
             for o in plain.omitted
         ],
+        "back_test": findings.series and _back_test(findings.series),
         "scoring": saved(findings.scorer),
         "trend": trend and {"verdict": trend.verdict, **_estimate(trend.slope)},
+    }
+
+
+def accuracy(found: Accuracy) -> Json:
+    return {key: getattr(found, key) for key in ("rows", "error", "expected_error", "covered")}
+
+
+def _back_test(series: Series) -> Json:
+    cadence, tested = series.cadence, series.tested
+    return {
+        "unit": cadence.unit,
+        "horizon": series.horizon,
+        "error": _number(tested.miss),
+        "naive_lag": cadence.lag,
+        "naive_error": _number(tested.naive_miss),
     }
 
 
@@ -123,6 +141,7 @@ def _prediction(answer: Answer, found: Prediction) -> Json:
         "ci": _pair(found.ci),
         "interval": _pair(found.interval),
         "extrapolated": found.extrapolated,
+        "forecast": found.ahead > 0,
         "recommended": _number(found.estimate) if reshaped and not found.extrapolated else None,
         **natural,
     }

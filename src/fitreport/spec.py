@@ -14,7 +14,8 @@ from fitreport.shell import shell_word
 FORMATS = ("html", "pdf", "json")
 SECTIONS = (
     *("summary", "drivers", "data", "relationships", "answer", "model", "predictions"),
-    *("diagnostics", "groups", "alternatives", "further-responses", "review"),
+    *("forecast", "rows", "past-builds", "diagnostics", "groups", "alternatives"),
+    *("further-responses", "review"),
 )
 FAMILIES = ("gaussian", "binomial", "poisson")
 PAPERS = ("a4", "letter")

@@ -1,5 +1,6 @@
 """All the statistics of one report."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from fitreport.analysis.collection.units import allowing_for_units, unnamed_unit
 from fitreport.analysis.confounders import overturning
 from fitreport.analysis.drivers.ranking import Drivers
 from fitreport.analysis.explore import Relations, relate
+from fitreport.analysis.forecasting import Series, series_of
 from fitreport.analysis.grouping import Grouping
 from fitreport.analysis.groups import fit_groups
 from fitreport.analysis.omitted import Omitted, find_omitted
@@ -22,6 +24,7 @@ from fitreport.analysis.recommendation import Recommendation, recommend
 from fitreport.analysis.regression import Regression
 from fitreport.analysis.scorer import scorer_for
 from fitreport.analysis.skipped import Skipped
+from fitreport.analysis.standouts import Standouts, standouts
 from fitreport.analysis.trials import trial_model
 from fitreport.checks.card import Card, report_card
 from fitreport.checks.diagnosis import Diagnosis, within_groups
@@ -29,6 +32,8 @@ from fitreport.columns.dataset import Dataset
 from fitreport.errors import InputError
 from fitreport.model.effects import Comparison
 from fitreport.numerics.arrays import scaled_rows
+from fitreport.numerics.distributions import t_critical
+from fitreport.read.names import find_column
 from fitreport.scoring.scorer import Scorer, Scores
 from fitreport.spec import Spec
 
@@ -54,6 +59,7 @@ class Findings:
     omitted: tuple[Omitted, ...] = ()  # from the base model
     predictions: tuple[Prediction, ...] = ()
     scorer: Scorer | None = None
+    series: Series | None = None
     rules: tuple[RuleOfThumb, ...] = ()
     plain: "Findings | None" = None  # without the design, where that adds terms or groups
     drivers: Drivers | None = None  # if no predictor was named
@@ -82,6 +88,24 @@ class Findings:
         """Of the rows of `data.table`."""
         assert self.scorer is not None
         return self.scorer.score(self.data.table, own=True)
+
+    @cached_property
+    def standouts(self) -> Standouts | None:
+        if (names := self.data.row_names) is None:
+            return None
+        ids, answer = find_column(self.data.table, names.name), self.answer
+        critical = t_critical(answer.confidence, math.inf)
+        return standouts(ids, self.scores, answer.fitted.family.two_outcomes, critical)
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether a forecast was asked for."""
+        return any(one.ahead for one in self.predictions)
+
+    @property
+    def is_about_time(self) -> bool:
+        time = self.answer.data.time
+        return time is not None and bool(self.answer.data.focus.inputs & time.inputs)
 
     @cached_property
     def improvements(self) -> tuple[Omitted, ...]:
@@ -137,7 +161,8 @@ def _following(asked: Reading, reading: Reading, seen: tuple[Seen, ...], briefly
     found = Findings(first, base, seen, answer, card, alternatives, recommendation)
     if briefly:
         return found
-    scorer = scorer_for(answer, spec, None)
+    series = None if spec.as_typed else series_of(answer)
+    scorer = scorer_for(answer, spec, series.forecast if series else None)
     hint = overturning(reading, omitted) if answer.focus.clear and not answer.data.added else None
     return replace(
         found,
@@ -147,6 +172,7 @@ def _following(asked: Reading, reading: Reading, seen: tuple[Seen, ...], briefly
         omitted=omitted,
         predictions=tuple(predictions(answer, scorer, spec)),
         scorer=scorer,
+        series=series,
         rules=rules,
     )
 

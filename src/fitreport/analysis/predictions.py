@@ -36,6 +36,8 @@ class Prediction:
     sized: bool  # it is a count, for a size that was given, and not a rate
     nearby_rows: int
     nearby_mean: float
+    asked: int  # how many of `at`, from the first, were given with --predict
+    ahead: int  # for a forecast, how many periods after the series' end
 
 
 def predictions(answer: Answer, scorer: Scorer, spec: Spec) -> list[Prediction]:
@@ -68,6 +70,8 @@ def predictions(answer: Answer, scorer: Scorer, spec: Spec) -> list[Prediction]:
     x, y = fitted.frame[focus.name], fitted.adjusted_y(focus.name)
     window = 0 if focus.categorical else _NEARBY * float(np.ptp(x))
     size = columns.get(fitted.recipe.size or "")
+    clock = scorer.forecast and scorer.forecast.clock
+    ahead = np.maximum(clock.periods(clock.times(columns)), 0) if clock else np.zeros(count)
     results = []
     for row in rows:
         at = columns[focus.name][row]
@@ -81,7 +85,7 @@ def predictions(answer: Answer, scorer: Scorer, spec: Spec) -> list[Prediction]:
                 float(found.mean[row]),
                 (float(found.low[row]), float(found.high[row])),
                 (float(found.row_low[row]), float(found.row_high[row])),
-                bool(outside[row]),
+                bool(outside[row] or ahead[row]),
                 size is not None,
                 int(
                     near.sum()
@@ -89,6 +93,8 @@ def predictions(answer: Answer, scorer: Scorer, spec: Spec) -> list[Prediction]:
                     else round(fitted.fit.copies[near].sum())
                 ),
                 mean * (1.0 if size is None else float(size[row])),
+                len(given) if spec.predict else 0,
+                int(ahead[row]),
             )
         )
     return results

@@ -11,7 +11,16 @@ import filelock
 from fitreport.build.freshness import relative
 from fitreport.build.outcome import Watcher
 from fitreport.build.plan import INDEX, Plan
-from fitreport.build.state import FOLDER, WRITER, Record, State, letter_path, read_state, state_path
+from fitreport.build.state import (
+    FOLDER,
+    WRITER,
+    Record,
+    State,
+    answer_path,
+    letter_path,
+    read_state,
+    state_path,
+)
 from fitreport.errors import InputError
 from fitreport.limits import MAX_LOCK_SECONDS
 from fitreport.output import files, provenance
@@ -34,12 +43,11 @@ class Folder:
         The state goes last, so a build that is killed part of the way does this one again.
         """
         known = self.state.reports[plan.name].files if plan.name in self.state.reports else {}
-        letter = letter_path(self.home, plan.name)
         replaced = provenance.protect_others(
             (
                 path
                 for path in contents
-                if path != letter
+                if path.parent != self.home / FOLDER
                 and known.get(relative(path, self.home)) != files.file_sha256(path)
             ),
             lambda path: (
@@ -79,8 +87,17 @@ class Folder:
         for name in set(self.state.reports) - wanted:
             if not self.published(name, self.state.reports[name]):
                 del self.state.reports[name]
-                with contextlib.suppress(OSError):
-                    letter_path(self.home, name).unlink()
+                for path in letter_path(self.home, name), answer_path(self.home, name):
+                    with contextlib.suppress(OSError):
+                        path.unlink()
+
+    def kept_answer(self, name: str, record: Record | None) -> bytes:
+        """Empty unless it is as that record's build left it."""
+        path = answer_path(self.home, name)
+        with contextlib.suppress(OSError):
+            if record and record.files.get(relative(path, self.home)) == files.file_sha256(path):
+                return path.read_bytes()
+        return b""
 
 
 @contextlib.contextmanager

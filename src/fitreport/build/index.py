@@ -11,7 +11,7 @@ from fitreport.build.folder import Folder
 from fitreport.build.freshness import relative
 from fitreport.build.outcome import Outcome
 from fitreport.build.plan import INDEX, Config
-from fitreport.build.state import WRITER, Record, digest
+from fitreport.build.state import WRITER, Record, digest, main_course
 from fitreport.errors import InputError
 from fitreport.output.files import file_sha256, write_files
 from fitreport.output.provenance import protect_others, tagged
@@ -30,6 +30,39 @@ _LABELS = {
 
 
 @dataclass(frozen=True)
+class Course:
+    """The main effect over past builds, as the points of a drawing 100 wide and 100 high."""
+
+    line: str
+    band: str
+    zero: float | None  # its height, if it is in the picture
+    caption: str
+
+    @classmethod
+    def of(cls, record: Record) -> "Course | None":
+        name, builds = main_course(record.history)
+        if len(builds) < 2:
+            return None
+        _, values, lows, highs = zip(*builds, strict=True)
+        bottom, span = min(lows), max(highs) - min(lows) or 1.0
+
+        def height(value: float) -> float:
+            return round(float(95 - 90 * (value - bottom) / span), 1)
+
+        def points(ends: Sequence[float]) -> list[str]:
+            return [f"{100 * i / (len(ends) - 1):.1f},{height(v)}" for i, v in enumerate(ends)]
+
+        caption = (
+            f"Effect of {name.partition('[')[0]} over {len(builds)} builds: from {values[0]:.3g} "
+            "to "
+            f"{values[-1]:.3g} (interval {lows[-1]:.3g} to {highs[-1]:.3g})"
+        )
+        band = [*points(lows), *points(highs)[::-1]]
+        zero = height(0) if bottom <= 0 <= bottom + span else None
+        return cls(" ".join(points(values)), " ".join(band), zero, caption)
+
+
+@dataclass(frozen=True)
 class Row:
     name: str
     title: str
@@ -39,6 +72,7 @@ class Row:
     changes: str
     facts: list[str]
     links: dict[str, str]
+    course: Course | None = None
 
     @property
     def status(self) -> str:
@@ -142,4 +176,5 @@ def _row(
         facts.append("The direction reverses within groups")
     published = folder.published(name, record)
     links = {kind.upper(): quote(path, errors="replace") for kind, path in published.items()}
-    return Row(*start, record.snapshot.headline, " ".join(record.index_notes), facts, links)
+    changes = " ".join(record.index_notes)
+    return Row(*start, record.snapshot.headline, changes, facts, links, Course.of(record))

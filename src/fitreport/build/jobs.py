@@ -12,7 +12,7 @@ from urllib.parse import quote
 from fitreport.build.freshness import relative
 from fitreport.build.plan import INDEX, Plan
 from fitreport.build.post import owed
-from fitreport.build.state import Record, Snapshot, letter_path
+from fitreport.build.state import Record, Snapshot, answer_path, letter_path
 from fitreport.clock import report_time
 from fitreport.output.mail.addresses import Address
 from fitreport.output.mail.message import draft
@@ -59,21 +59,33 @@ class MakeReport:
     data_changed: float
     stale: bool
     previous: Record | None
+    previous_answer: bytes
     sender: Address | None  # of the `eml` file
 
     def __call__(self) -> Product:
+        from fitreport.build import testing
         from fitreport.build.changes import baseline_after, snapshot, without_level
         from fitreport.output.report import Report
 
         plan, previous = self.plan, self.previous
         analysis = self._analysis()
         results = snapshot(analysis)
-        changes, for_index = self._changes(results, str), self._changes(results, without_level)
+        accuracy = testing.tested(self.previous_answer, analysis)
+        dated = report_time().isoformat(timespec="seconds")
+        changes, for_index = (
+            (found := self._changes(results, naming))
+            and testing.with_accuracy(found, accuracy, analysis)
+            for naming in (str, without_level)
+        )
+        history = testing.history_after(previous, analysis, dated, self.data_sha256)
         material, notes = (changes.material, list(changes.notes)) if changes else (False, [])
 
         index = quote(relative(self.home / INDEX, plan.output), errors="replace")
-        report = Report(replace(analysis, changes=changes), index)
+        past = testing.past_effects(history)
+        report = Report(replace(analysis, changes=changes, history=past), index)
         contents = report.contents(plan.output, plan.spec.format)
+        if kept := testing.kept_answer(analysis):
+            contents[answer_path(self.home, plan.name)] = kept
         unmailed = previous.unmailed_notes if previous and owed(plan, previous) else []
         if plan.email or plan.eml:
             from fitreport.output.mail.letter import write_letter
@@ -99,7 +111,7 @@ class MakeReport:
             data_sha256=self.data_sha256,
             data_changed=self.data_changed,
             stale=self.stale,
-            dated=report_time().isoformat(timespec="seconds"),
+            dated=dated,
             files={
                 relative(path, self.home): hashlib.sha256(content).hexdigest()
                 for path, content in contents.items()
@@ -114,6 +126,7 @@ class MakeReport:
             index_notes=list(for_index.notes) if for_index else [],
             baseline=baseline,
             baseline_dated=since,
+            history=history,
         )
         return Product(record, contents)
 

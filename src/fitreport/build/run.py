@@ -162,6 +162,7 @@ class _Build:
                     data_changed,
                     is_stale(plan, data_changed),
                     record,
+                    self.folder.kept_answer(plan.name, record),
                     sender() if plan.eml else None,
                 )
                 jobs.append(job)

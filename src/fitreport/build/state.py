@@ -15,6 +15,9 @@ FORMAT = 1
 FOLDER = ".fitreport"
 WRITER = "build"  # marks the drafts of its files
 
+# For each past build: its date, and the estimate and interval of each of its leading effects.
+History = list[tuple[str, dict[str, list[float | None]]]]
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -56,6 +59,7 @@ class Record:
     index_notes: list[str] = field(default_factory=list)  # `notes`, without any level's name
     baseline: Snapshot | None = None  # the first result or last material one, unless that is this
     baseline_dated: str = ""
+    history: History = field(default_factory=list)
 
 
 @dataclass
@@ -70,6 +74,16 @@ class State:
         return json.dumps({"format": FORMAT, "sha256": digest(content), **content}).encode()
 
 
+def main_course(history: History) -> tuple[str, list[tuple[str, float, float, float]]]:
+    """The latest main effect's name, and its date, value and interval in each build that had it."""
+    name, found = next(iter(history[-1][1]), "") if history else "", []
+    for dated, effects in history:
+        value, low, high = effects.get(name, (None,) * 3)
+        if value is not None and low is not None and high is not None:
+            found.append((dated, value, low, high))
+    return name, found
+
+
 def state_path(home: Path) -> Path:
     return home / FOLDER / "state.json"
 
@@ -77,6 +91,11 @@ def state_path(home: Path) -> Path:
 def letter_path(home: Path, name: str) -> Path:
     """Where a report's email waits, without its addresses, for whoever has not had it."""
     return home / FOLDER / f"{name}.letter"
+
+
+def answer_path(home: Path, name: str) -> Path:
+    """Where a report's answer waits to be tested on the next build's new rows."""
+    return home / FOLDER / f"{name}.answer"
 
 
 def read_state(home: Path) -> State | None:

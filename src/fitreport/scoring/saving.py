@@ -13,16 +13,19 @@ from fitreport.model.pieces import Pieces
 from fitreport.model.predict import Model, Spread
 from fitreport.model.ranges import CountedRange, MeasuredRange
 from fitreport.numerics.spread import SpreadCurve
-from fitreport.scoring.forecast import Forecast
+from fitreport.scoring.forecast import Clock, Forecast
 from fitreport.scoring.inputs import Field, Input, Rest
+from fitreport.scoring.record import TrackRecord
 from fitreport.scoring.scorer import Scorer
 
 _TYPES: dict[str, type] = {
     "scorer": Scorer,
+    "track record": TrackRecord,
     "field": Field,
     "input": Input,
     "rest": Rest,
     "forecast": Forecast,
+    "clock": Clock,
     "model": Model,
     "spread": Spread,
     "design": Design,

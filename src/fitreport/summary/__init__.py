@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fitreport.analysis.findings import Findings
-from fitreport.summary import collection, drivers
+from fitreport.summary import collection, drivers, predictions
 from fitreport.summary.cautions import cautions
 from fitreport.summary.lead import lead
 from fitreport.summary.notes import notes
@@ -37,9 +37,12 @@ def summarise(findings: Findings) -> Summary:
         headline, *sentences = [*doubt, *why] if doubt else lead(findings, why)
     return Summary(
         headline,
-        tuple(sentences),
+        (*sentences, *predictions.asked(findings)),
         (*why, *method),
-        () if doubt or findings.ranks_drivers else tuple(sizes(answer)),
+        (
+            *(() if doubt or findings.ranks_drivers else sizes(answer)),
+            *predictions.tables(findings),
+        ),
         (
             *(drivers.cautions(answer, found) if found else ()),
             *collection.hints(findings),

@@ -8,6 +8,7 @@ import numpy as np
 from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import Floats
 from fitreport.numerics.inference import Estimate
 from fitreport.text import names, numbers, phrases
 from fitreport.text.outcome import Outcome
@@ -117,6 +118,12 @@ class SlopeWords:
         return replace(ratio, value=ratio.value - 1, low=ratio.low - 1, high=ratio.high - 1).times(
             100
         )
+
+    def shown(self, slopes: Floats) -> Floats:
+        """Per step, for drawing: as differences, or as changes in percent."""
+        if (log := self.outcome.response.log) is None:
+            return slopes * self.step.size * self.outcome.factor
+        return 100 * np.expm1(np.minimum(slopes * self.step.size * log.base, 700))
 
     def _ends(self, effect: Estimate) -> str:
         if math.isnan(effect.low):

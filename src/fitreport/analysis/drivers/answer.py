@@ -10,10 +10,11 @@ from fitreport.analysis.answer import Answer
 from fitreport.analysis.collection.reading import Reading, Seen
 from fitreport.analysis.drivers.blocks import Block
 from fitreport.analysis.drivers.features import features_of, is_gap, middle, source_of
-from fitreport.analysis.drivers.ranking import Accuracy, Driver, Drivers, Pair, Shape
+from fitreport.analysis.drivers.ranking import Driver, Drivers, HeldOut, Pair, Shape
 from fitreport.analysis.drivers.selection import Selection, Start
 from fitreport.analysis.explore import relate
 from fitreport.analysis.findings import Findings
+from fitreport.analysis.forecasting import series_of
 from fitreport.analysis.groups import fit_groups
 from fitreport.analysis.interactions import telling_values
 from fitreport.analysis.predictions import predictions
@@ -73,14 +74,15 @@ def answered(
     choices = int(np.count_nonzero(selection.trial.strengths))
     drivers = replace(
         overview,
-        accuracy=Accuracy.of(fitted, choices),
+        accuracy=HeldOut.of(fitted, choices),
         ranked=ranked,
         pairs=() if spec.as_typed else _pairs(diagnosis, fitted, selection),
     )
     base, sources = Regression(typed, typed.fitted), set(map(source_of, data.modelled.values()))
     fills = {c.name: middle(c) for c in data.unpooled if c.name in sources and not c.categorical}
     rests = {s.rest.name: s.making for s in selection.stand_ins if s.rest and s.making}
-    scorer = scorer_for(answer, spec, None, fills, rests)
+    series = None if spec.as_typed else series_of(answer)
+    scorer = scorer_for(answer, spec, series.forecast if series else None, fills, rests)
     return Findings(
         base,
         base,
@@ -93,6 +95,7 @@ def answered(
         fit_groups(typed, typed.data.predictors[1:_MOST_SCANNED]),
         predictions=tuple(predictions(answer, scorer, spec)),
         scorer=scorer,
+        series=series,
         drivers=drivers,
     )
 

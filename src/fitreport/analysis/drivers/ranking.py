@@ -213,7 +213,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Accuracy:
+class HeldOut:
     """Root mean squared misses on rows left out of the fit, of the model and of the average."""
 
     miss: float
@@ -221,7 +221,7 @@ class Accuracy:
     auc: float  # NaN unless there are two outcomes
 
     @classmethod
-    def of(cls, fitted: Fitted, choices: int) -> "Accuracy":
+    def of(cls, fitted: Fitted, choices: int) -> "HeldOut":
         """Each of the `choices` saw the rows that are left out, and costs a degree of freedom."""
         fitted = fitted.with_fixed_baseline()
         folds = fitted.errors.folds(fitted.frame, FOLDS)
@@ -249,6 +249,6 @@ class Drivers:
     idle: tuple[Variable, ...]
     suspect: Variable | None  # it predicts so well that it may be an outcome
     searched_rows: int | None  # if they are a sample
-    accuracy: Accuracy | None = None
+    accuracy: HeldOut | None = None
     ranked: tuple[Driver, ...] = ()  # none if the report is about one column, as with -x
     pairs: tuple[Pair, ...] = ()

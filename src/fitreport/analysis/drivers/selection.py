@@ -106,30 +106,29 @@ class Selection:
         trial, stand_ins = regrouped(_in_best_family(start, spec), start.blocks)
         followers = [one.column for one in stand_ins]
         free = [feature for feature in start.features if feature not in followers]
-        trial, pairs = search.with_pairs(trial, [*free, *(s.rest for s in stand_ins if s.rest)])
-        responses = max(start.data.searched, 1)
-        rivals = {
-            block: responses
-            * (pairs / _FOR_PAIRS if block.is_pair else len(start.features) / _FOR_COLUMNS)
-            for block in trial.blocks
-        }
-        found = verdicts(trial, rivals, verdict_level(spec.confidence))
+        tamed, pairs = search.with_pairs(trial, [*free, *(s.rest for s in stand_ins if s.rest)])
+        trial, responses = tamed.untamed(), max(start.data.searched, 1)
+        counts = len(start.features) / _FOR_COLUMNS, pairs / _FOR_PAIRS
+        rivals = {block: responses * counts[block.is_pair] for block in trial.blocks}
+        found = verdicts(trial, rivals, level := verdict_level(spec.confidence))
         rests = [one.rest for one in stand_ins]
         clear = {b: p for b, p in found.clear.items() if not any(c in rests for c in b.columns)}
         drivers = {source_of(column) for block in clear for column in block.columns}
         others = [b for b in found.unclear if not {source_of(c) for c in b.columns} <= drivers]
-        ps = [found.unclear[block] for block in others if not block.is_pair]
+        ps = found.unclear
+        if len(drivers) < 2:  # a few wild rows must not be the reason for a model of one column
+            mild = verdicts(tamed, rivals, level)
+            ps = mild.unclear | {block: p / rivals[block] for block, p in mild.clear.items()}
         idle = len(start.features) - sum(not block.is_pair for block in trial.blocks)
-        helpful = _together(ps, idle) < _HELPFUL[len(drivers) > 1]
+        together = _together([ps[block] for block in others if not block.is_pair], idle)
+        helpful = together < _HELPFUL[len(drivers) > 1]
         kept = [
             block
             for block in trial.blocks
-            if found.unclear.get(block, 0) < _WORTH_KEEPING[block.is_pair]
+            if (block in found.clear or ps[block] < _WORTH_KEEPING[block.is_pair])
             and (block not in others or (helpful and not _hides(trial, block, found.hidden)))
         ]
-        return cls(
-            trial.only(kept).untamed(), clear, tuple(stand_ins)
-        )
+        return cls(trial.only(kept), clear, tuple(stand_ins))
 
     @cached_property
     def leads(self) -> dict[str, str]:

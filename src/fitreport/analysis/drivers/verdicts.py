@@ -17,6 +17,7 @@ from fitreport.numerics.arrays import Floats, scaled_rows
 from fitreport.numerics.distributions import f_tail
 
 _ROWS_PER_TERM = 15
+_OVERWHELMING = 100
 _BLURRED = 2.0  # times the variance
 
 
@@ -109,12 +110,13 @@ class _Tests:
 
 
 def verdicts(trial: Trial, rivals: Mapping[Block, float], level: float) -> Verdicts:
-    tests, clear, unclear = _Tests(trial), dict[Block, float](), dict[Block, float]()
+    tests, unclear = _Tests(trial), dict[Block, float]()
     at_first = {block: tests.p(block) for block in trial.blocks}
     known = {block: tests.information(block) for block in trial.blocks}
     # With rows to spare, the full model's own test is sound, and dropping others only blunts it.
-    if _ROWS_PER_TERM * trial.posterior.freedom.sum() < trial.sums.df:
-        clear = {b: p * rivals[b] for b, p in at_first.items() if p * rivals[b] < level}
+    roomy = _ROWS_PER_TERM * trial.posterior.freedom.sum() < trial.sums.df
+    sure = level if roomy else level / _OVERWHELMING
+    clear = {block: p * rivals[block] for block, p in at_first.items() if p * rivals[block] < sure}
     ps = {block: p * rivals[block] for block, p in at_first.items() if block not in clear}
     while ps and ps[weakest := max(ps, key=ps.__getitem__)] >= level:
         unclear[weakest] = min(ps.pop(weakest) / rivals[weakest], 1.0)

@@ -11,12 +11,15 @@ from fitreport.document.sections.cover import cover
 from fitreport.document.sections.data import data
 from fitreport.document.sections.diagnostics import diagnostics
 from fitreport.document.sections.drivers import drivers
+from fitreport.document.sections.forecast import forecast
 from fitreport.document.sections.further import further
 from fitreport.document.sections.groups import groups
+from fitreport.document.sections.history import history
 from fitreport.document.sections.model import model
 from fitreport.document.sections.predictions import predictions
 from fitreport.document.sections.relationships import relationships
 from fitreport.document.sections.review import review
+from fitreport.document.sections.standouts import standouts
 from fitreport.results import Analysis
 from fitreport.spec import list_word
 from fitreport.text import phrases
@@ -28,6 +31,9 @@ SECTIONS = (
     ("The answer", answer),
     ("The model", model),
     ("Predictions", predictions),
+    ("Forecast", forecast),
+    ("Rows", standouts),
+    ("Past builds", history),
     ("Diagnostics", diagnostics),
     ("Groups", groups),
     ("Alternatives", alternatives),

@@ -17,6 +17,7 @@ from fitreport.document.charts.before_after import step_chart
 from fitreport.document.charts.chart import Chart
 from fitreport.document.charts.strands import strands_chart
 from fitreport.document.sections.drivers import ranking_figure
+from fitreport.document.sections.forecast import forecast_figure
 from fitreport.numerics.arrays import Floats
 from fitreport.summary import support
 from fitreport.text import numbers, phrases
@@ -26,6 +27,8 @@ from fitreport.text.outcome import Outcome
 def answer_figure(findings: Findings, name: str, height: float) -> Figure:
     if findings.drivers is not None and findings.drivers.ranked:
         return ranking_figure(findings.answer, findings.drivers, name, height)
+    if findings.looks_ahead:
+        return forecast_figure(findings, name, height)
     figure = _figure(findings, name, height)
     if any(isinstance(seen, Doubt) for seen in findings.seen):
         return replace(figure, title="The first of these readings")

@@ -3,15 +3,13 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
-
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.predictions import Prediction
 from fitreport.document.blocks import Block, Callout, Text
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.results import Analysis
+from fitreport.summary.prediction_words import PredictionWords
 from fitreport.text import names, numbers, phrases
-from fitreport.text.outcome import Outcome
 
 _MOST_ROWS = 30
 _MOST_VARYING = 3
@@ -20,12 +18,8 @@ _MOST_VARYING = 3
 def predictions(analysis: Analysis) -> Iterator[Block]:
     answer, found = analysis.findings.answer, analysis.findings.predictions
     data, shown, level = answer.data, found[:_MOST_ROWS], numbers.level(answer.confidence)
-    outcome = (
-        Outcome(data.response, data.response.label, "average")
-        if shown[0].sized
-        else Outcome.of(data)
-    )
-    words = _Words(answer, outcome)
+    words = PredictionWords.of(answer, found)
+    outcome, inside = words.outcome, [one for one in shown if one.ahead or not one.extrapolated]
     columns = [column for column, _ in shown[0].at]
     varying = [i for i in range(len(columns)) if len({p.at[i][1] for p in shown}) > 1] or [0]
     fixed = [
@@ -38,7 +32,7 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
     )
     groups = phrases.listed([column.label for column in data.sampling.within])
     sentences = [
-        words.reading(shown, varying),
+        words.sentence(inside[len(inside) // 2], varying) if inside else "",
         f"These predictions hold {held}." * bool(fixed),
         f"They are for no particular {groups}, and average over those in the data." * bool(groups),
     ]
@@ -49,7 +43,7 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
     for one in shown:
         at = [phrases.value_of(*one.at[index], unit=False) for index in varying]
         at = [", ".join(at)] if len(varying) > _MOST_VARYING else at
-        at[0] = numbers.showing(at[0] + " *" * one.extrapolated, at[0])
+        at[0] = numbers.showing(at[0] + (" †" if one.ahead else " *" * one.extrapolated), at[0])
         ranges = [words.span(one, one.ci), *[words.span(one, one.interval, True)] * single]
         rows.append(
             [
@@ -86,57 +80,11 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
     yield from map(Callout, _cautions(answer, found))
 
 
-class _Words:
-    def __init__(self, answer: Answer, outcome: Outcome) -> None:
-        self.answer, self.outcome = answer, outcome
-
-    def value(self, one: Prediction, value: float, single: bool = False) -> str:
-        """With the digits that the interval supports; fewer for what a single row might be."""
-        if self.outcome.is_share:
-            return numbers.percent(value)
-        shown, low, high, row_low, row_high = self.outcome.shown([value, *one.ci, *one.interval])
-        if single and row_low.is_integer() and row_high.is_integer() and shown < 1e4:
-            return numbers.rounded(shown, 0)
-        precision = np.fmax((high - low) / 2, (row_high - row_low) / (16 if single else 160))
-        return numbers.supported(
-            shown,
-            float(min(precision, shown) if self.answer.link == "log" and shown else precision),
-        )
-
-    def span(self, one: Prediction, ends: tuple[float, float], single: bool = False) -> str:
-        if math.isnan(ends[0]):
-            return numbers.UNDEFINED
-        texts = [self.value(one, end, single) for end in ends]
-        return numbers.showing(" to ".join(dict.fromkeys(texts)), *texts)
-
-    def reading(self, shown: tuple[Prediction, ...], varying: list[int]) -> str:
-        """Of a prediction that lies among the rows."""
-        if not (inside := [one for one in shown if not one.extrapolated]):
-            return ""
-        one, outcome = inside[len(inside) // 2], self.outcome
-        where = phrases.listed(
-            [
-                f"{names.as_one(c.plain_label)} is {phrases.value_of(c, v)}"
-                for c, v in (one.at[i] for i in varying)
-            ]
-        )
-        estimate, low, high = (
-            phrases.with_unit(self.value(one, v, i > 0), outcome.unit * (not outcome.is_share))
-            for i, v in enumerate((one.estimate, *one.interval))
-        )
-        text = f"Where {where}, the model puts {outcome.subject} at {estimate}"
-        if not outcome.is_amount or self.answer.fitted.fit.exact or math.isnan(one.interval[0]):
-            return f"{text} {outcome.per}".strip() + "." if not one.sized else text + "."
-        usually = " for a typical row" if outcome.response.log else " on average"
-        return (
-            f"{text}{usually}, and expects {numbers.level(self.answer.confidence)} of such rows "
-            f"between {low} and {high}."
-        )
-
-
 def _cautions(answer: Answer, found: tuple[Prediction, ...]) -> Iterator[str]:
     data = answer.data
-    if any(one.extrapolated for one in found):
+    if any(one.ahead for one in found):
+        yield "† A forecast from the series' recent course, and not from the model of all its rows."
+    if any(one.extrapolated and not one.ahead for one in found):
         seen = "a value, or a combination of values, that no row comes near"
         if len(data.modelled) == 1 and not len(answer.diagnosis.odd.dropped):
             seen = f"{names.as_one(data.focus.plain_label)} runs only {phrases.extent(data.focus)}"
