@@ -102,7 +102,7 @@ def trial(random, n, noise="normal", idle=26):
         "found": len(called(answer) & DRIVERS) / len(DRIVERS),
         "covered": np.mean([_covered(planted, table, one) for one in sizes]) if sizes else np.nan,
     }
-    if (stated := answer["drivers"]["accuracy"]) and hasattr(analysis, "predict"):
+    if stated := answer["drivers"]["accuracy"]:
         fresh = planted.draw(2_000)
         misses = analysis.predict(fresh)["predicted"] - fresh["y"]
         found["stated"] = stated["error"] / np.sqrt(np.mean(misses**2))

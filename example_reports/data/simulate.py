@@ -1,4 +1,4 @@
-"""Writes the two simulated tables beside this file."""
+"""Writes the simulated tables beside this file."""
 
 from pathlib import Path
 
@@ -33,3 +33,31 @@ pupils = pd.DataFrame(
     }
 )
 pupils.to_csv(HERE / "pupils.csv", index=False)
+
+# Price goes with area, district, a curve in age and, in the centre alone, a garage. Homes without
+# an energy score sell for less. Rooms follow area, and nothing else counts.
+count = 900
+area = random.lognormal(4.7, 0.33, count).round()
+district = random.choice(["Centre", "Harbour", "Hillside", "Old Town", "Parkside"], count)
+age, garage = random.integers(0, 110, count), random.random(count) < 0.45
+unrated = random.random(count) < 0.12
+levels = {"Centre": 55, "Harbour": 25, "Hillside": 0, "Old Town": 35, "Parkside": -30}
+price = 110 + 1.9 * area + pd.Series(district).map(levels) + 0.016 * (age - 65) ** 2
+price += 55 * garage * (district == "Centre") - 28 * unrated + random.normal(0, 28, count)
+houses = pd.DataFrame(
+    {
+        "listing": [f"L{number}" for number in random.permutation(count) + 1000],
+        "price": price.round().astype(int) * 1000,
+        "area": area.astype(int),
+        "rooms": np.maximum((area / 24 + random.normal(0, 0.5, count)).round(), 1).astype(int),
+        "district": district,
+        "age": age,
+        "garage": np.where(garage, "yes", "no"),
+        "energy_score": pd.Series(random.integers(30, 100, count), dtype="Int64").mask(unrated),
+        "photos": random.poisson(14, count),
+        "door_colour": random.choice(["black", "blue", "green", "red"], count),
+        "floor": random.integers(0, 6, count),
+    }
+)
+houses["price_per_m2"] = (houses["price"] / houses["area"]).round()
+houses.to_csv(HERE / "houses.csv", index=False)

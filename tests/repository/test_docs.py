@@ -97,7 +97,7 @@ def test_links_lead_somewhere(page):
         assert linked.exists(), name
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [heading.lower().rstrip("?").replace(" ", "-") for heading in headings]
 
 
 def test_every_option_and_json_key_is_documented():

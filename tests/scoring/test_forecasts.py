@@ -52,7 +52,7 @@ def test_days_keep_their_weekdays_and_other_predictors_their_effects():
     random = np.random.default_rng(0)
     days = pd.date_range("2024-01-01", periods=240)
     table = pd.DataFrame({"day": days, "offer": random.integers(0, 2, 240)})
-    level = 100 + 40 * np.minimum(np.arange(240) / 120, 1) + 30 * (days.weekday == 5)
+    level = 100 + 40 * np.minimum(np.arange(240) / 120, 1) + 30 * (days.day_of_week == 5)
     table["sales"] = level + 20 * table["offer"] + random.normal(0, 3, 240)
     analysis = fitreport.analyze(
         table[:212].drop(index=[50, 51, 200]), y="sales", x=["day", "offer"]

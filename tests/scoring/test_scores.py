@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -113,7 +114,7 @@ def test_the_command_keeps_every_row_and_column(tmp_path, kind):
     ]
     new.write_bytes("\r\n".join(lines).encode("utf-16"))
     assert main(["score", str(path), str(new), "-o", str(out)]) == 0
-    read = {"csv": pd.read_csv, "xlsx": pd.read_excel}.get(kind)
+    read = {"csv": pd.read_csv, "xlsx": partial(pd.read_excel, engine="openpyxl")}.get(kind)
     found = read(out, dtype={"code": str}) if read else pd.read_parquet(out)
     assert list(found)[:5] == ["code", "note_original", "day", "total_bill", "predicted"]
     assert list(found["code"]) == ["007", "010", "011"]

@@ -18,6 +18,7 @@ from fitreport.numerics.inference import Estimates
 
 _ROWS_FOR_DF = 9
 _MOST_AVERAGED = 30  # levels
+_WIDE = 50  # coefficients
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,13 @@ class Spread:
 
     root: Floats
     df: float
+
+
+def _compact(root: Floats) -> Floats:
+    """A wide model's is made triangular and rounded, which is a quarter of the size to save."""
+    if len(root) <= _WIDE or not 1e-25 < np.abs(root).max() < 1e30:
+        return root
+    return np.asarray(np.linalg.qr(root.T, "r").T, np.float32)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +64,15 @@ class Model:
             coordinates = design.matrix(some.columns) @ solve
             dfs = [float(np.quantile(v.df_of(coordinates), 0.25)) for v in inference.variances]
         spreads = (
-            Spread(solve @ v.root, df) for v, df in zip(inference.variances, dfs, strict=True)
+            Spread(_compact(solve @ v.root), df)
+            for v, df in zip(inference.variances, dfs, strict=True)
         )
         shares = {
             name: np.bincount(frame[name], minlength=len(term.levels)) / frame.n
             for name, term in design.own.items()
             if isinstance(term, terms.Factor)
         }
-        usual = solve * fitted.fit.sigma if rows is not None and rows.textbook else None
+        usual = _compact(solve * fitted.fit.sigma) if rows is not None and rows.textbook else None
         pinned = solve @ inference.pinned.T
         return cls(
             design,

@@ -1,6 +1,5 @@
 """A scorer to plain JSON values and back. The names here are a stored format: never change one."""
 
-import base64
 import math
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
@@ -45,8 +44,7 @@ _NAMES = {kind: name for name, kind in _TYPES.items()}
 
 def saved(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        data = base64.b64encode(np.ascontiguousarray(value, "<f8").tobytes()).decode()
-        return {"type": "array", "shape": list(value.shape), "float64": data}
+        return {"type": "array", "shape": list(value.shape), **_as_text(value)}
     if isinstance(value, families.Family):
         bounds, two = saved(value.bounds), value.two_outcomes
         return {"type": "family", "key": value.key, "bounds": bounds, "two_outcomes": two}
@@ -58,8 +56,15 @@ def saved(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return [saved(item) for item in value]
     value = value.item() if isinstance(value, np.generic) else value
-    finite = not isinstance(value, float) or math.isfinite(value)
-    return value if finite else {"type": "number", "text": repr(value)}
+    finite = not (isinstance(value, float) and math.isinf(value))
+    return value if finite else {"type": "infinity", "sign": math.copysign(1, value)}
+
+
+def _as_text(array: np.ndarray) -> dict[str, str]:
+    """In one string, since a line for each number would swamp the file."""
+    single = array.dtype == np.float32
+    texts = (f"{v:.9g}" if single else repr(v) for v in array.ravel().tolist())
+    return {"precision": "float32" if single else "float64", "numbers": " ".join(texts)}
 
 
 def opened(value: Any) -> Any:
@@ -71,12 +76,13 @@ def opened(value: Any) -> Any:
     own = {key: opened(item) for key, item in value.items()}
     match own.pop("type"):
         case "array":
-            return np.frombuffer(base64.b64decode(own["float64"]), "<f8").reshape(own["shape"])
+            numbers = np.array(own["numbers"].split(), float).astype(own["precision"])
+            return numbers.reshape(own["shape"])
         case "family":
             return replace(families.BY_KEY[own.pop("key")], **own)
         case "pairs":
             return dict(own["pairs"])
-        case "number":
-            return float(own["text"])
+        case "infinity":
+            return own["sign"] * math.inf
         case name:
             return _TYPES[name](**own)
