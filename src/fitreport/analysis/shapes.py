@@ -11,7 +11,7 @@ from fitreport.checks.equal_variance import is_uneven
 from fitreport.columns.variable import Variable
 from fitreport.model.fitted import Fitted, fit_line
 from fitreport.model.scatter import Scatter
-from fitreport.model.terms import Curve, Log, Polynomial, Spline
+from fitreport.model.terms import Curve, Log, Polynomial, Spline, floor_under
 from fitreport.numerics.arrays import Floats, scaled_rows
 from fitreport.numerics.moments import Moments
 
@@ -117,9 +117,7 @@ def _shapes(column: Variable, fitted: Fitted) -> Iterator[Curve]:
     if positive:
         yield Log.of(column.name, column.values)
     yield Polynomial.of(column.name, x, 2)
-    floors = (
-        [0.0, float(column.values.min()) / 100] if positive and Moments.of(x).skew > 1 else [0.0]
-    )
+    floors = [0.0, floor_under(column.values)] if positive and Moments.of(x).skew > 1 else [0.0]
     ordered, before = np.sort(x), None
     for count in _KNOTS:
         knots = _knots(ordered, count)

@@ -33,7 +33,7 @@ def _compact(root: Floats) -> Floats:
     """A wide model's is made triangular and rounded, which is a quarter of the size to save."""
     if len(root) <= _WIDE or not 1e-25 < np.abs(root).max() < 1e30:
         return root
-    return np.asarray(np.linalg.qr(root.T, "r").T, np.float32)  # type: ignore[arg-type]
+    return np.asarray(np.linalg.qr(root.T)[1].T, np.float32)
 
 
 @dataclass(frozen=True, eq=False)

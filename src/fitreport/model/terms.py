@@ -17,7 +17,12 @@ from fitreport.numerics.arrays import Floats
 
 
 def _centre_and_scale(values: Floats) -> tuple[float, float]:
-    return float(values.mean()), float(np.ptp(values)) / 2 or 1.0
+    return float(values.mean()), float(f"{np.ptp(values) / 2:.2g}") or 1.0
+
+
+def floor_under(values: Floats) -> float:
+    """For a log. Like a scale it is saved, so it must not give away an extreme."""
+    return float(10.0 ** math.floor(math.log10(values.min()) - 2))
 
 
 def _as_it_is(width: int, scale: float = 1.0) -> Floats:
@@ -90,7 +95,7 @@ class Log:
 
     @classmethod
     def of(cls, column: str, values: Floats) -> "Log":
-        return cls(column, *_centre_and_scale(np.log(values)), float(values.min()) / 100)
+        return cls(column, *_centre_and_scale(np.log(values)), floor_under(values))
 
     @property
     def names(self) -> list[str]:

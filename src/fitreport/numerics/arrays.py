@@ -67,6 +67,14 @@ def quantile_bins(values: Floats, most: int) -> tuple[Ints, int]:
     return codes.astype(np.intp), len(edges) + 1
 
 
+def rounded_apart(knots: Floats) -> Floats:
+    """Rising values, each as round as its neighbours allow and the ends outwards: fit to save."""
+    gaps = np.minimum(np.diff(knots, prepend=-np.inf), np.diff(knots, append=np.inf))
+    units = 10.0 ** np.floor(np.log10(gaps / 4))
+    steps = knots / units
+    return np.asarray(np.r_[np.floor(steps[0]), np.round(steps[1:-1]), np.ceil(steps[-1])] * units)
+
+
 def all_whole(values: Floats) -> bool:
     """NaN aside. The first few values usually settle it."""
     parts = (values[:100], values)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fitreport.columns.privacy import FEWEST_TO_NAME
 from fitreport.columns.variable import Variable
 from fitreport.model import terms
 from fitreport.model.pieces import Pieces
 from fitreport.model.terms import Factor, Polynomial, Product, Term
-from fitreport.numerics.arrays import Floats
+from fitreport.numerics.arrays import Floats, rounded_apart
 from fitreport.numerics.evidence import Part
 from fitreport.numerics.moments import Moments
 
@@ -62,19 +63,15 @@ def holds_groups(column: Variable) -> bool:
 def _knots(values: Floats, most: int) -> Floats:
     """Evenly through the rows, except that a value which many rows share takes only one."""
     distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) <= most:
-        return distinct.astype(float)
-    room = counts.astype(float)
-    for _ in range(4):
-        room = np.minimum(room, room.sum() / most)
-    places = np.cumsum(room) - room / 2
-    wanted = np.interp(np.linspace(places[0], places[-1], most), places, np.arange(len(places)))
-    knots = np.unique(distinct[np.round(wanted).astype(np.intp)])
-    # Rounded, since they are saved, and the ends outwards.
-    gaps = np.minimum(np.diff(knots, prepend=-np.inf), np.diff(knots, append=np.inf))
-    units = 10.0 ** np.floor(np.log10(gaps / 4))
-    steps = knots / units
-    return np.asarray(np.r_[np.floor(steps[0]), np.round(steps[1:-1]), np.ceil(steps[-1])] * units)
+    if len(distinct) > most:
+        room = counts.astype(float)
+        for _ in range(4):
+            room = np.minimum(room, room.sum() / most)
+        places = np.cumsum(room) - room / 2
+        wanted = np.interp(np.linspace(places[0], places[-1], most), places, np.arange(len(places)))
+        kept = np.unique(np.round(wanted).astype(np.intp))
+        distinct, counts = distinct[kept], counts[kept]
+    return np.where(counts < FEWEST_TO_NAME, rounded_apart(distinct), distinct)
 
 
 def _standard(column: Variable, knots: Floats, heights: Floats, scaled: int) -> Pieces:

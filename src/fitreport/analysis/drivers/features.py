@@ -10,6 +10,7 @@ from fitreport.columns.privacy import FEWEST_TO_NAME, MISSING_LEVEL, RARE_LEVELS
 from fitreport.columns.seasons import cycles, season
 from fitreport.columns.variable import Variable
 from fitreport.read.names import typed_name
+from fitreport.text.numbers import decimals_for
 
 _MOST_LEVELS = 250
 _MOST_CELLS = 40_000_000  # of one column's dummies
@@ -36,7 +37,7 @@ def features_of(columns: Sequence[Variable]) -> list[Variable]:
         if absent.sum() >= FEWEST_TO_NAME and (rows := np.packbits(absent).tobytes()) not in gaps:
             gaps.add(rows)
             mark = _made_from(column, f"missing({column.name})", f"a gap in {column.label}")
-            found.append(replace(mark, values=absent.astype(np.int32), levels=("False", "True")))
+            found.append(replace(mark, values=absent.astype(np.int32), levels=("known", "missing")))
     return [feature for feature in found if roles.varies(feature)]
 
 
@@ -53,8 +54,14 @@ def _filled(column: Variable) -> Variable:
 
 
 def middle(column: Variable) -> float:
+    """Its median; rounded if few rows have that, since it is saved."""
     known = column.values[column.present]
-    return float(np.partition(known, len(known) // 2)[len(known) // 2])
+    median = np.partition(known, len(known) // 2)[len(known) // 2]
+    return float(
+        median
+        if np.count_nonzero(known == median) >= FEWEST_TO_NAME
+        else round(median, decimals_for(known.std(), 3))
+    )
 
 
 def _seasons(column: Variable) -> list[Variable]:

@@ -205,6 +205,8 @@ class Pair:
         if not self.subject.categorical:
             low, high = self.shapes[0][1].usual
             to, start = (high, low) if spread[high, low] >= _MOSTLY * spread.max() else (to, start)
+        if self.subject.categorical and steps[:, to, start].sum() < 0:
+            to, start = start, to
         ends = sorted((steps[:, to, start].argmin(), steps[:, to, start].argmax()))
         first, second = (
             (at, shape.marks.compare(to, start)) for at, shape in (self.shapes[i] for i in ends)

@@ -157,8 +157,8 @@ def _others(answer: Answer, found: Drivers) -> Iterator[Block]:
         if group:
             yield Text(
                 f"Ranked with {labels[name]}, since they say much the same: "
-                f"{told.labels(group, _MOST_LISTED)}. The data cannot say which of them counts, "
-                f"so the size given for {labels[name]} is that of all moving together."
+                f"{told.labels(group, _MOST_LISTED)}. The size given for "
+                f"{labels[name]} is that of all moving together."
             )
     if found.minor:
         yield Text(

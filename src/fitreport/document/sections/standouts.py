@@ -23,14 +23,15 @@ def standouts(analysis: Analysis) -> Iterator[Block]:
     several, chances = any(one.rows > 1 for one in shown), answer.data.success is not None
     values = np.array([(one.actual, one.expected, one.actual - one.expected) for one in shown])
     factor, unit = (100.0, "%") if chances else response.told
-    texts = np.reshape(numbers.alike(values.ravel() * factor), (-1, 3)).tolist()
+    flat = numbers.alike(values.ravel() * factor)
+    texts = zip(flat[::3], flat[1::3], flat[2::3], strict=True)
     rows = [
         (
             phrases.shorten(one.name),
             *[f"{one.rows:,}"] * several,
             actual,
             expected,
-            "+" * (one.actual > one.expected) + gap,
+            numbers.showing("+" * (one.actual > one.expected) + gap, gap),
             f"{'Far above' if one.actual > one.expected else 'Far below'}"
             if one.beyond
             else "Within its range",
