@@ -171,10 +171,13 @@ class Canvas:
         """With a palette, which takes a third of the bytes and loses nothing that shows."""
         pixels = np.asarray(self._renderer.buffer_rgba())
         image = Image.frombytes("RGB", pixels.shape[1::-1], pixels.data, "raw", "RGBX")
-        image = image.quantize(64, Image.Quantize.FASTOCTREE)
-        palette = np.array(image.getpalette(), dtype=np.uint8).reshape(-1, 3)
+        # Choosing the colours is the slow part, and a ninth of the pixels shows them all.
+        sample = image.resize((image.width // 3, image.height // 3), Image.Resampling.NEAREST)
+        sample = sample.quantize(64, Image.Quantize.FASTOCTREE)
+        palette = np.array(sample.getpalette(), dtype=np.uint8).reshape(-1, 3)
         palette[palette.min(axis=1) >= 250] = 255  # averaging leaves the paper slightly grey
-        image.putpalette(palette.tobytes())
+        sample.putpalette(palette.tobytes())
+        image = image.quantize(palette=sample, dither=Image.Dither.NONE)
         info = PngInfo()
         info.add_text("Software", title)
         file = io.BytesIO()
