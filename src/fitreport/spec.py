@@ -11,7 +11,7 @@ from fitreport.errors import InputError, did_you_mean
 from fitreport.limits import MAX_DEGREE, MAX_NOTE_LENGTH, MAX_NOTES, MAX_REPORT_SECONDS
 from fitreport.shell import shell_word
 
-FORMATS = ("html", "pdf", "json")
+FORMATS = ("html", "pdf", "json", "docx", "xlsx", "csv")
 SECTIONS = (
     *("summary", "drivers", "data", "relationships", "answer", "model", "predictions"),
     *("forecast", "rows", "past-builds", "diagnostics", "groups", "alternatives"),
@@ -133,8 +133,11 @@ class Spec:
 
     output: str = _option("Output", "path", "DIR", "The folder to write to.", "reports", "-o")
     name: str | None = _option("Output", "text", "NAME", "The files' name; else the data file's.")
-    format: tuple[str, ...] = _option("Output", "texts", "LIST", "Which files to write.", FORMATS)
+    format: tuple[str, ...] = _option(
+        "Output", "texts", "LIST", "Which files to write; also docx, xlsx and csv.", FORMATS[:3]
+    )
     email: tuple[str, ...] = _option("Output", "texts", "ADDRESS", "Send the report here.")
+    attach: tuple[str, ...] = _option("Output", "texts", "LIST", "Formats to mail beside the PDF.")
     eml: str | None = _option("Output", "path", "FILE", "Write the email to a file.")
     fail_on_warning: bool = _option("Output", "flag", "", "Exit 4 when a check warns.")
 
@@ -145,7 +148,7 @@ class Spec:
             if key not in OPTIONS:
                 raise InputError(f"There is no option '{key}'.{did_you_mean(key, OPTIONS)}")
         given = {key: _coerce(key, value) for key, value in keywords.items() if value is not None}
-        for key in given.keys() & {"format", "sections"}:
+        for key in given.keys() & {"format", "attach", "sections"}:
             parts = ",".join(given[key]).split(",") if given[key] or key == "format" else []
             given[key] = tuple(dict.fromkeys(map(list_word, parts)))
         if "note" in given:
@@ -160,6 +163,10 @@ class Spec:
     def rules_of_thumb(self) -> tuple[tuple[float, float], ...]:
         """Each --line as (slope, intercept)."""
         return tuple(_slope_and_intercept(text) for text in self.line)
+
+    @property
+    def has_figures(self) -> bool:
+        return not {"html", "pdf", "docx"}.isdisjoint(self.format)
 
     @property
     def window(self) -> tuple[int, float] | None:
@@ -267,6 +274,7 @@ def _validate(spec: Spec) -> None:
         raise InputError(f"--header-row counts from 1, so it cannot be {spec.header_row}.")
     choices = (
         ("format", spec.format, FORMATS),
+        ("attach", spec.attach, FORMATS),
         ("sections", spec.sections, SECTIONS),
         ("paper", [spec.paper], PAPERS),
         ("family", [spec.family], FAMILIES),

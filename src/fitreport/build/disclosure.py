@@ -25,6 +25,7 @@ _KINDS = {
     "still being written": "The data file {file} is still being written",
     "^No file matches": "No data file matches its pattern",
     "^There is no such file": "The data file {file} is not there",
+    "^An Excel sheet holds": "It has more rows than an Excel sheet holds",
     "^The PDF": "The PDF cannot be made",
     "^The environment variable": "The variable that names its data is not set",
     "timed out: ": "The source {file} took longer than its time limit",

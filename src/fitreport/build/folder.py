@@ -58,7 +58,7 @@ class Folder:
         content = state.to_bytes()
         files.write_files({**contents, state_path(self.home): content}, WRITER)
         self.state, self._saved = state, content
-        if plan.spec.format != ("json",):
+        if plan.spec.has_figures:
             files.remove_stale_figures(plan.figure_folder, set(contents))
         return [path for path in replaced if path.suffix != ".png"]
 
@@ -79,7 +79,8 @@ class Folder:
             kind: path
             for kind in FORMATS
             for path in record.files
-            if path.rpartition("/")[2] == f"{name}.{kind}" and os.path.lexists(self.home / path)
+            if path.rpartition("/")[2] == files.file_name(name, kind)
+            and os.path.lexists(self.home / path)
         }
 
     def forget_deleted(self, wanted: set[str]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from fitreport.output.files import figure_folder
+from fitreport.output.files import figure_folder, file_name
 from fitreport.output.mail.addresses import Address
 from fitreport.read.sources.locations import Locations
 from fitreport.spec import Spec
@@ -53,7 +53,7 @@ class Plan:
 
     @property
     def files(self) -> dict[str, Path]:
-        return {kind: self.output / f"{self.name}.{kind}" for kind in self.spec.format}
+        return {kind: self.output / file_name(self.name, kind) for kind in self.spec.format}
 
     @property
     def eml(self) -> Path | None:

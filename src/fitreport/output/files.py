@@ -149,6 +149,11 @@ def safe_name(text: str, most_bytes: int = 200) -> str:
     return safe.encode(errors="replace")[:most_bytes].decode(errors="ignore")
 
 
+def file_name(name: str, kind: str) -> str:
+    """The CSV holds no report, and under the report's name it would often be the data."""
+    return f"{name}_rows.csv" if kind == "csv" else f"{name}.{kind}"
+
+
 def figure_folder(folder: Path, name: str) -> Path:
     return folder / f"{name}_figures"
 

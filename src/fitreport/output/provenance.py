@@ -39,6 +39,8 @@ def protect_others(
         raise InputError(
             f"{named} {'was' if one else 'were'} not written by fitreport, so nothing was "
             f"replaced. Move {'it' if one else 'them'}, or choose another name or output folder."
+            + " A file that Word or Excel has saved counts as yours."
+            * any(path.suffix in (".docx", ".xlsx", ".csv") for path in others)
         )
     return earlier
 

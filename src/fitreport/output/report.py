@@ -91,6 +91,28 @@ class Report:
             raise NoPdf(str(self._pdf))
         return self._pdf
 
+    @cached_property
+    def docx(self) -> bytes:
+        from fitreport.output.html import accent_colour
+        from fitreport.output.word import word_bytes
+
+        spec = self.analysis.spec
+        return word_bytes(self.document, self.figures, accent_colour(spec), spec)
+
+    @cached_property
+    def xlsx(self) -> bytes:
+        from fitreport.output.html import accent_colour
+        from fitreport.output.workbook import report_workbook
+
+        accent = accent_colour(self.analysis.spec)
+        return report_workbook(self.document, self.analysis.row_results(), accent)
+
+    @cached_property
+    def csv(self) -> bytes:
+        from fitreport.output.tabular import table_bytes
+
+        return table_bytes(self.analysis.row_results(), "csv")
+
     def typeset(self, make_pdf: PdfMaker | None = None) -> None:
         """Make the PDF now: in this process, or with a Printer's make_pdf."""
         from fitreport.output import pdf
@@ -133,7 +155,7 @@ class Report:
         )
         files.write_files(contents)
         self.replaced = earlier
-        if spec.format != ("json",):
+        if spec.has_figures:
             files.remove_stale_figures(figure_folder, set(contents))
         if failure is not None:
             written = [str(path) for path in contents if path.parent == folder]
@@ -198,18 +220,19 @@ class Report:
 
     def contents(self, folder: Path, kinds: Sequence[str]) -> dict[Path, bytes]:
         """The figures and the files of these kinds, by the paths they would have in the folder."""
-        figures = {} if self.analysis.spec.format == ("json",) else self.figures
+        figures = self.figures if self.analysis.spec.has_figures else {}
         figure_folder = files.figure_folder(folder, self.name)
         return {
             **{figure_folder / f"{name}.png": png for name, png in figures.items()},
-            **{folder / f"{self.name}.{kind}": self.content(kind) for kind in kinds},
+            **{folder / files.file_name(self.name, kind): self.content(kind) for kind in kinds},
         }
 
     def content(self, kind: str) -> bytes:
-        if kind == "pdf":
-            return self.pdf
         if kind == "html":
             return self.html.encode()
+        if kind != "json":
+            content: bytes = getattr(self, kind)
+            return content
         return (json.dumps(self.to_dict(), allow_nan=False, indent=1) + "\n").encode()
 
     def _repr_html_(self) -> str:

@@ -4,7 +4,6 @@ import datetime
 import io
 import math
 import tempfile
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -18,11 +17,16 @@ from fitreport.errors import InputError
 from fitreport.limits import MAX_SHEET_COLUMNS, MAX_SHEET_ROWS
 from fitreport.output.provenance import sealed
 from fitreport.output.tabular import in_days, plain
+from fitreport.text.numbers import decimals_for
+from fitreport.text.width import text_width
 
+ROWS = "Rows"
 _LONGEST_TEXT = 32_767  # in UTF-16 units
 _LARGEST_WHOLE = 10**15  # Excel keeps 15 digits, and would change a longer account number
 _DAY_OF_1970 = 25_569
 _DAYS = (61, 2_958_466)  # from March 1900, before which spreadsheets disagree, to the year 9999
+_GENERAL_WIDTH = 11  # the most that Excel shows of a number without a format
+_HEADER = {"bold": True, "bottom": 1, "valign": "top"}
 _BATCH = 10_000
 _SAMPLE = 200  # rows that decide a column's width
 
@@ -34,13 +38,14 @@ class _EveryDigit(float):
         return repr(self).upper()
 
 
-def workbook_bytes(fill: Callable[[Workbook], None], **properties: str) -> bytes:
+def workbook_bytes(fill: Callable[[Workbook], object], **properties: str) -> bytes:
     """`fill` must write each sheet from the top down: its rows wait on disk, not in memory."""
     file = io.BytesIO()
     try:
         with tempfile.TemporaryDirectory(prefix="fitreport-") as folder:
             book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-            book.set_properties({**properties, "created": report_time().astimezone(datetime.UTC)})
+            about = {key: _fitting(text[:255]) for key, text in properties.items()}
+            book.set_properties({**about, "created": report_time().astimezone(datetime.UTC)})
             fill(book)
             book.close()
     except (OSError, FileCreateError) as error:
@@ -72,12 +77,7 @@ def _fitting(text: str) -> str:
     return units[: 2 * _LONGEST_TEXT - 2].decode("utf-16-le", errors="ignore") + "…"
 
 
-def text_width(text: str) -> int:
-    """In the widths of a digit, which is how a column's is given."""
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
-
-
-def check_sheet_size(rows: int, columns: int) -> None:
+def _check_size(rows: int, columns: int) -> None:
     for count, most, what in (
         (rows, MAX_SHEET_ROWS, "rows"),
         (columns, MAX_SHEET_COLUMNS, "columns"),
@@ -89,17 +89,19 @@ def check_sheet_size(rows: int, columns: int) -> None:
             )
 
 
-def add_rows(book: Workbook, table: pa.Table) -> None:
-    """The sheet Rows: a header that stays in view and can filter, and nothing else but the rows."""
-    check_sheet_size(table.num_rows, table.num_columns)
-    sheet = book.add_worksheet("Rows")
+def add_rows(book: Workbook, table: pa.Table) -> Any:
+    """A sheet with a header that stays in view and can filter, and nothing else but the rows."""
+    _check_size(table.num_rows, table.num_columns)
+    sheet = book.add_worksheet(ROWS)
     columns = [plain(column) for column in table.columns]
-    header = book.add_format({"bold": True, "bottom": 1})
+    sheet.set_row(0, 32)  # the filter's buttons go below the names
     for at, (name, column) in enumerate(zip(table.column_names, columns, strict=True)):
         shown, width = _look(column)
-        width = min(max(width + 2, text_width(name) + 4), 60)  # the filter's button takes room
-        sheet.set_column(at, at, width, book.add_format({"num_format": shown}) if shown else None)
-        write_cell(sheet, 0, at, name, header)
+        width = min(max(width, text_width(name)) + 4, 60)
+        text = pa.types.is_large_string(column.type)
+        side = {"align": "left", "indent": 1} if text else {"align": "right"}
+        sheet.set_column(at, at, width, book.add_format(side | {"num_format": shown or "General"}))
+        write_cell(sheet, 0, at, name, book.add_format(side | _HEADER))
     for start in range(0, table.num_rows, _BATCH):
         batch = [_values(column.slice(start, _BATCH)) for column in columns]
         for row, values in enumerate(zip(*batch, strict=True), start + 1):
@@ -109,6 +111,7 @@ def add_rows(book: Workbook, table: pa.Table) -> None:
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, table.num_rows, max(table.num_columns - 1, 0))
     sheet.repeat_rows(0)
+    return sheet
 
 
 def _look(column: Any) -> tuple[str, int]:
@@ -121,7 +124,13 @@ def _look(column: Any) -> tuple[str, int]:
     width = max((text_width(str(value)[:60]) for value in sample), default=0)
     if pa.types.is_integer(column.type):  # or twelve digits would show as 1.2E+11
         return "0", max(width, *(len(str(end)) for end in pc.min_max(column).as_py().values()))
-    return "", min(width, 11) if pa.types.is_floating(column.type) else width
+    if pa.types.is_floating(column.type) and width > _GENERAL_WIDTH:
+        sizes = sorted(abs(value) for value in sample if math.isfinite(value))
+        if not 1e-4 < (typical := sizes[len(sizes) // 2]) < 1e12:
+            return "", _GENERAL_WIDTH
+        decimals = max(decimals_for(typical, 4), 0)  # shown, while the cell keeps them all
+        return f"#,##{0:.{decimals}f}", len(f"{sizes[-1]:+,.{decimals}f}") + 2
+    return "", width
 
 
 def _values(column: Any) -> Iterable[object]:

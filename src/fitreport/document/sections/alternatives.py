@@ -132,7 +132,8 @@ def _comparison(
         name, error = phrases.sentence(_name(typed, model, used)), model.errors.rmse
         relative = numbers.UNDEFINED
         if line > 0 and not typed.fitted.fit.exact:
-            relative = numbers.number(100 * error / line, 4 if error >= line else 3) + "%"
+            relative = numbers.number(100 * error / line, 4 if error >= line else 3)
+            relative = numbers.showing(f"{relative}%", relative)
         label = (
             Cell(name + " (used)" * (model in found.models), "chosen")
             if model is chosen

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from fitreport.errors import NoPdf
 from fitreport.output.drawing import draw
+from fitreport.output.files import file_name
 from fitreport.output.html import accent_colour, render_template
 from fitreport.output.mail.message import encodable, one_line, plain_letter
 
@@ -15,6 +16,15 @@ if TYPE_CHECKING:
 _DPI = 264  # two pixels to each that email.html shows
 _LONGEST_TITLE = 200
 _LONGEST_TITLE_IN_SUBJECT = 80
+# Not from mimetypes, whose answers depend on the machine.
+_MEDIA_TYPES = {
+    "html": ("text", "html"),
+    "pdf": ("application", "pdf"),
+    "json": ("application", "json"),
+    "docx": ("application", "vnd.openxmlformats-officedocument.wordprocessingml.document"),
+    "xlsx": ("application", "vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "csv": ("text", "csv"),
+}
 
 
 def write_letter(report: "Report", remark: str = "") -> bytes:
@@ -22,8 +32,8 @@ def write_letter(report: "Report", remark: str = "") -> bytes:
     document, spec = report.document, report.analysis.spec
     # One picture has to serve every screen, and only a narrow one can be read on a phone.
     figure = draw(document.cover.figure.chart, accent_colour(spec), narrow=True, dpi=_DPI)
-    attachment, kind, extension = _attachment(report)
-    file_name = encodable(f"{report.name}.{extension}")
+    kinds = dict.fromkeys([_whole_report(report), *spec.attach])
+    names = [encodable(file_name(report.name, kind)) for kind in kinds]
     # Named after its content, since some clients mix up equal IDs within a thread.
     figure_id = f"{hashlib.sha256(figure).hexdigest()[:24]}@fitreport"
     context = {
@@ -33,7 +43,7 @@ def write_letter(report: "Report", remark: str = "") -> bytes:
         "remark": remark,
         "figure": f"cid:{figure_id}",
         "accent": accent_colour(spec),
-        "attachment": file_name,
+        "attachment": names[0],
     }
     text, page = (
         render_template(name, spec.templates, **context) for name in ("email.txt", "email.html")
@@ -47,7 +57,8 @@ def write_letter(report: "Report", remark: str = "") -> bytes:
         figure, "image", "png", cid=f"<{figure_id}>", disposition="inline", filename="figure.png"
     )
     html_part.set_param("type", "text/html")  # RFC 2387 requires it of multipart/related
-    letter.add_attachment(attachment, *kind.split("/"), filename=file_name)
+    for kind, name in zip(kinds, names, strict=True):
+        letter.add_attachment(report.content(kind), *_MEDIA_TYPES[kind], filename=name)
     # Fixed boundaries give the same bytes each time. Neither encoding in use can produce "=_".
     for number, part in enumerate(letter.walk()):
         if part.is_multipart():
@@ -55,10 +66,11 @@ def write_letter(report: "Report", remark: str = "") -> bytes:
     return letter.as_bytes()
 
 
-def _attachment(report: "Report") -> tuple[bytes, str, str]:
+def _whole_report(report: "Report") -> str:
     try:
-        return report.pdf, "application/pdf", "pdf"
+        _ = report.pdf
     except NoPdf:
         if "pdf" in report.analysis.spec.format:
             raise
-        return report.content("html"), "text/html", "html"
+        return "html"
+    return "pdf"

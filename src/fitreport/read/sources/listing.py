@@ -18,10 +18,13 @@ _WILDCARD = re.compile(r"[*?\[]")
 _BYSTANDER = re.compile(
     r"\..*|~\$.*"  # hidden, or what Excel leaves beside an open workbook
     r"|_(SUCCESS|(common_)?metadata|(started|committed)_.*)"  # Spark's
-    r"|.*(\.(pdf|png|eml)|-(wal|shm|journal))"  # a report's files, and SQLite's helpers
+    r"|.*(\.(pdf|png|eml|docx)|-(wal|shm|journal))"  # a report's files, and SQLite's helpers
 )
 _ABOUT = re.compile(r"(read_?me|licen[cs]e)\b", re.I)
 _OUR_START = re.compile(rb'\A\{\r?\n "schema": \d+,\r?\n "summary"|"generator" content="fitreport')
+_OUR_ROWS = re.compile(rb'\xef\xbb\xbf"[^\n]*,"predicted[^"]*","low')
+_OUR_END = re.compile(rb"(?s)/sheet2\.xml.*fitreport sha256 \w{64}\Z")  # scores have one sheet
+_GLANCE = 16_384  # bytes
 _TABLE_LOGS = ("_delta_log", ".hoodie", "metadata/*.metadata.json")
 
 
@@ -39,7 +42,9 @@ def matching(folder: Path, pattern: str) -> list[Path]:
     return _in_order(
         path
         for path in found
-        if path.suffix not in unasked and not (folder / path).is_dir() and _is_data(folder / path)
+        if path.suffix not in unasked
+        and not (folder / path).is_dir()
+        and (_is_data(folder / path) or (pattern.endswith("_rows.csv") and _is_ours(folder / path)))
     )
 
 
@@ -89,11 +94,21 @@ def _is_table(path: Path) -> bool:
 
 
 def _is_data(path: Path) -> bool:
-    if path.suffix in (".json", ".html") and path.is_file():
+    bystander = _BYSTANDER.fullmatch(path.name) or path.parent.name == ".fitreport"
+    return not (bystander or _is_ours(path))
+
+
+def _is_ours(path: Path) -> bool:
+    """A report's file, which the next report must not take for more data."""
+    if path.name.endswith((".json", ".html", ".xlsx", "_rows.csv")) and path.is_file():
         with contextlib.suppress(OSError), path.open("rb") as file:
-            if _OUR_START.search(file.read(4_096)):
-                return False
-    return not (_BYSTANDER.fullmatch(path.name) or path.parent.name == ".fitreport")
+            if path.suffix == ".csv":
+                return bool(_OUR_ROWS.match(file.read(_GLANCE)))
+            if path.suffix == ".xlsx":
+                file.seek(max(path.stat().st_size - _GLANCE, 0))
+                return bool(_OUR_END.search(file.read()))
+            return bool(_OUR_START.search(file.read(4_096)))
+    return False
 
 
 def _in_order(paths: Iterable[Path]) -> list[Path]:
