@@ -94,6 +94,12 @@ def test_rows_that_cannot_be_trusted_get_a_note():
         analysis.predict(new[["Total Bill"]])
 
 
+def test_a_level_with_one_row_costs_only_its_own_range():
+    table = tips.assign(day=tips["day"].mask(tips.index == 0, "Mon"))
+    found = fitreport.analyze(table, y="tip", x=["total_bill", "day"]).predict(table)
+    assert list(found.index[found["low"].isna()]) == [0]
+
+
 def test_counts_are_for_each_rows_own_exposure():
     analysis = fitreport.analyze(tips, y="size", x="sex", exposure="total_bill")
     found = analysis.predict(pd.DataFrame({"sex": "Male", "total_bill": [10, 30, 0]}))

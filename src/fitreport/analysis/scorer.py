@@ -63,13 +63,14 @@ def _input(
         return Input(
             column.name, source.name, column.levels, fill=0.0 if gaps_are_a_level else fill
         )
-    return Input(column.name, source.name, (), _span(source), fill, rest=rest)
+    return Input(column.name, source.name, (), span_of(source), fill, rest=rest)
 
 
-def _span(column: Variable) -> tuple[float, float]:
+def span_of(column: Variable) -> tuple[float, float]:
+    """Rounded outwards, unless the user named the column."""
     values = column.values[column.present]
     low, high = float(values.min()), float(values.max())
-    if column.named or column.kind == "date" or low == high:
+    if column.named or low == high:
         return low, high
     decimals = numbers.decimals_for(high - low, 2)
     step = 10.0**-decimals

@@ -112,8 +112,8 @@ class Model:
         criticals = t_criticals(self.confidence, np.array([s.df for s in self.spreads]))
         value, se = matrix @ self.beta, np.sqrt(sizes.max(axis=0))
         if self.pinned.size:
-            reach = np.abs(matrix) @ np.abs(self.pinned)
-            se[(np.abs(matrix @ self.pinned) > 1e-6 * reach).any(axis=1)] = math.nan
+            dust = 1e-12 * row_squares(matrix) * np.abs(self.pinned).max() ** 2
+            se[row_squares(matrix @ self.pinned) > dust] = math.nan
         margin = criticals[sizes.argmax(axis=0)] * se
         return Estimates(value, se, value - margin, value + margin, np.full(len(se), math.nan))
 

@@ -73,11 +73,8 @@ class Scorer:
             raise InputError(
                 f"The model needs '{absent[0]}'. {no_such_column(table.columns, absent[0])}{more}"
             )
-        columns, remarks = dict[str, Values](), list(known)
-        found = self._made(self.fields, table, own)
-        for one in self.inputs:
-            columns[one.name], more_remarks = one.made(found[one.source], columns)
-            remarks += more_remarks
+        columns, remarks = self.columns(table, own)
+        remarks = [*known, *remarks]
         if not own and any(field.formula == clocks.ROW_ORDER for field in self.fields):
             remarks.append(Remark(np.ones(len(table.lines), bool), "taken to follow the last row"))
         remarks += self._with_size(columns, table, own)
@@ -91,6 +88,15 @@ class Scorer:
         if actual is not None and self.model.size is not None and self.model.size not in columns:
             actual = None
         return Scores(ends[0], ends[1], ends[2], actual, *_notes(remarks, len(table.lines)))
+
+    def columns(self, table: Table, own: bool) -> tuple[dict[str, Values], list[Remark]]:
+        """The model's own, made from the table's."""
+        columns, remarks = dict[str, Values](), list[Remark]()
+        found = self._made(self.fields, table, own)
+        for one in self.inputs:
+            columns[one.name], more = one.made(found[one.source], columns)
+            remarks += more
+        return columns, remarks
 
     def _made(self, fields: Iterable[Field], table: Table, own: bool) -> dict[str, Column]:
         found: dict[str, Column] = {}
