@@ -1,13 +1,15 @@
 """Each build tests the previous answer on new rows, and draws the main effect."""
 
 import json
-import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import fitreport
+from fitreport.build import accuracy
 from fitreport.build.state import read_state
 
 
@@ -76,14 +78,41 @@ def test_a_damaged_answer_costs_only_the_test(project):
     assert project.results()["changes"]["accuracy"] is None
 
 
-def test_state_of_the_first_release_starts_the_history(project):
-    stored = Path(__file__).parent / "state-1.json"
-    project.state.parent.mkdir(parents=True)
-    shutil.copy(stored, project.state)
-    old = json.loads(stored.read_bytes())["reports"]["d"]
-    extend(project, 5)
-    project.build()
+def test_state_of_the_first_release_starts_the_history_and_then_the_test(project):
+    with zipfile.ZipFile(Path(__file__).with_name("built-by-0.1.0.zip")) as archive:
+        archive.extractall(project.folder)
+    old = json.loads(project.state.read_bytes())["reports"]["d"]
+    project.configure({})
+    for night, is_tested in enumerate([False, True]):
+        extend(project, 5, seed=night)
+        project.build()
+        assert (project.results()["changes"]["accuracy"] is not None) == is_tested
     history = read_state(project.out).reports["d"].history
     assert history[0][1]["x"] == old["snapshot"]["estimates"]["x"]
-    assert len(history) == 2
-    assert project.results()["changes"]["accuracy"] is None
+    assert len(history) == 3
+
+
+def night(before, after, **options):
+    first, second = (fitreport.analyze(t, y="y", x="x", **options) for t in (before, after))
+    return accuracy.tested(accuracy.kept_answer(first), second)
+
+
+@pytest.mark.parametrize(("shift", "worse"), [(1.2, False), (4, True)])
+def test_one_day_of_rows_that_miss_together_is_one_piece_of_evidence(shift, worse):
+    random, day = np.random.default_rng(0), np.arange(4_100) // 100
+    x, noise = random.normal(size=(2, len(day)))
+    y = x + 0.8 * noise + np.r_[random.normal(0, 0.6, 40), shift][day]
+    table = pd.DataFrame({"x": x, "y": y, "day": np.datetime64("2024-01-01") + day})
+    found = night(table[:4_000].sample(frac=1, random_state=0), table)
+    assert (found.rows, found.worse) == (100, worse)
+    assert found.error > 1.3 * found.expected_error
+
+
+def test_a_rolling_window_of_equal_rows_is_tested_only_where_they_can_be_told_apart():
+    random = np.random.default_rng(0)
+    x = random.integers(4, size=400)
+    table = pd.DataFrame({"x": x, "y": random.random(400) < 0.1 + x / 4})
+    table["order"] = random.permutation(400) + 1_000
+    assert night(table[:300], table).rows == 100
+    assert night(table[:300], table[100:]) is None
+    assert night(table[:300], table[100:], id="order").rows == 100

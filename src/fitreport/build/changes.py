@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from fitreport.build.state import Record, Snapshot, digest
+from fitreport.build.state import Estimates, Record, Snapshot, digest
 from fitreport.results import Analysis, Changes
 from fitreport.text import numbers, phrases
 
@@ -56,18 +56,16 @@ def snapshot(analysis: Analysis) -> Snapshot:
     )
 
 
-def _effects(results: dict[str, Any]) -> dict[str, list[float | None]] | None:
+def _effects(results: dict[str, Any]) -> Estimates | None:
     """What the answers say, where a typed model's coefficients would be other numbers."""
     parts = [results, *results["also"]]
     if not any(part["answer"]["reasons"] or part["answer"]["interactions"] for part in parts):
         return None
-    found = {}
+    found: Estimates = {}
     for part in parts:
         on = f" on {part['model']['response']}" * (part is not results)
         for effect in part["answer"]["effects"]:
-            for one in effect["comparisons"]:
-                name = effect["column"] + f"[{one['level']}]" * (one["level"] is not None)
-                found[name + on] = [one["difference"], *(one["ci"] or (None, None))]
+            found |= {name + on: ends for name, ends in named_comparisons(effect)}
         # A shift of the whole response, or of an interaction, moves no average effect.
         own = {effect["column"] for effect in part["answer"]["effects"]}
         terms = _terms(part["model"], False).items()
@@ -79,7 +77,18 @@ def _effects(results: dict[str, Any]) -> dict[str, list[float | None]] | None:
     return found
 
 
-def _terms(model: dict[str, Any], exact: bool) -> dict[str, list[float | None]]:
+def named_comparisons(effect: dict[str, Any]) -> list[tuple[str, list[float | None]]]:
+    """Those of an effect in the JSON, as items of Estimates."""
+    return [
+        (
+            effect["column"] + ("" if one["level"] is None else f"[{one['level']}]"),
+            [one["difference"], *(one["ci"] or (None, None))],
+        )
+        for one in effect["comparisons"]
+    ]
+
+
+def _terms(model: dict[str, Any], exact: bool) -> Estimates:
     rows = model["coefficients"]
     if not exact:
         return {row["term"]: [row["estimate"], *(row["ci"] or (None, None))] for row in rows}

@@ -63,28 +63,28 @@ class MakeReport:
     sender: Address | None  # of the `eml` file
 
     def __call__(self) -> Product:
-        from fitreport.build import testing
+        from fitreport.build.accuracy import kept_answer, tested, with_accuracy
         from fitreport.build.changes import baseline_after, snapshot, without_level
+        from fitreport.build.history import history_after, past_effects
         from fitreport.output.report import Report
 
         plan, previous = self.plan, self.previous
         analysis = self._analysis()
         results = snapshot(analysis)
-        accuracy = testing.tested(self.previous_answer, analysis)
+        accuracy = tested(self.previous_answer, analysis)
         dated = report_time().isoformat(timespec="seconds")
         changes, for_index = (
-            (found := self._changes(results, naming))
-            and testing.with_accuracy(found, accuracy, analysis)
+            (found := self._changes(results, naming)) and with_accuracy(found, accuracy, analysis)
             for naming in (str, without_level)
         )
-        history = testing.history_after(previous, analysis, dated, self.data_sha256)
+        history = history_after(previous, analysis, dated, self.data_sha256)
         material, notes = (changes.material, list(changes.notes)) if changes else (False, [])
 
         index = quote(relative(self.home / INDEX, plan.output), errors="replace")
-        past = testing.past_effects(history)
+        past = past_effects(history)
         report = Report(replace(analysis, changes=changes, history=past), index)
         contents = report.contents(plan.output, plan.spec.format)
-        if kept := testing.kept_answer(analysis):
+        if kept := kept_answer(analysis):
             contents[answer_path(self.home, plan.name)] = kept
         unmailed = previous.unmailed_notes if previous and owed(plan, previous) else []
         if plan.email or plan.eml:

@@ -15,8 +15,8 @@ FORMAT = 1
 FOLDER = ".fitreport"
 WRITER = "build"  # marks the drafts of its files
 
-# For each past build: its date, and the estimate and interval of each of its leading effects.
-History = list[tuple[str, dict[str, list[float | None]]]]
+Estimates = dict[str, list[float | None]]  # by name: the value, and its interval's ends
+History = list[tuple[str, Estimates]]  # each past build's date and leading effects
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,12 @@ class Snapshot:
     rows_used: int
     rows_unusable: int
     columns: list[str]
-    estimates: dict[str, list[float | None]]  # each term's estimate, and its interval's ends
+    estimates: Estimates  # of the typed model's terms
     warnings: dict[str, str]  # the checks that warn: the report card's title for each name
     digest: str  # of the numbers; another digest is a new result
     reversal: bool = False  # within groups
     cautions: int = 0  # on page one
-    effects: dict[str, list[float | None]] | None = (
-        None  # the answer's, unless it is the typed model
-    )
+    effects: Estimates | None = None  # the answer's, unless it is the typed model
 
 
 @dataclass(frozen=True)

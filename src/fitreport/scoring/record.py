@@ -1,6 +1,7 @@
 """A model's record on its own rows, and how it then does on new ones."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +16,7 @@ _MOST_ROWS = 20_000  # that are scored
 _WILDEST = 3.0  # times the typical miss, which is all that one row can count for
 _LEVEL = 0.002
 _LEAST_LOSS = 1.15
+_MOST_THINNED = 0.05  # of the rows
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,28 @@ class TrackRecord:
     mean: float  # of the capped squares of misses, in units of that
     variance: float
     rows: int
-    likeness: float  # the correlation between the misses of rows that come together
+    shared: Floats  # the correlation of those squares among 1, 2, 4, ... rows that come together
     own_scale: float  # from the widths to the response's units
 
     @classmethod
     def of(
-        cls, scorer: Scorer, table: Table, time: str | None, leverage: float, likeness: float
+        cls,
+        scorer: Scorer,
+        table: Table,
+        labels: Sequence[str],
+        arrival: Sequence[str],
+        leverage: float,
     ) -> "TrackRecord | None":
-        """None if a prediction cannot be set against a row."""
+        """None if a prediction cannot be set against a row.
+
+        `labels` tell rows apart beside the model's columns. Rows come in the order of the first
+        column of `arrival` that the table has, or else in the table's.
+        """
         if not scorer.response:
             return None
-        misses, widths = _misses(scorer, _scored(scorer, table, np.arange(len(table.lines))))
+        known = {column.name: column for column in table.columns}
+        order = next((known[name].values for name in arrival if name in known), table.lines)
+        misses, widths = _misses(scorer, _scored(scorer, table, np.argsort(order, kind="stable")))
         if len(misses) < 2 or not misses.any():
             return None
         # A fit's own rows are closer to it than new ones will be.
@@ -57,54 +70,83 @@ class TrackRecord:
         capped = np.minimum(sizes / typical**2, _WILDEST**2)
         scale = math.sqrt((misses @ misses) / (widths @ widths)) / (1 - min(leverage, 0.5))
         fields = (*scorer.response, *scorer.fields, *scorer.size)
-        keys = {field.name for field in fields if not field.formula} | ({time} if time else set())
-        spread = max(float(capped.var()), 0.5 * float(capped.mean()) ** 2)
+        keys = {field.name for field in fields if not field.formula} | known.keys() & labels
         return cls(
             scorer,
             tuple(sorted(keys)),
             typical,
             float(capped.mean()),
-            spread,
+            max(float(capped.var()), 0.5 * float(capped.mean()) ** 2),
             len(misses),
-            likeness,
+            _shared(np.copysign(np.sqrt(capped), misses), len(table.lines) / len(misses)),
             scale,
         )
 
     def hashes(self, table: Table) -> Hashes | None:
-        """None if the table has lost one of the columns."""
-        known = {column.name: column for column in table.columns}
-        if not known.keys() >= set(self.keys):
-            return None
-        fields = {f.name: f for f in (*self.scorer.response, *self.scorer.fields) if not f.formula}
-        columns = [fields[k].conformed(known[k]) if k in fields else known[k] for k in self.keys]
-        return told_apart(hashed(columns))
+        """One for each row. None if the table has lost one of the columns."""
+        values = self._values(table)
+        return None if values is None else told_apart(values)
 
     def on_new_rows(self, table: Table, seen: Hashes) -> Accuracy | None:
-        if (hashes := self.hashes(table)) is None:
-            return None
-        if not len(new := np.flatnonzero(~np.isin(hashes, seen))):
+        if (values := self._values(table)) is None or not len(new := _new_rows(values, seen)):
             return None
         scores = _scored(self.scorer, table, new)
         misses, widths = _misses(self.scorer, scores)
         if not (count := len(misses)):
             return None
         error, expected = (math.sqrt(v @ v / count) for v in (misses, widths * self.own_scale))
-        loss = (
-            float(np.minimum((misses / widths / self.typical) ** 2, _WILDEST**2).mean()) / self.mean
-        )
-        dfs = (2 * self.mean**2 / self.variance * self._independent(n) for n in (count, self.rows))
-        worse = f_tail(loss, *dfs) < _LEVEL and min(math.sqrt(loss), error / expected) > _LEAST_LOSS
+        squares = np.minimum((misses / widths / self.typical) ** 2, _WILDEST**2)
+        loss = float(squares.mean()) / self.mean
+        is_clear = f_tail(loss, self._df(count, len(new)), self._df(self.rows, len(seen))) < _LEVEL
+        worse = is_clear and min(math.sqrt(loss), error / expected) > _LEAST_LOSS
         covered = None
         if scores.actual is not None and not self.scorer.model.family.two_outcomes:
-            covered = float(
-                ((scores.low <= scores.actual) & (scores.actual <= scores.high)).sum() / count
-            )
-        return Accuracy(
-            round(count * len(new) / len(scores.predicted)), error, expected, covered, bool(worse)
-        )
+            inside = (scores.low <= scores.actual) & (scores.actual <= scores.high)
+            covered = float(inside.sum() / count)
+        rows = round(count * len(new) / len(scores.predicted))
+        return Accuracy(rows, error, expected, covered, bool(worse))
 
-    def _independent(self, rows: int) -> float:
-        return max(rows * (1 - self.likeness**2) / (1 + self.likeness**2), 1.0)
+    def _values(self, table: Table) -> Hashes | None:
+        """A hash of each row's keys, which equal rows share."""
+        known = {column.name: column for column in table.columns}
+        if not known.keys() >= set(self.keys):
+            return None
+        fields = {f.name: f for f in (*self.scorer.response, *self.scorer.fields) if not f.formula}
+        columns = [fields[k].conformed(known[k]) if k in fields else known[k] for k in self.keys]
+        return hashed(columns)
+
+    def _df(self, scored: int, among: int) -> float:
+        """Of the mean square of rows that were `scored`, `among` so many that came together."""
+        shared = float(np.interp(math.log2(among), np.arange(len(self.shared)), self.shared))
+        return 2 * self.mean**2 / self.variance / (shared + (1 - shared) / scored)
+
+
+def _shared(misses: Floats, step: float) -> Floats:
+    """From misses in the order of their coming, `step` rows apart.
+
+    Rows of one day or one shop miss together, so a night of them is less evidence than it seems.
+    """
+    count, spectrum = len(misses), np.fft.rfft(misses, 2 * len(misses))
+    products = np.fft.irfft(np.abs(spectrum) ** 2)[:count]
+    lags = np.arange(1, max(count // 2, 2))
+    # Squares correlate as the square of what the misses do, less what chance alone gives.
+    likeness = (products[lags] / products[0] * count / (count - lags)) ** 2 - 1 / (count - lags)
+    spans = np.maximum(2.0 ** np.arange(math.log2(count * step) + 1) / step, 2)
+    pairs = np.maximum(spans[:, None] - lags, 0)
+    return np.asarray(np.clip(pairs @ likeness / (spans * (spans - 1) / 2), 0, 1))
+
+
+def _new_rows(values: Hashes, seen: Hashes) -> Ints:
+    """None are known where many rows equal one that has gone, since new ones may stand in for it.
+
+    Those that then seem new are only the kinds of row that happen to have gained.
+    """
+    is_new = ~np.isin(told_apart(values), seen)
+    if len(values) - is_new.sum() < len(seen):
+        kinds, counts = np.unique(values, return_counts=True)
+        is_thinned = np.isin(told_apart(np.r_[values, kinds])[len(values) :], seen)
+        is_new &= counts[is_thinned].sum() <= _MOST_THINNED * len(values)
+    return np.flatnonzero(is_new)
 
 
 def _scored(scorer: Scorer, table: Table, rows: Ints) -> Scores:
