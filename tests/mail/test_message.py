@@ -171,7 +171,7 @@ def test_saving_never_overwrites_the_data(report, tmp_path, monkeypatch, options
     monkeypatch.chdir(tmp_path)
     shutil.copy(SAMPLE, "tips.json")
     made = fitreport.report("tips.json", y="tip", x="total_bill", format="json", **options)
-    made._letter = report._letter
+    made.letter = report.letter
     with pytest.raises(fitreport.InputError, match="overwrite the data"):
         made.save(".")
     assert (tmp_path / "tips.json").read_bytes() == SAMPLE.read_bytes()

@@ -1,14 +1,16 @@
 """Data moves one way, so imports point one way."""
 
 import ast
+import graphlib
 import re
+from functools import cache
 
 import pytest
 from support import ROOT
 
 PACKAGE = ROOT / "src" / "fitreport"
 LAYERS = (
-    "version errors limits resources shell threads",
+    "version errors limits resources shell threads child",
     "clock spec",
     "numerics",
     "read",
@@ -32,10 +34,37 @@ LAYERS = (
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
 
 
-def imported_parts(path):
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
+
+
+@cache
+def imported(path):
+    """Our modules that a file imports anywhere: at its top, inside a function, or for a type."""
+    found = set()
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("fitreport"):
-            yield from node.module.split(".")[1:2] or [alias.name for alias in node.names]
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            found |= {name if name in MODULES else node.module for name in names}
+    return found & MODULES.keys()
+
+
+def imported_parts(path):
+    return {(*name.split("."), "__init__")[1] for name in imported(path)}
+
+
+def test_no_imports_form_a_circle():
+    graph = {name: imported(path) for name, path in MODULES.items()}
+    # A check measures a part of the Diagnosis, and names its type to judge the whole.
+    for name in graph:
+        if name.startswith("fitreport.checks."):
+            graph[name] = graph[name] - {"fitreport.checks.diagnosis"}
+    assert len([*graphlib.TopologicalSorter(graph).static_order()]) == len(MODULES)
 
 
 @pytest.mark.parametrize("part", RANK)

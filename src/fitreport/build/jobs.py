@@ -81,23 +81,17 @@ class MakeReport:
         material, notes = (changes.material, list(changes.notes)) if changes else (False, [])
 
         index = quote(relative(self.home / INDEX, plan.output), errors="replace")
-        past = past_effects(history)
-        report = Report(replace(analysis, changes=changes, history=past), index)
+        unmailed = previous.unmailed_notes if previous and owed(plan, previous) else []
+        earlier = f"From earlier builds, whose email did not reach everyone: {' '.join(unmailed)}"
+        told = replace(analysis, changes=changes, history=past_effects(history))
+        report = Report(told, index, earlier if unmailed else "")
         contents = report.contents(plan.output, plan.spec.format)
         if kept := kept_answer(analysis):
             contents[answer_path(self.home, plan.name)] = kept
-        unmailed = previous.unmailed_notes if previous and owed(plan, previous) else []
-        if plan.email or plan.eml:
-            from fitreport.output.mail.letter import write_letter
-
-            earlier = (
-                f"From earlier builds, whose email did not reach everyone: {' '.join(unmailed)}"
-            )
-            letter = write_letter(report, earlier if unmailed else "")
-            if plan.email:
-                contents[letter_path(self.home, plan.name)] = letter
-            if plan.eml:
-                contents[plan.eml] = draft(letter, self.sender, plan.email)
+        if plan.email:
+            contents[letter_path(self.home, plan.name)] = report.letter
+        if plan.eml:
+            contents[plan.eml] = draft(report.letter, self.sender, plan.email)
 
         news = material or (
             plan.email_when == "always" and previous and previous.snapshot.digest != results.digest

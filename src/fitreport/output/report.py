@@ -26,9 +26,10 @@ PdfMaker = Callable[[str, Callable[[], Sequence[bytes]]], bytes]
 class Report:
     """Each part is made when it is first needed, so JSON alone loads no drawing or page code."""
 
-    def __init__(self, analysis: Analysis, index: str = "") -> None:
+    def __init__(self, analysis: Analysis, index: str = "", remark: str = "") -> None:
         self.analysis = analysis
         self._index = index  # the URL of a build's index, from the report's own folder
+        self._remark = remark  # said in the email, though not on page one
         self.replaced: list[Path] = []  # the earlier files that the latest save wrote over
         self._pdf: bytes | NoPdf | None = None
 
@@ -184,7 +185,7 @@ class Report:
         from fitreport.output.mail.settings import sender
 
         addresses = self._recipients(to)
-        whole = addressed(self._letter, sender(), addresses)
+        whole = addressed(self.letter, sender(), addresses)
         return email.message_from_bytes(whole, policy=POLICY)
 
     def send(self, to: str | Sequence[str] | None = None) -> list[str]:
@@ -199,7 +200,7 @@ class Report:
         if not addresses:
             raise InputError("There is nobody to send to. Use send('team@example.com').")
         mailer = Mailer(Server.from_environment())
-        if missed := mailer.send(self._letter, addresses):
+        if missed := mailer.send(self.letter, addresses):
             raise Undelivered(missed)
         return [address.mailbox for address in addresses]
 
@@ -207,16 +208,25 @@ class Report:
         from fitreport.output.mail.message import draft
         from fitreport.output.mail.settings import sender
 
-        return draft(self._letter, sender(), self._recipients(None))
+        return draft(self.letter, sender(), self._recipients(None))
 
     def _recipients(self, to: str | Sequence[str] | None) -> tuple[Address, ...]:
         return recipients((self.analysis.spec if to is None else Spec.of({"email": to})).email)
 
     @cached_property
-    def _letter(self) -> bytes:
+    def letter(self) -> bytes:
+        """The email without its addresses."""
         from fitreport.output.mail.letter import write_letter
 
-        return write_letter(self)
+        spec = self.analysis.spec
+        try:
+            attached = {"pdf": self.pdf}
+        except NoPdf:
+            if "pdf" in spec.format:
+                raise
+            attached = {"html": self.content("html")}
+        attached |= {kind: self.content(kind) for kind in spec.attach}
+        return write_letter(self.document, spec, self.name, attached, self._remark)
 
     def contents(self, folder: Path, kinds: Sequence[str]) -> dict[Path, bytes]:
         """The figures and the files of these kinds, by the paths they would have in the folder."""

@@ -15,8 +15,8 @@ from xlsxwriter.exceptions import FileCreateError
 from fitreport.clock import report_time
 from fitreport.errors import InputError
 from fitreport.limits import MAX_SHEET_COLUMNS, MAX_SHEET_ROWS
+from fitreport.output.cell_values import in_days, plain
 from fitreport.output.provenance import sealed
-from fitreport.output.tabular import in_days, plain
 from fitreport.text.numbers import decimals_for
 from fitreport.text.width import text_width
 

@@ -2,16 +2,14 @@
 
 import datetime
 import hashlib
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
-from fitreport.errors import NoPdf
+from fitreport.document.blocks import Document
 from fitreport.output.drawing import draw
 from fitreport.output.files import file_name
 from fitreport.output.html import accent_colour, render_template
 from fitreport.output.mail.message import encodable, one_line, plain_letter
-
-if TYPE_CHECKING:
-    from fitreport.output.report import Report
+from fitreport.spec import Spec
 
 _DPI = 264  # two pixels to each that email.html shows
 _LONGEST_TITLE = 200
@@ -27,13 +25,13 @@ _MEDIA_TYPES = {
 }
 
 
-def write_letter(report: "Report", remark: str = "") -> bytes:
-    """`remark` is said in the mail though not on page one."""
-    document, spec = report.document, report.analysis.spec
+def write_letter(
+    document: Document, spec: Spec, name: str, attached: Mapping[str, bytes], remark: str
+) -> bytes:
+    """`attached` has each file by its kind, the whole report first. `remark` is only for mail."""
     # One picture has to serve every screen, and only a narrow one can be read on a phone.
     figure = draw(document.cover.figure.chart, accent_colour(spec), narrow=True, dpi=_DPI)
-    kinds = dict.fromkeys([_whole_report(report), *spec.attach])
-    names = [encodable(file_name(report.name, kind)) for kind in kinds]
+    names = {kind: encodable(file_name(name, kind)) for kind in attached}
     # Named after its content, since some clients mix up equal IDs within a thread.
     figure_id = f"{hashlib.sha256(figure).hexdigest()[:24]}@fitreport"
     context = {
@@ -43,12 +41,12 @@ def write_letter(report: "Report", remark: str = "") -> bytes:
         "remark": remark,
         "figure": f"cid:{figure_id}",
         "accent": accent_colour(spec),
-        "attachment": names[0],
+        "attachment": next(iter(names.values())),
     }
     text, page = (
-        render_template(name, spec.templates, **context) for name in ("email.txt", "email.html")
+        render_template(file, spec.templates, **context) for file in ("email.txt", "email.html")
     )
-    topic = one_line(spec.title or report.name, _LONGEST_TITLE_IN_SUBJECT)
+    topic = one_line(spec.title or name, _LONGEST_TITLE_IN_SUBJECT)
     date = datetime.datetime.fromisoformat(document.created)
     letter = plain_letter(f"{topic}: {document.cover.headline}", text, date)
     letter.add_alternative(encodable(page), subtype="html", cte="quoted-printable")
@@ -57,20 +55,10 @@ def write_letter(report: "Report", remark: str = "") -> bytes:
         figure, "image", "png", cid=f"<{figure_id}>", disposition="inline", filename="figure.png"
     )
     html_part.set_param("type", "text/html")  # RFC 2387 requires it of multipart/related
-    for kind, name in zip(kinds, names, strict=True):
-        letter.add_attachment(report.content(kind), *_MEDIA_TYPES[kind], filename=name)
+    for kind, content in attached.items():
+        letter.add_attachment(content, *_MEDIA_TYPES[kind], filename=names[kind])
     # Fixed boundaries give the same bytes each time. Neither encoding in use can produce "=_".
     for number, part in enumerate(letter.walk()):
         if part.is_multipart():
             part.set_boundary(f"=_fitreport_{number}_")
     return letter.as_bytes()
-
-
-def _whole_report(report: "Report") -> str:
-    try:
-        _ = report.pdf
-    except NoPdf:
-        if "pdf" in report.analysis.spec.format:
-            raise
-        return "html"
-    return "pdf"
