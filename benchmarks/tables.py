@@ -87,3 +87,43 @@ SHAPES = (
     ("Workbook", workbook, 10_000),
     ("Parquet", parquet, 100_000),
 )
+
+
+def store_counts(rows, path):
+    """Visits to 20,000 stores on 200 days, with effects of the store, the day and the price."""
+    random = np.random.default_rng(rows)
+    store, day = random.integers(20_000, size=rows), random.integers(200, size=rows)
+    table = pd.DataFrame(
+        {
+            "price": random.gamma(9, 1, rows).round(2),
+            "promo": random.integers(0, 2, rows),
+            "temp": random.normal(15, 6, rows).round(1),
+        }
+    )
+    linear = 1.5 - 0.06 * table["price"] + 0.2 * table["promo"] + 0.01 * table["temp"]
+    shifts = random.normal(0, 0.3, 20_000)[store] + random.normal(0, 0.15, 200)[day]
+    table = table.assign(y=random.poisson(np.exp(linear + shifts)), store=store + 1, day=day + 1)
+    return _saved(table, path), ["price", "promo", "temp"]
+
+
+def counts(rows, path):
+    """The same without the columns of stores and days."""
+    path, xs = store_counts(rows, path)
+    return _saved(pd.read_csv(path, usecols=[*xs, "y"]), path), xs
+
+
+def drivers(rows, path, columns=30):
+    """Two thirds numbers and a third categories, of which five and a pair matter."""
+    random, kinds = np.random.default_rng(rows), columns // 3
+    numbers = random.normal(size=(columns - kinds - 1, rows)).round(3)
+    codes = [random.integers(3 + index % 10, size=rows) for index in range(kinds)]
+    a, b, c, d = numbers[:4]
+    y = 50 + 3 * a + b**2 + 2 * np.tanh(2 * c) + d + a * d + codes[2] + random.normal(0, 3, rows)
+    levels = np.array([f"kind {letter}" for letter in "abcdefghijkl"])
+    named = {f"v{index}": values for index, values in enumerate(numbers)}
+    named |= {f"g{index}": levels[values] for index, values in enumerate(codes)}
+    return _saved(pd.DataFrame(named | {"y": y.round(2)}), path), []
+
+
+def very_wide(columns, path):
+    return _saved(_more_columns(100, columns - 4)[0], path), ["x"]

@@ -33,15 +33,14 @@ def relate(data: Dataset) -> Relations:
     ]
     if not numeric:
         return Relations((), None, 0)
-    whole = association([column.values for column in numeric] + [data.y])
-    with_response = np.nan_to_num(np.abs(whole.correlation[-1]))
+    values = [column.values for column in numeric]
+    with_response = np.nan_to_num(np.abs(association([data.y], values).correlation[0]))
 
     def rank(index: int) -> tuple[int, float]:
         return own.get(numeric[index].name, len(own)), -round(with_response[index], 9)
 
     kept = sorted(range(len(numeric)), key=rank)[:MOST_RELATED]
-    block = np.ix_(kept, kept)
-    matrices = Association(whole.covariance[block], whole.correlation[block], whole.pairs[block])
+    matrices = association([values[index] for index in kept])
     return Relations(tuple(numeric[i] for i in kept), matrices, len(numeric) - len(kept))
 
 

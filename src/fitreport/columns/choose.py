@@ -13,6 +13,7 @@ from fitreport.read.table import Column
 
 Choice = Literal["only", "last", "best"]
 _LEAST_FILLED = 0.5  # of the fullest column: an almost empty one correlates by chance
+_AT_EACH_END = 100  # of a very wide table, the columns that are considered
 
 
 def _well_filled(columns: Sequence[Column]) -> list[Column]:
@@ -33,6 +34,8 @@ def choose_response(
     """The numeric column that the others explain best, or of equals the last; why; of how many."""
     taken = {name for column in predictors for name in (column.name, *column.sources)}
     numeric = _well_filled(_measurements(columns, 2))
+    if len(numeric) > 2 * _AT_EACH_END:
+        numeric = numeric[:_AT_EACH_END] + numeric[-_AT_EACH_END:]
     free = [column for column in numeric if column.name not in taken]
     if not free:
         raise InputError(

@@ -7,7 +7,9 @@ import numpy as np
 
 from fitreport.columns import clocks, roles
 from fitreport.columns.variable import Variable
+from fitreport.limits import LARGEST_VALUE
 from fitreport.numerics.arrays import Floats, correlation, dense_codes, ranks
+from fitreport.numerics.association import association
 
 _ROWS = 600
 _FEWEST_ROWS = 12
@@ -120,21 +122,9 @@ def restating_pairs(
 
 
 def _correlations(these: Floats, those: Floats) -> Floats:
-    """Of each row of one with each of the other, over the places that both have."""
-    (a, has_a), (b, has_b) = _standardised(these), _standardised(those)
-    with np.errstate(all="ignore"):
-        count, sum_a, sum_b = has_a @ has_b.T, a @ has_b.T, has_a @ b.T
-        spread = ((a * a) @ has_b.T - sum_a**2 / count) * (has_a @ (b * b).T - sum_b**2 / count)
-        return np.nan_to_num(
-            (a @ b.T - sum_a * sum_b / count) / np.sqrt(spread), posinf=0, neginf=0
-        )
-
-
-def _standardised(table: Floats) -> tuple[Floats, Floats]:
-    known = np.isfinite(table)
-    table = np.where(known, table, 0)
-    table = (table - (table.sum(axis=1) / np.maximum(known.sum(axis=1), 1))[:, None]) * known
-    return table / np.maximum(np.abs(table).max(axis=1), 1e-300)[:, None], known * 1.0
+    """Of each row of one with each of the other, over the places where both are finite."""
+    a, b = (list(np.where(np.abs(rows) < LARGEST_VALUE, rows, np.nan)) for rows in (these, those))
+    return np.nan_to_num(association(a, b).correlation)
 
 
 def computed_one(pair: tuple[Variable, Variable], response: Variable) -> Variable | None:

@@ -51,9 +51,8 @@ class Averages:
         # Where the rest of the prediction leans on the coefficients, the groups' levels lean back.
         self._lean = self._matrix
         if fit.groups is not None and self._link.name != "identity":
-            self._lean = (
-                self._matrix - self._observed + fit.groups.centred(whole, fit.weights)[rows]
-            )
+            self._lean = _of_rows(fitted.within_groups, rows)
+            self._lean = self._lean + (self._matrix - self._observed) if held else self._lean
         touched = fitted.unknowable[self._own].any() or (bool(held) and fitted.unknowable.size)
         self._unknowable = fitted.unknowable if touched else None
 

@@ -60,6 +60,12 @@ class Fitted:
     def _kept_matrix(self) -> Floats:
         return self.design.matrix(self.frame.columns)
 
+    @cached_property
+    def within_groups(self) -> Floats:
+        """The matrix with the groups swept out, under the fit's own weights."""
+        assert self.fit.groups is not None
+        return self.fit.groups.centred(self.matrix(), self.fit.weights)
+
     def with_errors(self, errors: Errors) -> "Fitted":
         return (
             self
@@ -74,7 +80,13 @@ class Fitted:
         return limited
 
     def edited(self, **changes: Any) -> "Fitted":
-        return fit(replace(self.recipe, **changes), self.frame)
+        recipe = replace(self.recipe, **changes)
+        return fit(recipe, self.frame, near=self._as_start(recipe))
+
+    def _as_start(self, recipe: Recipe) -> Floats | None:
+        """Its linear predictor, where that saves another fit some steps."""
+        alike = recipe.family == self.family and recipe.size == self.recipe.size
+        return self.fit.linear if alike and self.fit.diverging is None else None
 
     def with_fixed_baseline(self) -> "Fitted":
         """Durations as plain counts over their time at risk, so that edits can be compared."""
@@ -94,7 +106,9 @@ class Fitted:
             return None
         if not np.ptp(np.delete(self.y, rows)):
             return None
-        return fit(replace(self.recipe, design=self.design.rescaled(frame.columns)), frame)
+        recipe = replace(self.recipe, design=self.design.rescaled(frame.columns))
+        near = self._as_start(recipe)
+        return fit(recipe, frame, near=None if near is None else np.delete(near, rows))
 
     @cached_property
     def inference(self) -> Inference:
@@ -155,7 +169,7 @@ class Fitted:
         ):
             return None
         basis, columns = _factorised(self.design, self.frame, self.fit.groups)
-        problem = Problem(self.family, columns, self.y, self.prior, self.fit.groups)
+        problem = Problem(self.family, basis, columns, self.y, self.prior, self.fit.groups)
         return problem.likelihood_ratio_p(contrasts @ basis.solve, self.fit.sigma**2)
 
     def addition(self, columns: Floats) -> Addition:
@@ -235,7 +249,9 @@ def _is_flag(values: Floats) -> bool:
     )
 
 
-def fit(recipe: Recipe, frame: Frame, basis: Basis | None = None) -> Fitted:
+def fit(
+    recipe: Recipe, frame: Frame, basis: Basis | None = None, near: Floats | None = None
+) -> Fitted:
     """`basis` saves factorising the matrix again, where there are no groups to sweep out."""
     design, y = recipe.design, frame[recipe.response]
     size, weight, copies = (
@@ -260,7 +276,7 @@ def fit(recipe: Recipe, frame: Frame, basis: Basis | None = None) -> Fitted:
     if recipe.family.least_squares and prior is None and groups is None:
         solved = least_squares(basis, y, design.intercept)
     else:
-        solved = Problem(recipe.family, columns, y, prior, groups, basis.penalty).solve(basis)
+        solved = Problem(recipe.family, basis, columns, y, prior, groups).solve(near)
     if risk is not None and solved.diverging is None:
         solved = risk.with_baseline_errors(solved)
     if weight is not None or copies is not None:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from fitreport.numerics.arrays import Floats, Ints, mean_of, row_squares, scaled_rows
 from fitreport.numerics.basis import factorise
+from fitreport.threads import each_column
 
 _MOST_STEPS = 2_000
 _TOLERANCE = 1e-22  # of a sum of squares
@@ -20,6 +23,68 @@ def is_nested(codes: Ints, outer: Ints) -> bool:
     own = np.empty(codes.max() + 1, dtype=outer.dtype)
     own[codes] = outer
     return bool(np.array_equal(own[codes], outer))
+
+
+class _Sweep:
+    """The first factor goes exactly, and the others by conjugate gradients on their levels."""
+
+    def __init__(self, factors: Sequence[Ints], weights: Floats | None) -> None:
+        self._factors, self._weights = factors, weights
+        self._masses = [np.bincount(codes, weights) for codes in factors]
+
+    @cached_property
+    def _shared(self) -> dict[tuple[int, int], Any]:
+        """For two factors, the weight that each pair of their levels has in common."""
+        from scipy.sparse import coo_array
+
+        factors = self._factors
+        weights = np.ones(len(factors[0])) if self._weights is None else self._weights
+        tables = {
+            (i, j): coo_array((weights, (factors[i], factors[j])))
+            for i, j in combinations(range(len(factors)), 2)
+        }
+        return tables | {(j, i): table.T for (i, j), table in tables.items()}
+
+    def spanned(self, values: Floats) -> Floats:
+        """The part of the values that the groups account for."""
+        weighted = scaled_rows(values, self._weights)
+        first, *others = (np.bincount(codes, weighted).astype(float) for codes in self._factors)
+        levels = [first / self._masses[0]]
+        if others:
+            rest = [sums - self._shared[i, 0] @ levels[0] for i, sums in enumerate(others, 1)]
+            found = self._solved(np.concatenate(rest), _TOLERANCE * float(weighted @ values))
+            undone, *more = self._with_first(found)
+            levels = [levels[0] + undone, *more]
+        return np.asarray(reduce(np.add, map(np.take, levels, self._factors)))
+
+    def _with_first(self, others: Floats) -> list[Floats]:
+        """Each factor's levels, the first's being those that best undo the others'."""
+        levels = np.split(others, np.cumsum([len(mass) for mass in self._masses[1:-1]], dtype=int))
+        undone = sum(self._shared[0, i] @ own for i, own in enumerate(levels, 1))
+        return [-undone / self._masses[0], *levels]
+
+    def _sums(self, others: Floats) -> Floats:
+        """What these levels, less the first factor's part, add up to in each of them."""
+        levels = self._with_first(others)
+        sums = [mass * own for mass, own in zip(self._masses, levels, strict=True)]
+        for (i, j), table in self._shared.items():
+            if i:
+                sums[i] += table @ levels[j]
+        return np.concatenate(sums[1:])
+
+    def _solved(self, rest: Floats, enough: float) -> Floats:
+        masses, previous = np.concatenate(self._masses[1:]), 1.0
+        levels, direction = np.zeros((2, len(rest)))
+        for _ in range(_MOST_STEPS):
+            if (gain := float(rest @ (rest / masses))) <= enough:
+                break
+            direction, previous = gain / previous * direction + rest / masses, gain
+            move = self._sums(direction)
+            if not (curvature := float(direction @ move)) > 0:  # only rounding was left
+                break
+            levels += gain / curvature * direction
+            rest -= gain / curvature * move
+        return np.asarray(levels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,33 +109,16 @@ class Groups:
 
     def centred(self, values: Floats, weights: Floats | None) -> Floats:
         """The values, or each of their columns, with every group moved to the overall mean."""
-        if values.ndim == 2:
-            return np.array([self.centred(column, weights) for column in values.T]).T
-        level = float(mean_of(values, weights))
-        return self._swept(values - level, weights) + level
+        sweep, centred = _Sweep(self.factors, weights), np.empty(values.shape, order="F")
+        columns, outs = np.atleast_2d(values.T), np.atleast_2d(centred.T)
 
-    def _swept(self, values: Floats, weights: Floats | None) -> Floats:
-        """The first factor goes exactly, and the others by conjugate gradients."""
-        first, *others = self.factors
-        first_mass, *masses = (np.bincount(codes, weights) for codes in self.factors)
+        def centre(index: int) -> None:
+            column = columns[index]
+            level = sweep.spanned(column - mean_of(column, weights)) if np.ptp(column) else 0
+            np.subtract(column, level, out=outs[index])
 
-        def within_first(part: Floats) -> Floats:
-            return np.asarray(
-                part - (np.bincount(first, scaled_rows(part, weights)) / first_mass)[first]
-            )
-
-        rest, direction, previous = within_first(values), np.zeros(1), 1.0
-        target = _TOLERANCE * float(scaled_rows(values, weights) @ values)
-        for _ in range(_MOST_STEPS if others else 0):
-            sums = [np.bincount(codes, scaled_rows(rest, weights)) for codes in others]
-            means = [total / mass for total, mass in zip(sums, masses, strict=True)]
-            gain = sum(float(total @ mean) for total, mean in zip(sums, means, strict=True))
-            if gain <= target:
-                break
-            direction = gain / previous * direction + sum(map(np.take, means, others))
-            move, previous = within_first(direction), gain
-            rest -= gain / float(scaled_rows(move, weights) @ move) * move
-        return rest
+        each_column(centre, range(len(columns)), len(values))
+        return centred
 
     def leverage(self, weights: Floats | None) -> Floats:
         """What the groups' dummies would add to an intercept's leverage."""
@@ -93,9 +141,7 @@ class Groups:
             return None
         given = Groups(tuple(self.factors[i] for i in swept) or (np.zeros(rows, np.intp),))
         dummies = np.vstack([np.arange(1, codes.max() + 1)[:, None] == codes for codes in others])
-        rest = (
-            np.array([given._swept(dummy * 1.0, weights) for dummy in dummies]).reshape(-1, rows).T
-        )
+        rest = given.centred(dummies.T * 1.0, weights) - mean_of(dummies.T * 1.0, weights)
         root = None if weights is None else np.sqrt(weights)
         sizes = np.linalg.norm(scaled_rows(dummies.T * 1.0, root), axis=0)
         return factorise(scaled_rows(rest, root), sizes).q

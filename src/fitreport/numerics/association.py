@@ -1,6 +1,6 @@
 """Covariance and correlation between columns, each pair over the rows that have both."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,26 +18,41 @@ class Association:
     pairs: Floats
 
 
-def association(columns: Sequence[Floats]) -> Association:
-    count, rows = len(columns), len(columns[0])
-    # Any value from the column serves as its origin, and leaves a constant exactly zero.
-    origins = np.array([column[np.isnan(column).argmin()] for column in columns])
-    products, sums, squares, pairs = np.zeros((4, count, count))
-    stride = max(_CELLS_AT_ONCE // count, 1_000)
-    for start in range(0, rows, stride):
-        block = np.array([column[start : start + stride] for column in columns]) - origins[:, None]
-        missing = np.isnan(block)
-        present = (~missing).astype(float) if missing.any() else np.ones((1, block.shape[1]))
-        block[missing] = 0
-        products += block @ block.T
-        sums += block @ present.T
-        squares += (block * block) @ present.T
-        pairs += present @ present.T
-    centred = products - ratio(sums * sums.T, pairs)
+def association(columns: Sequence[Floats], others: Sequence[Floats] | None = None) -> Association:
+    """Of each column with each of the others, which by default are the columns themselves."""
+    shape = len(columns), len(columns if others is None else others)
+    products, sums, other_sums, squares, other_squares, pairs = np.zeros((6, *shape))
+    stride = max(_CELLS_AT_ONCE // sum(shape), 1_000)
+    twice = ((block, block) for block in _blocks(columns, stride))
+    both = (
+        twice
+        if others is None
+        else zip(_blocks(columns, stride), _blocks(others, stride), strict=True)
+    )
+    for (a, has_a), (b, has_b) in both:
+        products += a @ b.T
+        sums += a @ has_b.T
+        other_sums += has_a @ b.T
+        squares += (a * a) @ has_b.T
+        other_squares += has_a @ (b * b).T
+        pairs += has_a @ has_b.T
+    centred = products - ratio(sums * other_sums, pairs)
     spread = np.sqrt(np.maximum(squares - ratio(sums * sums, pairs), 0))
-    correlation = np.where(spread * spread.T > 0, ratio(centred, spread * spread.T), np.nan)
+    spread *= np.sqrt(np.maximum(other_squares - ratio(other_sums * other_sums, pairs), 0))
+    correlation = np.where(spread > 0, ratio(centred, spread), np.nan)
     covariance = np.where(pairs > 1, ratio(centred, pairs - 1), np.nan)
     return Association(covariance, np.clip(correlation, -1, 1), pairs)
+
+
+def _blocks(columns: Sequence[Floats], stride: int) -> Iterator[tuple[Floats, Floats]]:
+    """Some rows at a time, with zeros for gaps; and ones where there is no gap."""
+    # Any value from the column serves as its origin, and leaves a constant exactly zero.
+    origins = np.array([column[np.isnan(column).argmin()] for column in columns])
+    for start in range(0, len(columns[0]), stride):
+        block = np.array([column[start : start + stride] for column in columns]) - origins[:, None]
+        missing = np.isnan(block)
+        block[missing] = 0
+        yield block, (~missing).astype(float) if missing.any() else np.ones((1, block.shape[1]))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from fitreport.numerics.arrays import Floats, Mask, row_squares
 
 ALIAS_TOLERANCE = 1e-7
 _TALL = 5_000
+_SMALL = 32
 _WELL_CONDITIONED = 300
 
 
@@ -65,8 +66,23 @@ def factorise(matrix: Floats, sizes: Floats | None = None) -> Basis:
 def factorise_penalised(matrix: Floats, penalty: Floats) -> Basis:
     """As if the penalty's rows stood under the matrix. They leave no column aliased."""
     gram = matrix.T @ matrix + penalty.T @ penalty
-    solve = np.linalg.inv(np.linalg.cholesky(gram)).T.astype(float)
+    solve = inverse_cholesky(gram)
     return Basis((solve.T @ matrix.T).T, solve, np.zeros(len(solve), dtype=bool), penalty @ solve)
+
+
+def inverse_cholesky(gram: Floats) -> Floats:
+    """The upper triangle whose product with its own transpose is the inverse.
+
+    By halves, since numpy's inverse takes a triangle for a full matrix and is six times slower.
+    """
+    if (half := len(gram) // 2) < _SMALL:
+        return np.linalg.inv(np.linalg.cholesky(gram)).T.astype(float)
+    root = np.zeros_like(gram)
+    root[:half, :half] = first = inverse_cholesky(gram[:half, :half])
+    across = first.T @ gram[:half, half:]
+    root[half:, half:] = second = inverse_cholesky(gram[half:, half:] - across.T @ across)
+    root[:half, half:] = -(first @ across) @ second
+    return root
 
 
 def _cholesky_qr(matrix: Floats) -> tuple[Floats, Floats] | None:

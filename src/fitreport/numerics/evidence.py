@@ -7,15 +7,17 @@ learning. It all runs on cross-products, so its cost does not grow with the rows
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from fitreport.numerics.arrays import Floats, Ints
+from fitreport.numerics.basis import inverse_cholesky
 
 # Strengths to try, as multiples of that at which the best-measured direction is shrunk by half.
 _GRID = np.exp(np.arange(-4, 17, 0.2))
+_ONE = np.ones((1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,15 @@ class Sums:
     def variance(self, total: float) -> float:
         return min(max(total / self.df, self.dispersion[0], 1e-300), self.dispersion[1])
 
+    def only(self, places: Ints) -> "Sums":
+        return replace(self, gram=self.gram[np.ix_(places, places)], moments=self.moments[places])
+
+    def placed(self, places: Ints, width: int) -> "Sums":
+        """Among columns of zeros."""
+        gram, moments = np.zeros((width, width)), np.zeros(width)
+        gram[np.ix_(places, places)], moments[places] = self.gram, self.moments
+        return replace(self, gram=gram, moments=moments)
+
 
 def variances_of(parts: Sequence[Part], strengths: Floats, width: int) -> Floats:
     variances = np.zeros(width)
@@ -55,7 +66,7 @@ class Posterior:
         inner = sums.gram[np.ix_(self.used, self.used)] * np.outer(scale, scale)
         inner[np.diag_indices_from(inner)] += 1
         # The product of this with its transpose is the covariance of the coefficients in use.
-        self.root = np.linalg.inv(np.linalg.cholesky(inner)).T * scale[:, None]
+        self.root = inverse_cholesky(inner) * scale[:, None]
         self.coordinates = sums.moments[self.used] @ self.root
 
     @cached_property
@@ -104,7 +115,7 @@ def sweep(sums: Sums, parts: Sequence[Part], strengths: Floats) -> Floats:
         own = taken[:filled, places]
         signed = own.T * signs[:filled]
         inner = (sums.gram[places][:, places] - signed @ own) * scale * scale[:, None]
-        seen, directions = np.linalg.eigh(inner)
+        seen, directions = (inner[0], _ONE) if len(places) == 1 else np.linalg.eigh(inner)
         seen, directions = np.maximum(seen, 0), directions * scale[:, None]
         pull, free = moments[places] @ directions, np.maximum(1 - old * seen, 1e-9)
         sizes, scores = seen / free, pull / free

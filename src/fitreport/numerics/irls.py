@@ -15,6 +15,7 @@ from fitreport.numerics.links import Link
 
 _MOST_STEPS = 100
 _MOST_HALVINGS = 30
+_SETTLED = 1e-3  # weights that move by a smaller share leave the information as it was
 _SAFE_MOVE = 0.3  # a step this short needs no check; at the optimum, only separation makes one
 _CERTAIN = 25.0  # how far beyond the others the rows of a group with one outcome are held
 
@@ -49,20 +50,24 @@ class _Point:
 @dataclass(frozen=True, eq=False)
 class Problem:
     family: Likelihood
-    columns: Floats  # orthonormal, or so once centred within the groups
+    basis: Basis
+    columns: Floats  # the basis's, before they were centred within the groups
     y: Floats
     prior: Floats | None
     groups: Groups | None
-    penalty: Floats | None = None  # the basis's
 
-    def solve(self, basis: Basis) -> Fit:
-        """`basis` is the one that the columns come from."""
-        point = self._climb(self._start())
+    @property
+    def penalty(self) -> Floats | None:
+        return self.basis.penalty
+
+    def solve(self, near: Floats | None = None) -> Fit:
+        """`near` is the linear predictor of a like fit, to start from."""
+        point = self._climb(self._start(near))
         if point.runaway is None or self.penalty is not None:
-            return self._as_fit(basis, point)
-        drift = np.abs(basis.solve @ point.runaway)
+            return self._as_fit(point)
+        drift = np.abs(self.basis.solve @ point.runaway)
         penalised = self._climb(self._start(), firth=True)
-        return replace(self._as_fit(basis, penalised), diverging=drift > 1e-4 * drift.max())
+        return replace(self._as_fit(penalised), diverging=drift > 1e-4 * drift.max())
 
     def likelihood_ratio_p(self, contrasts: Floats, dispersion: float) -> float:
         """The penalised test that these combinations of the columns' coefficients are all zero."""
@@ -100,12 +105,12 @@ class Problem:
         width = self.columns.shape[1]
         return np.zeros((width, width)) if self.penalty is None else self.penalty.T @ self.penalty
 
-    def _start(self) -> _Point:
+    def _start(self, near: Floats | None = None) -> _Point:
         average = mean_of(self.y, self.prior)
         guess = self.family.link.linear((self.y + average) / 2)
-        columns = self._centred(self.columns, None)
-        coordinates = guess @ columns
-        linear = columns @ coordinates + guess - self._centred(guess, None)
+        guess = guess if near is None else np.where(self._certain, guess, near)
+        coordinates = guess @ self.basis.q
+        linear = self.basis.q @ coordinates + guess - self._centred(guess, None)
         linear[self._certain] = (guess + _CERTAIN * np.sign(self.y - average))[self._certain]
         return _Point(coordinates, linear)
 
@@ -124,7 +129,7 @@ class Problem:
         previous, reached = None, None
         for _ in range(_MOST_STEPS):
             miss, weights = working(self.family, self.y, linear, self.prior)
-            if previous is None or not np.array_equal(weights, previous):
+            if previous is None or (np.abs(weights - previous) > _SETTLED * weights).any():
                 columns, previous = self._centred(self.columns, weights), weights
                 weighted = scaled_rows(columns, np.sqrt(weights))
                 information = weighted.T @ weighted + self._ridge
@@ -174,7 +179,8 @@ class Problem:
         root = inverse_root(information)
         return root @ (gradient @ root)
 
-    def _as_fit(self, basis: Basis, point: _Point) -> Fit:
+    def _as_fit(self, point: _Point) -> Fit:
+        basis = self.basis
         miss, weights = working(self.family, self.y, point.linear, self.prior)
         root = np.sqrt(weights)
         weighted = scaled_rows(self._centred(self.columns, weights), root)

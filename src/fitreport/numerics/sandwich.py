@@ -11,7 +11,7 @@ from fitreport.numerics.serial import Order, slow_waves
 
 FEWEST_CLUSTERS = 10  # for clustering unasked
 _MOST_CLUSTER_CELLS = 400_000
-_FEWEST_ADJUSTED = 100
+_ADJUSTED = (100, 2_000)  # the fewest and the most clusters that are adjusted exactly
 _WIDE = 60  # coefficients
 _MOST_DIRECTIONS = 12
 
@@ -92,7 +92,7 @@ def cr2(fit: Fit, clusters: Ints, level_scores: Floats | None = None) -> Varianc
     size = q.shape[1]
     leverage = sums_by(clusters, row_squares(q), count)
     heavy = np.argsort(-leverage, kind="stable")[
-        : max(_MOST_CLUSTER_CELLS // size**2, _FEWEST_ADJUSTED)
+        : np.clip(_MOST_CLUSTER_CELLS // size**2, *_ADJUSTED)
     ]
     shares, directions = _spectra(q, clusters, heavy)
     along = (scores[heavy, None] @ directions)[:, 0] * (_stretch(shares) - 1)

@@ -1,5 +1,6 @@
 """The rows as the search sees them: weighted, and with what they share taken out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,9 +11,11 @@ from fitreport.model.fitted import Fitted
 from fitreport.numerics.arrays import Floats, Ints, correlation, mean_of, scaled_rows, sums_by
 from fitreport.numerics.evidence import Sums
 from fitreport.numerics.irls import working
+from fitreport.threads import each_column
 
 _SERIAL = (2.0, 0.98)  # standard errors from zero to count at all, and the most that it can be
 _MOST_SHARED = 0.95
+_ROWS_AT_ONCE = 750
 _WILD = 3.75  # times the mean miss: three standard deviations of a normal one
 _LONGEST_STEP = 2.5  # under a link, where a first step can overshoot by far
 
@@ -100,10 +103,40 @@ class Rows:
             return 0.0
         return min(r + (1 + 3 * r) / len(earlier), _SERIAL[1])  # a short series understates it
 
-    def sums(self, whitened: Floats) -> Sums:
+    def sums(self, matrix: Floats, known: Sums | None = None) -> Sums:
+        """`known` are those of the first columns."""
+        first = 0 if known is None else len(known.moments)
+        if known is not None and first == matrix.shape[1]:
+            return known
         target, fit = self.whitened(self.target), self.null.fit
-        moments, total = target @ whitened, float(target @ target)
-        return Sums(whitened.T @ whitened, moments, total, max(fit.df, 1), fit.dispersion)
+
+        def products(parts: Iterable[tuple[slice, Floats]]) -> Floats:
+            """With the moments as their last row."""
+            found = np.zeros((matrix.shape[1] - first + 1, matrix.shape[1]))
+            for rows, part in parts:
+                found[:-1] += part[:, first:].T @ part
+                found[-1] += target[rows] @ part
+            return found
+
+        found = np.sum(each_column(products, self._in_parts(matrix), matrix.size // 100), axis=0)
+        gram = np.empty((matrix.shape[1],) * 2)
+        gram[first:] = found[:-1]
+        if known is not None:
+            gram[:first, :first], gram[:first, first:] = known.gram, found[:-1, :first].T
+        return Sums(gram, found[-1], float(target @ target), max(fit.df, 1), fit.dispersion)
+
+    def _in_parts(self, matrix: Floats) -> list[Iterable[tuple[slice, Floats]]]:
+        """Whitened. Unrelated rows go in two halves and a few at a time, with no second matrix."""
+        if self.null.fit.groups or self._in_clusters or self._persistence:
+            return [[(slice(None), self.whitened(matrix))]]
+        means, roots = mean_of(matrix, self.weights), np.sqrt(self.weights)[:, None]
+        spans = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(matrix), _ROWS_AT_ONCE)]
+
+        def part(rows: slice) -> tuple[slice, Floats]:
+            centred = matrix[rows] - means
+            return rows, np.multiply(centred, roots[rows], out=centred)
+
+        return [map(part, spans[::2]), map(part, spans[1::2])]
 
     def next(self, explained: Floats) -> "Rows":
         """With this as the columns' part of the linear predictor."""

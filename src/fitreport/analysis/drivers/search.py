@@ -59,7 +59,7 @@ def additive(null: Fitted, blocks: Sequence[Block]) -> Trial:
         return trial.plus(blocks, started=True).settled(4)
     for _ in range(_ROUNDS):
         waiting = [block for block in blocks if block not in trial.spans]
-        ranked = by_promise(trial.rows, waiting)[: max(null.fit.df // 8, 2)]
+        ranked = by_promise(trial.left, waiting)[: max(null.fit.df // 8, 2)]
         widths = np.cumsum([width(block.term) for block in ranked])
         fitting = max(int(np.searchsorted(widths, room - trial.matrix.shape[1])), 1)
         trial = trial.plus(ranked[:fitting]).settled(3)
@@ -103,7 +103,7 @@ def with_pairs(trial: Trial, features: Sequence[Variable]) -> tuple[Trial, int]:
     squares = scaled_rows(matrix * matrix, np.sqrt(trial.rows.weights))
     sizes = squares.T @ squares
     for _ in range(_ROUNDS):
-        rows, promise = trial.rows, {}
+        rows, promise = trial.left, {}
         pulls = (scaled_rows(matrix, rows.residuals * np.sqrt(rows.weights)).T @ matrix) ** 2
         for (a, b), cost in prices.items():
             cell, shape = (spans[a], spans[b]), np.outer(margins[a].shape, margins[b].shape).ravel()

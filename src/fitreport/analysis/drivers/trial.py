@@ -26,6 +26,7 @@ class Trial:
     blocks: tuple[Block, ...]
     matrix: Floats
     strengths: Floats
+    known: Sums | None = None  # of the first columns, for these same rows
 
     @classmethod
     def empty(cls, null: Fitted) -> "Trial":
@@ -46,15 +47,21 @@ class Trial:
 
     @cached_property
     def whitened(self) -> Floats:
-        return self.rows.whitened(self.matrix)
+        """The columns in use."""
+        return self.rows.whitened(self.matrix.T[self.posterior.used].T)
 
     @cached_property
     def sums(self) -> Sums:
-        return self.rows.sums(self.whitened)
+        return self.rows.sums(self.matrix, self.known)
 
     @cached_property
     def posterior(self) -> Posterior:
         return Posterior(self.sums, self._variances(self.strengths))
+
+    @cached_property
+    def left(self) -> Rows:
+        """The rows a step further on, whose residuals are what this model leaves."""
+        return self.rows.next(self.matrix @ self.posterior.beta) if self.blocks else self.rows
 
     def _variances(self, strengths: Floats) -> Floats:
         return variances_of(self.parts, strengths, self.matrix.shape[1])
@@ -68,7 +75,8 @@ class Trial:
             block.term.fill(matrix[:, start:end], {c.name: c.values for c in block.columns})
         first = _FIRST_STRENGTH * started / float(self.rows.weights.sum())
         fresh = [first * (place == 0) for block in blocks for place in range(len(block.parts))]
-        return Trial(self.rows, (*self.blocks, *blocks), matrix, np.r_[self.strengths, fresh])
+        strengths = np.r_[self.strengths, fresh]
+        return Trial(self.rows, (*self.blocks, *blocks), matrix, strengths, self.sums)
 
     def only(self, kept: Sequence[Block]) -> "Trial":
         inside = np.array([block in kept for block in self.blocks], dtype=bool)
@@ -79,28 +87,33 @@ class Trial:
                 [len(block.parts) for block in self.blocks],
             )
         )
+        columns = np.repeat(inside, widths)
         return Trial(
             self.rows,
             tuple(itertools.compress(self.blocks, inside)),
-            self.matrix.T[np.repeat(inside, widths)].T,
+            self.matrix if inside.all() else self.matrix.T[columns].T,
             self.strengths[np.repeat(inside, counts)],
+            self.sums.only(np.flatnonzero(columns)),
         )
 
     def settled(self, steps: int) -> "Trial":
         """With better strengths, and without the blocks that are left with none."""
         trial = self
-        for _ in range(steps if self.blocks else 0):
+        for step in range(steps if self.blocks else 0):
+            trial = replace(trial, rows=trial.left, known=None) if step else trial
             strengths = sweep(trial.sums, trial.parts, trial.strengths)
-            beta = Posterior(trial.sums, trial._variances(strengths)).beta
-            trial = replace(trial, rows=trial.rows.next(trial.matrix @ beta), strengths=strengths)
+            trial = replace(trial, strengths=strengths, known=trial.sums)
         variances = trial._variances(trial.strengths)
         return trial.only([block for block, span in trial.spans.items() if variances[span].any()])
 
     def untamed(self) -> "Trial":
         """With every row at its full weight, and the same prior in the response's own units."""
-        rows = replace(self.rows, tamed=False)
-        share = self.rows.variance / rows.variance if rows.variance else 1.0
-        return replace(self, rows=rows, strengths=self.strengths * share)
+        rows = replace(self.left, tamed=False)
+        share = self.left.variance / rows.variance if rows.variance else 1.0
+        # Its strengths are final, so the other columns' sums would never be read.
+        used = self.posterior.used
+        known = rows.sums(self.matrix.T[used].T).placed(used, self.matrix.shape[1])
+        return replace(self, rows=rows, strengths=self.strengths * share, known=known)
 
     def added_by(self, blocks: Sequence[Block]) -> Floats:
         """To each row's linear predictor."""
@@ -118,7 +131,7 @@ class Trial:
     def slack(self) -> Floats:
         """One less each row's leverage."""
         posterior, weights = self.posterior, self.rows.weights
-        leverage = row_squares(self.whitened[:, posterior.used] @ posterior.root)
+        leverage = row_squares(self.whitened @ posterior.root)
         return np.asarray(np.maximum(1 - leverage - weights / weights.sum(), 0.01))
 
     @cached_property

@@ -44,9 +44,9 @@ class _Tests:
         }
         self._shapes = {block: self._shapes_of(block) for block in trial.blocks}
         self._misses = (
-            trial.rows.whitened(trial.rows.target) - trial.whitened @ posterior.beta
+            trial.rows.whitened(trial.rows.target) - trial.whitened @ posterior.beta[self._used]
         ) / trial.slack
-        self._pulls = ((self._covariance * self._scale) @ trial.whitened.T[self._used]).T
+        self._pulls = ((self._covariance * self._scale) @ trial.whitened.T).T
         self._doubts = {block: self._doubt(block) for block in trial.blocks}
 
     def _shapes_of(self, block: Block) -> list[Floats]:
