@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from support import line_table
 
+PHONE, DESKTOP = {"width": 375, "height": 700}, {"width": 1280, "height": 800}
 HOSTILE = '<script>alert(1)</script> {{ 7*7 }} $a$ "q" ../<img src=file:///x>'
 
 

@@ -3,48 +3,17 @@
 import base64
 import io
 import re
-import shutil
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
-from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
-from support import lacking, line_table
+from support import line_table
 
 import fitreport
 from fitreport.document.charts import theme
 from fitreport.output.embedding import data_url
-from reports.hard_tables import HOSTILE, hostile_text, long_names
-
-PHONE, DESKTOP = {"width": 375, "height": 700}, {"width": 1280, "height": 800}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None) or lacking("Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def show(browser):
-    """Opens HTML offline, and fails the test if it asks for anything or opens a dialog."""
-    page, surprises = browser.new_context(offline=True).new_page(), []
-    page.on(
-        "request", lambda request: request.url.startswith("data:") or surprises.append(request.url)
-    )
-    page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
-
-    def show(html, size=DESKTOP):
-        page.set_viewport_size(size)
-        page.set_content(html)
-        return page
-
-    yield show
-    page.close()
-    assert surprises == []
+from reports.hard_tables import DESKTOP, HOSTILE, PHONE, hostile_text, long_names
 
 
 @pytest.mark.parametrize("size", [PHONE, DESKTOP])

@@ -62,8 +62,8 @@ def everything(report):
         report.message("a@b.org").as_bytes(), policy=email.policy.SMTP
     )
     texts = [
-        re.sub(r"base64,[\w+/=]+", "", report.html),
         # Figures at full precision hold any short run of digits.
+        re.sub(r'base64,[\w+/=]+|"roots":.*?"pinned"|\d*\.\d{6,}', "", report.html),
         re.sub(r"\d*\.\d{6,}|[0-9a-f]{64}", "", json.dumps(report.to_dict())),
         *(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(report.pdf)).pages),
         letter["Subject"],

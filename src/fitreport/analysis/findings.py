@@ -26,6 +26,7 @@ from fitreport.analysis.scorer import scorer_for
 from fitreport.analysis.skipped import Skipped
 from fitreport.analysis.standouts import Standouts, standouts
 from fitreport.analysis.trials import trial_model
+from fitreport.analysis.what_if import WhatIf, what_if
 from fitreport.checks.card import Card, report_card
 from fitreport.checks.diagnosis import Diagnosis, within_groups
 from fitreport.columns.dataset import Dataset
@@ -88,6 +89,10 @@ class Findings:
         """Of the rows of `data.table`."""
         assert self.scorer is not None
         return self.scorer.score(self.data.table, own=True)
+
+    @cached_property
+    def what_if(self) -> WhatIf | None:
+        return what_if(self.answer, self.scorer) if self.scorer else None
 
     @cached_property
     def standouts(self) -> Standouts | None:

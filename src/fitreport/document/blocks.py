@@ -62,8 +62,6 @@ class FigurePair:
 
 @dataclass(frozen=True)
 class Methods:
-    """Folded away in the HTML until wanted."""
-
     title: str
     paragraphs: tuple[str, ...]
     kind = "methods"
@@ -107,6 +105,33 @@ class Cover:
     author_notes: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Box:
+    """Where a reader sets one column."""
+
+    column: str
+    label: str
+    kind: str  # "select", or the type of an HTML input
+    start: str  # of a select, the place of a level
+    hint: str = ""
+    levels: tuple[str, ...] = ()
+    span: tuple[float, float] | None = None  # of the data
+    factor: float = 1.0  # from the column's units to those that are typed
+    optional: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIfPanel:
+    boxes: tuple[Box, ...]
+    estimate: str  # this and the next three name the results; one without a name is left out
+    single: str
+    interval: str
+    rate: str
+    note: str
+    held: tuple[str, ...]  # the predictors that have no box, with their values
+    model: dict[str, object]  # for the script
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     title: str
@@ -117,6 +142,7 @@ class Document:
     paper: str
     cover: Cover
     sections: tuple[Section, ...]
+    what_if: WhatIfPanel | None = None  # for a browser only
 
     @property
     def byline(self) -> str:

@@ -87,6 +87,12 @@ class Model:
             rows,
         )
 
+    def average_of(self, name: str) -> Floats:
+        """The weight of each of a category's levels in one that it never saw."""
+        shares = self.shares[name].copy()
+        shares[np.argsort(-shares, kind="stable")[_MOST_AVERAGED:]] = 0
+        return np.asarray(shares / shares.sum())
+
     def matrix(self, columns: Columns) -> Floats:
         """A level that it never saw, coded -1, is taken as the average of those that it did."""
         unseen = {name: mask for name in self.shares if (mask := columns[name] < 0).any()}
@@ -97,14 +103,14 @@ class Model:
         columns = {**columns, **known}
         matrix = self.design.matrix(columns)
         for name, mask in unseen.items():
-            rows, shares = np.flatnonzero(np.broadcast_to(mask, len(matrix))), self.shares[name]
+            rows, shares = np.flatnonzero(np.broadcast_to(mask, len(matrix))), self.average_of(name)
             own = {key: columns[key][rows % len(columns[key])] for key in self.design.own}
-            levels = np.argsort(-shares, kind="stable")[:_MOST_AVERAGED]
+            levels = np.flatnonzero(shares)
             for term in self.design.involving(name):
                 blocks = (
                     shares[c] * terms.block(term, own | {name: np.array([c])}) for c in levels
                 )
-                matrix[rows, self.design.spans[term]] = sum(blocks) / shares[levels].sum()
+                matrix[rows, self.design.spans[term]] = sum(blocks)
         return matrix
 
     def linear(self, matrix: Floats) -> Estimates:

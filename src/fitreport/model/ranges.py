@@ -56,21 +56,25 @@ class MeasuredRange:
         textbook = fitted.is_plain and curve is None and fitted.inference.kind == "HC3"
         return cls(confidence, max(fit.df, 1), centre, scatter.sigma, along, curve, reach, textbook)
 
+    @property
+    def multiples(self) -> tuple[float, float, float]:
+        """The critical value, and how many standard deviations it reaches below and above."""
+        df = self.df if self.curve is None else max(self.df / len(self.curve.knots) / 2, 3)
+        critical = t_critical(self.confidence, df)
+        if self.reach is None:
+            return critical, -critical, critical
+        below, above = (end * critical / t_critical(self.confidence, self.df) for end in self.reach)
+        return critical, below, above
+
     def around(
         self, family: Family, linear: Estimates, usual_se: Floats, columns: Columns, size: Floats
     ) -> tuple[Floats, Floats]:
         assert family.steady is not None
         steady, back = family.steady
-        scale, df = np.full(len(linear.value), self.sigma), float(self.df)
+        scale = np.full(len(linear.value), self.sigma)
         if self.curve is not None:
             scale = self.curve.at(linear.value if self.along == FITTED else columns[self.along])
-            df = max(self.df / len(self.curve.knots) / 2, 3)
-        critical = t_critical(self.confidence, df)
-        below, above = -critical, critical
-        if self.reach is not None:
-            below, above = (
-                end * critical / t_critical(self.confidence, self.df) for end in self.reach
-            )
+        critical, below, above = self.multiples
         mean, low, high = (
             steady(family.link.mean(v)) for v in (linear.value, linear.low, linear.high)
         )

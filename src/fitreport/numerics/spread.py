@@ -72,10 +72,14 @@ class SpreadCurve:
 
     def at(self, along: Floats) -> Floats:
         knots, sds = self.knots, self.sds
+        found = np.asarray(np.interp(along, knots, sds))
         if len(knots) > 1:
-            ends = np.array([min(along.min(), knots[0]), max(along.max(), knots[-1])])
-            outer, inner = [0, -1], [min(2, len(knots) - 1), max(-3, -len(knots))]
-            slopes = (sds[inner] - sds[outer]) / (knots[inner] - knots[outer])
-            at_ends = np.maximum(sds[outer] + slopes * (ends - knots[outer]), sds[outer] / 3)
-            knots, sds = np.r_[ends[0], knots, ends[1]], np.r_[at_ends[0], sds, at_ends[1]]
-        return np.asarray(np.interp(along, knots, sds))
+            inner = (min(2, len(knots) - 1), max(-3, -len(knots)))
+            for end, near, past in zip(
+                (0, -1), inner, (along < knots[0], along > knots[-1]), strict=True
+            ):
+                slope = (sds[near] - sds[end]) / (knots[near] - knots[end])
+                found[past] = np.maximum(
+                    sds[end] + slope * (along[past] - knots[end]), sds[end] / 3
+                )
+        return found

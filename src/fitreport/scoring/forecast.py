@@ -35,10 +35,10 @@ class Clock:
         if self.scale == "months":
             days = np.floor(times.clip(-1e7, 1e7)).astype(np.int64).astype("datetime64[D]")
             times = days.astype("datetime64[M]").astype(np.int64).astype(float)
-        return np.asarray(np.floor((times - self.last) / self.step + self._rounding))
+        return np.asarray(np.floor((times - self.last) / self.step + self.rounding))
 
     @property
-    def _rounding(self) -> float:
+    def rounding(self) -> float:
         """A date belongs to the period that it falls in, and a rounded decimal to the nearest."""
         return 1e-3 if self.scale == "months" or self.last % 1 == self.step % 1 == 0 else 0.5
 

@@ -19,9 +19,7 @@ class PredictionWords:
 
     @classmethod
     def of(cls, answer: Answer, found: Sequence[Prediction]) -> "PredictionWords":
-        response = answer.data.response
-        counted = Outcome(response, response.label, "average")
-        return cls(answer, counted if found[0].sized else Outcome.of(answer.data))
+        return cls(answer, (Outcome.counted if found[0].sized else Outcome.of)(answer.data))
 
     def value(self, one: Prediction, value: float, single: bool = False) -> str:
         """With the digits that the interval supports; fewer for what a single row might be."""

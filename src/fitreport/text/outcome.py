@@ -43,6 +43,11 @@ class Outcome:
         factor, unit = y.told
         return cls(y, y.plain_label, "typical value" if y.log else "average", unit, factor)
 
+    @classmethod
+    def counted(cls, data: Dataset) -> "Outcome":
+        """The events themselves, for a given exposure or number of trials."""
+        return cls(data.response, data.response.label, "average", data.response.unit)
+
     @property
     def is_amount(self) -> bool:
         """Whether it is the response itself, and not a chance or a rate."""

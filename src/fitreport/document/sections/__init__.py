@@ -20,6 +20,7 @@ from fitreport.document.sections.predictions import predictions
 from fitreport.document.sections.relationships import relationships
 from fitreport.document.sections.review import review
 from fitreport.document.sections.standouts import standouts
+from fitreport.document.what_if import what_if_panel
 from fitreport.results import Analysis
 from fitreport.spec import list_word
 from fitreport.text import phrases
@@ -53,6 +54,7 @@ def compose(analysis: Analysis) -> Document:
         for heading, write in SECTIONS
         if not spec.sections or list_word(heading) in spec.sections
     )
+    predicts = not spec.sections or "predictions" in spec.sections
     return Document(
         title=title,
         author=spec.author or "",
@@ -63,6 +65,7 @@ def compose(analysis: Analysis) -> Document:
         paper=spec.paper,
         cover=cover(analysis, title),
         sections=tuple(section for section in sections if section.blocks),
+        what_if=what_if_panel(analysis.findings) if predicts else None,
     )
 
 
