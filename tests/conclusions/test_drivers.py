@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import planted
 import pytest
 from support import TIPS, textbook
 
@@ -249,3 +250,12 @@ def test_textbook_tables():
     assert clear(answer)[0] == "OverTime"
     assert {"JobSatisfaction", "BusinessTravel"} <= set(clear(answer))
     assert "Where OverTime is Yes rather than No" in said
+
+
+@pytest.mark.parametrize("noise", ["normal", "counts", "outcomes"])
+def test_planted_drivers_are_found_and_idle_columns_are_not(noise):
+    random = np.random.default_rng(7)
+    found = pd.DataFrame(planted.trial(random, 400, noise, idle=10) for _ in range(10)).mean()
+    assert found["false"] <= 0.1
+    assert found["found"] >= 0.85
+    assert found["covered"] >= 0.85

@@ -22,8 +22,10 @@ class Pieces:
 
     def fill(self, out: Floats, columns: Columns) -> None:
         place = np.interp(columns[self.column], self.knots, np.arange(len(self.knots)))
-        piece, heights = np.minimum(place.astype(np.intp), len(self.knots) - 2), self.heights.T
-        out.T[:] = heights.take(piece, 1) + np.diff(heights).take(piece, 1) * (place - piece)
+        piece = np.minimum(place.astype(np.intp), len(self.knots) - 2)
+        shares, rows = np.zeros((len(self.knots), len(place))), np.arange(len(place))
+        shares[piece, rows], shares[piece + 1, rows] = piece + 1 - place, place - piece
+        np.matmul(self.heights.T, np.broadcast_to(shares, (len(shares), len(out))), out=out.T)
 
     def slopes(self, x: Floats) -> Floats:
         """At a knot, the mean of the slopes on either side."""

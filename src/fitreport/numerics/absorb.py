@@ -14,12 +14,15 @@ from fitreport.threads import each_column
 
 _MOST_STEPS = 2_000
 _TOLERANCE = 1e-22  # of a sum of squares
+_GLANCE = 500  # rows, which usually settle a question about groups
 _MOST_DUMMIES = 200
 _MOST_DUMMY_CELLS = 5_000_000
 
 
 def is_nested(codes: Ints, outer: Ints) -> bool:
     """Whether each group lies inside one of the outer groups."""
+    if len(codes) > 4 * _GLANCE and not is_nested(codes[:_GLANCE], outer[:_GLANCE]):
+        return False
     own = np.empty(codes.max() + 1, dtype=outer.dtype)
     own[codes] = outer
     return bool(np.array_equal(own[codes], outer))

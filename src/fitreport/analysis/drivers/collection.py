@@ -20,7 +20,6 @@ from fitreport.numerics.arrays import dense_codes
 
 _MOST_TERMS = 60
 _EVEN = 0.6
-_GLANCE = 500
 _MOST_CELLS = 10_000_000
 _IN_FILE_ORDER = (
     "Neighbouring rows resemble one another. If they are a series in time, the intervals are too "
@@ -90,11 +89,8 @@ def _may_name_units(number: Variable, start: Start) -> bool:
     sizes, others = np.bincount(groups), (f for f in start.features if f is not number)
     if sizes.mean() < 1.5 or sizes.max() > len(groups) / 2:
         return False
-    glance = dense_codes(groups[:_GLANCE])
-    return sizes.std() < _EVEN * sizes.mean() or any(
-        is_nested(glance, other.values[:_GLANCE]) and is_nested(groups, other.values)
-        for other in others
-    )
+    even = sizes.std() < _EVEN * sizes.mean()
+    return bool(even) or any(is_nested(groups, other.values) for other in others)
 
 
 def _in_time(reading: Reading) -> Seen | None:

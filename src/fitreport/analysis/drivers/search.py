@@ -16,6 +16,7 @@ from fitreport.model.fitted import Fitted
 from fitreport.model.terms import width
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import Floats, row_squares, scaled_rows
+from fitreport.threads import each_column
 
 _MOST_COEFFICIENTS = 900  # that are tried at once
 _MOST_CELLS = 30_000_000
@@ -23,8 +24,8 @@ _ROUNDS = 3
 _MOST_PAIRED = 40
 _PAIRS_AT_ONCE = 8
 _MOST_PAIRS = 12
+_SHAPES_EACH = 5
 _PRICE_OF_A_PAIR, _PRICE_OF_A_TRAIT = 3.0, 2.0  # in log-likelihood
-_GLANCE = 100
 
 
 def blocks_for(null: Fitted, features: Sequence[Variable]) -> list[Block]:
@@ -32,7 +33,7 @@ def blocks_for(null: Fitted, features: Sequence[Variable]) -> list[Block]:
     groups = sorted(filter(holds_groups, features), key=lambda column: len(column.levels))
 
     def block(feature: Variable) -> Block:
-        outer = (g for g in groups if g is not feature and _describes(feature, g))
+        outer = (g for g in groups if g is not feature and is_nested(g.values, feature.values))
         if (found := next(outer, None)) is None:
             return own_block(feature, null.fit.cases, price)
         # A few such columns could account for the groups by chance, and leave them no doubt.
@@ -42,24 +43,23 @@ def blocks_for(null: Fitted, features: Sequence[Variable]) -> list[Block]:
     return list(map(block, features))
 
 
-def _describes(feature: Variable, groups: Variable) -> bool:
-    parts = (slice(_GLANCE), slice(None))
-    return all(is_nested(groups.values[part], feature.values[part]) for part in parts)
-
-
 def _price_of_entry(null: Fitted, features: Sequence[Variable]) -> float:
     """Among many columns and few rows, some always seem to help."""
     return math.log1p(len(features) / null.fit.cases * (1 + len(features) / null.fit.cases))
 
 
-def additive(null: Fitted, blocks: Sequence[Block]) -> Trial:
-    """All at once where there is room, and otherwise the most promising, a few times over."""
+def additive(null: Fitted, blocks: Sequence[Block], ranked: Sequence[Block]) -> Trial:
+    """All at once where there is room, and otherwise the most promising, a few times over.
+
+    `ranked` are the same blocks by their promise alone.
+    """
     trial, room = Trial.empty(null), min(_MOST_COEFFICIENTS, _MOST_CELLS // null.fit.n)
     if sum(width(block.term) for block in blocks) <= room and 2 * len(blocks) <= null.fit.df:
         return trial.plus(blocks, started=True).settled(4)
-    for _ in range(_ROUNDS):
-        waiting = [block for block in blocks if block not in trial.spans]
-        ranked = by_promise(trial.left, waiting)[: max(null.fit.df // 8, 2)]
+    for again in range(_ROUNDS):
+        if again:
+            ranked = by_promise(trial.left, [block for block in blocks if block not in trial.spans])
+        ranked = ranked[: max(null.fit.df // 8, 2)]
         widths = np.cumsum([width(block.term) for block in ranked])
         fitting = max(int(np.searchsorted(widths, room - trial.matrix.shape[1])), 1)
         trial = trial.plus(ranked[:fitting]).settled(3)
@@ -74,7 +74,9 @@ def by_promise(rows: Rows, blocks: Sequence[Block]) -> list[Block]:
         pulls, sizes = (rows.residuals @ matrix) ** 2, row_squares(matrix.T)
         return max(_surprise(rows, pulls[p.places], sizes[p.places], p.shape) for p in block.parts)
 
-    return sorted(blocks, key=lambda block: -round(promise(block), 6))
+    # Rounded, so that the order of the rows cannot break a tie.
+    found = np.round(each_column(promise, blocks, _SHAPES_EACH * len(rows.residuals)), 6)
+    return [blocks[place] for place in np.argsort(-found, kind="stable")]
 
 
 def _surprise(rows: Rows, pulls: Floats, sizes: Floats, shape: Floats) -> float:

@@ -59,17 +59,21 @@ class Start:
 
     @cached_property
     def trial(self) -> Trial:
-        return search.additive(self.null, self.blocks)
+        return search.additive(self.null, self.blocks, self.promising)
 
     @cached_property
-    def ranked(self) -> list[Variable]:
+    def promising(self) -> list[Block]:
         """By what each would add on its own."""
-        return [b.columns[0] for b in search.by_promise(Trial.empty(self.null).rows, self.blocks)]
+        return search.by_promise(Trial.empty(self.null).rows, self.blocks)
+
+    @property
+    def ranked(self) -> list[Variable]:
+        return [block.columns[0] for block in self.promising]
 
     def explained_by(self, feature: Variable) -> float:
         """The share of the response's variation that it predicts alone."""
         own = [block for block in self.blocks if block.columns[0] is feature]
-        return 1 - search.additive(self.null, own).loss / (Trial.empty(self.null).loss or 1)
+        return 1 - search.additive(self.null, own, own).loss / (Trial.empty(self.null).loss or 1)
 
 
 def _without_wild_values(null: Fitted) -> Fitted:
@@ -190,7 +194,7 @@ def _in_best_family(start: Start, spec: Spec) -> Trial:
     if family is None:
         return start.trial
     family = families.AMOUNTS_WITH_ZEROS if family is families.AMOUNTS else family
-    rival = search.additive(null.edited(family=family), start.blocks)
+    rival = search.additive(null.edited(family=family), start.blocks, start.promising)
     better = rival.untamed().loss < _CLEARLY_BETTER * start.trial.untamed().loss
     return rival if better else start.trial
 

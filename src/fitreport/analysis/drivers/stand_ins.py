@@ -15,6 +15,7 @@ from fitreport.model.terms import width
 from fitreport.numerics.arrays import Floats, ranks
 from fitreport.numerics.basis import factorise
 from fitreport.scoring.inputs import Rest
+from fitreport.threads import each_column
 
 _ALIKE = 0.78  # the share of one column's variation that the other accounts for
 _MOSTLY = 0.6
@@ -46,8 +47,10 @@ def regrouped(trial: Trial, blocks: Sequence[Block]) -> tuple[Trial, list[StandI
     targets -= targets.mean(axis=1)[:, None]
     targets /= np.maximum(np.linalg.norm(targets, axis=1), 1e-300)[:, None]
     followed: dict[Block, Block] = {}
-    for block in dict.fromkeys([*leads, *blocks]):
-        shares = _explained(block.columns[0], targets).reshape(2, -1).max(axis=0)
+    tried = list(dict.fromkeys([*leads, *blocks]))
+    explained = each_column(lambda b: _explained(b.columns[0], targets), tried, targets.size // 10)
+    for block, both in zip(tried, explained, strict=True):
+        shares = both.reshape(2, -1).max(axis=0)
         for place in np.flatnonzero(
             shares[: leads.index(block) if block in leads else None] > _ALIKE
         ):
