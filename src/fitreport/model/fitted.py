@@ -14,7 +14,15 @@ from fitreport.model.recipe import Recipe
 from fitreport.model.terms import Factor, Polynomial
 from fitreport.numerics import sandwich
 from fitreport.numerics.absorb import Groups
-from fitreport.numerics.arrays import Floats, Ints, correlation, dense_codes, mean_of, scaled_rows
+from fitreport.numerics.arrays import (
+    Floats,
+    Ints,
+    correlation,
+    dense_codes,
+    mean_of,
+    row_squares,
+    scaled_rows,
+)
 from fitreport.numerics.basis import Basis, factorise, factorise_penalised
 from fitreport.numerics.durations import RiskSets
 from fitreport.numerics.fit import Fit, least_squares
@@ -114,9 +122,9 @@ class Fitted:
     def inference(self) -> Inference:
         """What the report stands by."""
         fit, level_scores = self.fit, None
-        if self.absorbed is not None and fit.root_weights is not None:
+        if self.absorbed is not None:
             # Other groups would have had other levels, which leaves the overall one less sure.
-            own = fit.root_weights * (self.absorbed - mean_of(self.absorbed, fit.weights))
+            own = scaled_rows(self.absorbed - mean_of(self.absorbed, fit.weights), fit.root_weights)
             level_scores = fit.basis.q[:, 0] * own
         kind, variances = self.errors.variances(fit, self.frame, level_scores)
         if chosen := [self.design.own[column] for column in self.recipe.chosen_shapes]:
@@ -273,8 +281,8 @@ def fit(
         y, size = frame[recipe.event], risk.time_at_risk(basis)
     y, prior = y if size is None else y / size, _product(size, weight, copies)
 
-    if recipe.family.least_squares and prior is None and groups is None:
-        solved = least_squares(basis, y, design.intercept)
+    if recipe.family.least_squares and prior is None:
+        solved = least_squares(basis, y, design.intercept, groups)
     else:
         solved = Problem(recipe.family, basis, columns, y, prior, groups).solve(near)
     if risk is not None and solved.diverging is None:
@@ -303,7 +311,7 @@ def _factorised(design: Design, frame: Frame, groups: Groups | None) -> tuple[Ba
     if (penalty := design.penalty) is not None:
         basis = factorise_penalised(swept, penalty)
     else:
-        basis = factorise(swept, np.linalg.norm(matrix, axis=0) if groups else None)
+        basis = factorise(swept, np.sqrt(row_squares(matrix.T)) if groups else None)
     return basis, basis.q if groups is None else (basis.solve.T @ matrix.T).T
 
 

@@ -40,10 +40,11 @@ class _Sweep:
         """For two factors, the weight that each pair of their levels has in common."""
         from scipy.sparse import coo_array
 
-        factors = self._factors
+        factors = [codes.astype(np.int32) for codes in self._factors]
+        sizes = [len(mass) for mass in self._masses]
         weights = np.ones(len(factors[0])) if self._weights is None else self._weights
         tables = {
-            (i, j): coo_array((weights, (factors[i], factors[j])))
+            (i, j): coo_array((weights, (factors[i], factors[j])), (sizes[i], sizes[j]))
             for i, j in combinations(range(len(factors)), 2)
         }
         return tables | {(j, i): table.T for (i, j), table in tables.items()}
@@ -110,9 +111,14 @@ class Groups:
             return int(self.factors[0].max()) + int(dummies.shape[1])
         return sum(int(codes.max()) for codes in self.factors)
 
+    @cached_property
+    def _evenly(self) -> _Sweep:
+        return _Sweep(self.factors, None)
+
     def centred(self, values: Floats, weights: Floats | None) -> Floats:
         """The values, or each of their columns, with every group moved to the overall mean."""
-        sweep, centred = _Sweep(self.factors, weights), np.empty(values.shape, order="F")
+        sweep = self._evenly if weights is None else _Sweep(self.factors, weights)
+        centred = np.empty(values.shape, order="F")
         columns, outs = np.atleast_2d(values.T), np.atleast_2d(centred.T)
 
         def centre(index: int) -> None:

@@ -38,7 +38,7 @@ def bootstrap(fit: Fit, blocks: tuple[Ints, int] | None = None) -> Resamples:
     times = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(float)
 
     steps = times @ np.column_stack([sums_by(unit, c * fit.residuals, units) for c in q.T])
-    one_step = rank > _MOST_TERMS_REFITTED or fit.root_weights is not None
+    one_step = rank > _MOST_TERMS_REFITTED or fit.root_weights is not None or bool(fit.groups)
     if not one_step:
         products = np.empty((units, rank, rank))
         for i, j in zip(*np.triu_indices(rank), strict=True):

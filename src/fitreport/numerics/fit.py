@@ -56,7 +56,7 @@ class Fit:
     def test_df(self) -> float:
         return self.df if self.has_scatter else math.inf
 
-    @property
+    @cached_property
     def weights(self) -> Floats | None:
         return None if self.root_weights is None else self.root_weights**2
 
@@ -161,16 +161,22 @@ class Fit:
         return self.unweighted(shift)
 
 
-def least_squares(basis: Basis, y: Floats, intercept: bool = True) -> Fit:
+def least_squares(
+    basis: Basis, y: Floats, intercept: bool = True, groups: Groups | None = None
+) -> Fit:
     """With `intercept`, the first column must be the constant; y is then centred for accuracy."""
     centre = float(y.mean()) if intercept else 0.0
     centred = y - centre
-    coordinates = centred @ basis.q
-    residuals = centred - basis.q @ coordinates
+    swept = centred if groups is None else groups.centred(centred, None)
+    coordinates = swept @ basis.q
+    residuals = swept - basis.q @ coordinates
     beta = basis.solve @ coordinates
     beta[:1] += centre
-    noise = 1e-12 * math.sqrt(centred @ centred) + 5e-16 * abs(centre) * math.sqrt(len(y))
+    noise = (1e-12 if groups is None else 3e-10) * math.sqrt(centred @ centred)
+    noise += 5e-16 * abs(centre) * math.sqrt(len(y))
     exact = math.sqrt(residuals @ residuals) <= noise
     if exact:
         residuals[:] = 0
-    return Fit(basis, beta, np.subtract(y, residuals, out=centred), residuals, exact=exact)
+    return Fit(
+        basis, beta, np.subtract(y, residuals, out=centred), residuals, groups=groups, exact=exact
+    )

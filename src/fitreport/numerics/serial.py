@@ -34,7 +34,7 @@ class Order:
     @cached_property
     def _in_series(self) -> tuple[Ints, Ints]:
         assert self.series is not None
-        rows = np.lexsort((self.period, self.series))
+        rows = np.argsort(self.series * self.periods + self.period, kind="stable")
         follows = self.series[rows[1:]] == self.series[rows[:-1]]
         return rows[:-1][follows], rows[1:][follows]
 
