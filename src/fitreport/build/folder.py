@@ -26,21 +26,25 @@ from fitreport.limits import MAX_LOCK_SECONDS
 from fitreport.output import files, provenance
 from fitreport.spec import FORMATS
 
+_SAVES_IN_A_BUILD = 30
+
 
 class Folder:
     def __init__(self, home: Path, state: State) -> None:
         self.home, self.state = home, state
         self._saved = state.to_bytes()
+        self._unsaved = 0  # reports
 
     def save(self) -> None:
         if (content := self.state.to_bytes()) != self._saved:
             files.write_files({state_path(self.home): content}, WRITER)
-            self._saved = content
+            self._saved, self._unsaved = content, 0
 
     def publish(self, plan: Plan, record: Record, contents: Mapping[Path, bytes]) -> list[Path]:
         """Return the earlier reports that it replaced, other than those which the state lists.
 
-        The state goes last, so a build that is killed part of the way does this one again.
+        The state goes last, so a build that is killed part of the way does this one again. A
+        large state is written less often, or the time would grow with the square of the reports.
         """
         known = self.state.reports[plan.name].files if plan.name in self.state.reports else {}
         replaced = provenance.protect_others(
@@ -55,9 +59,12 @@ class Folder:
             ),
         )
         state = replace(self.state, reports={**self.state.reports, plan.name: record})
-        content = state.to_bytes()
-        files.write_files({**contents, state_path(self.home): content}, WRITER)
-        self.state, self._saved = state, content
+        is_due = self._unsaved >= len(state.reports) // _SAVES_IN_A_BUILD
+        saved = state.to_bytes() if is_due else self._saved
+        files.write_files(
+            {**contents, state_path(self.home): saved} if is_due else contents, WRITER
+        )
+        self.state, self._saved, self._unsaved = state, saved, 0 if is_due else self._unsaved + 1
         if plan.spec.has_figures:
             files.remove_stale_figures(plan.figure_folder, set(contents))
         return [path for path in replaced if path.suffix != ".png"]

@@ -68,8 +68,8 @@ class State:
     index: list[str] = field(default_factory=list)  # digests of what went into it, and of the file
 
     def to_bytes(self) -> bytes:
-        content = json.loads(json.dumps(self, default=vars))
-        return json.dumps({"format": FORMAT, "sha256": digest(content), **content}).encode()
+        content = {"format": FORMAT, "sha256": digest(self), **vars(self)}
+        return json.dumps(content, default=vars).encode()
 
 
 def main_course(history: History) -> tuple[str, list[tuple[str, float, float, float]]]:
@@ -115,7 +115,7 @@ def _known(kind: type, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(value, default=vars, sort_keys=True).encode()).hexdigest()
 
 
 def mark(*parts: str) -> str:

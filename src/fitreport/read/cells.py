@@ -1,12 +1,14 @@
 """Columns of text in Arrow's memory, seen through numpy.
 
-pa.array and to_numpy import pandas, which costs more than reading a small file does. Arrays go to
-numpy by DLPack instead, and come from it as buffers.
+pyarrow's own conversions (pa.array, pa.scalar, to_numpy, np.asarray) import pandas, which takes
+longer than reading and fitting a small file. So arrays go to numpy by DLPack, and come from it as
+buffers.
 """
 
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -73,13 +75,13 @@ class Cells:
         offsets = self._buffer_offsets
         return offsets - offsets[0] if offsets[0] else offsets
 
-    @property
+    @cached_property
     def data(self) -> NDArray[np.uint8]:
         """The cells' UTF-8 bytes, end to end."""
         offsets = self._buffer_offsets
         return np.frombuffer(self.text.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
 
-    @property
+    @cached_property
     def _buffer_offsets(self) -> NDArray[np.int32]:
         if not len(self):
             return np.zeros(1, np.int32)
@@ -88,11 +90,11 @@ class Cells:
     @property
     def lengths(self) -> NDArray[np.int32]:
         """In bytes."""
-        return to_numpy(pc.binary_length(self.text))
+        return self._buffer_offsets[1:] - self._buffer_offsets[:-1]
 
     @property
     def filled(self) -> Mask:
-        return self.lengths > 0
+        return self._buffer_offsets[1:] > self._buffer_offsets[:-1]
 
     @property
     def first_bytes(self) -> NDArray[np.uint8]:

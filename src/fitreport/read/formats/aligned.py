@@ -15,8 +15,8 @@ SEPARATING_COMMA = re.compile(r"(?<!\d),(?! )|,(?![\d -])")
 
 def is_aligned(lines: list[str]) -> bool:
     """Whether the rows have blanks between their cells, and any commas are within the cells."""
-    rows = [line for line in lines if re.search(r"\d", line)] or lines
-    if sum(" " in line.strip() for line in rows) <= 0.8 * len(rows):
+    rows = list(filter(re.compile(r"\d").search, lines)) or lines
+    if len([line for line in rows if " " in line.strip()]) <= 0.8 * len(rows):
         return False
     marked = {mark for mark in ",;\t|" if sum(mark in line for line in lines) >= len(rows) / 2}
     if marked != {","} or any(map(SEPARATING_COMMA.search, lines)):

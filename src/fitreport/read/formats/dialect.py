@@ -42,7 +42,7 @@ def bare_lines(sample: str) -> list[str]:
 
 
 def usual_width(lines: list[str], delimiter: str) -> int:
-    widths = Counter(line.count(delimiter) + 1 for line in lines)
+    widths = Counter([line.count(delimiter) + 1 for line in lines])
     return max(widths, key=lambda width: (widths[width] * (width - 0.9), width), default=1)
 
 
@@ -54,7 +54,7 @@ def find_dialect(sample: str, given: str | None) -> Dialect:
         return Dialect(" ")
     marks = [named] if named else _delimiters_in(lines)
     if len(marks) == 1 and not _ODD_QUOTE.search(sample):
-        return Dialect(marks[0])  # nothing to detect, and the detector is slow to import
+        return Dialect(marks[0])  # nothing to detect, and the detector takes 0.1 s to import
     import clevercsv
 
     rows = [line for line in sample.split("\n") if any(mark in line for mark in marks)]
@@ -68,11 +68,13 @@ def find_dialect(sample: str, given: str | None) -> Dialect:
 
 
 def _delimiters_in(lines: list[str]) -> list[str]:
-    """Those on most lines. Left to itself, the detector splits 1,5;2,5 at the commas."""
-    counts = {mark: sum(mark in line for line in lines) for mark in ",;\t|"}
+    """Those on most lines. Left to itself, the detector splits 1,5;Doe, A at the commas."""
+    counts = {mark: len([line for line in lines if mark in line]) for mark in ",;\t|"}
     marks = [mark for mark in ";\t|" if counts[mark] > 0.6 * max(counts.values())]
+    if not marks:
+        return [","]
     has_commas = 2 * counts[","] > max(counts.values()) and any(map(SEPARATING_COMMA.search, lines))
-    return [","] * (has_commas or not marks) + marks
+    return [",", *marks] if has_commas else marks
 
 
 def _typed_delimiter(typed: str) -> str:

@@ -9,7 +9,7 @@ from fitreport.errors import InputError
 from fitreport.read.names import CODE_PAGES
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_GLANCE = 200_000  # characters
+_GLANCE = 200_000  # characters or bytes
 _MOST_WORDS = 500
 # A word with its accents where Western languages usually have them, and signs only around it.
 _WESTERN = (
@@ -23,16 +23,17 @@ _SIGNS = "€£¥¢°²³µ‘’“”„«»–—…•·§©®™±×½¼¾�
 
 def to_utf8(place: str, raw: bytes, given: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 without a byte-order mark, and the encoding that it was in."""
-    encoding = given or chardet.detect(
-        raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS
-    ).get("encoding")
+    examined = _GLANCE if raw.isascii() else len(raw) + 1  # the only accent may be on the last line
+    encoding = given or chardet.detect(raw, max_bytes=examined, include_encodings=_ENCODINGS).get(
+        "encoding"
+    )
     if encoding is None:
         raise InputError(
             f"{place} is not text, a workbook or Parquet. Save the table as CSV or xlsx, or name "
             "its encoding with --encoding."
         )
     if encoding == "ascii" and not given:
-        return raw, encoding  # already UTF-8, and checked byte by byte
+        return raw, encoding  # which is UTF-8 already
     try:
         text = raw.decode(encoding)
         codec = codecs.lookup(encoding).name

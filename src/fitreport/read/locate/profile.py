@@ -11,7 +11,7 @@ from fitreport.read.cells import Cells, Rows, spread
 from fitreport.read.formats.grid import Grid
 from fitreport.read.locate.kinds import DATE, MISSING, NUMBER, TEXT, kind_and_word, kinds_of
 from fitreport.read.values.missing import MISSING_IN_TEXT
-from fitreport.read.values.shapes import shape_of
+from fitreport.read.values.shapes import shape_of, shapes_of
 
 _HEAD_ROWS = 400
 _ROWS_BEFORE = 10
@@ -36,9 +36,7 @@ class Profile:
     examples: Rows  # those of them that have values
     usual_filled: int
     comments: Mask
-    value_columns: dict[
-        int, str
-    ]  # some columns of numbers or dates, and the word after each number
+    value_columns: dict[int, str]  # some of numbers or dates, and the word after each number
     text_columns: list[int]
 
     def is_wide(self, rows: Rows | int) -> Mask:
@@ -68,8 +66,8 @@ class Profile:
         for at in self.text_columns[:5]:
             column = self.grid.columns[at]
             if label := column[int(row)]:
-                shapes = list(map(shape_of, column.take(others).tolist()))
-                usual.append(shapes.count(shape_of(label)) >= (2 if len(others) > 10 else 1))
+                alike = shapes_of(column.take(others)).among([shape_of(label)]).sum()
+                usual.append(bool(alike >= (2 if len(others) > 10 else 1)))
         return 2 * sum(usual) >= len(usual) > 0
 
     def names_periods(self, row: int) -> bool:

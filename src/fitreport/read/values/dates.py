@@ -1,7 +1,7 @@
 """Reading a column of text as dates, without ever guessing between day and month."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -64,6 +64,14 @@ def draft_dates(name: str, cells: Cells, date_order: str | None) -> Draft | None
 
 
 def _parse(cells: Cells) -> _Parts:
+    """Each text once, since a million rows have a few hundred days."""
+    distinct, places = cells.distinct()
+    parts = _parse_each(distinct)
+    arrays = {name: part for name, part in vars(parts).items() if isinstance(part, np.ndarray)}
+    return replace(parts, **{name: part[places] for name, part in arrays.items()})  # type: ignore[arg-type]
+
+
+def _parse_each(cells: Cells) -> _Parts:
     count = len(cells)
     year, month, day = np.zeros((3, count), np.int32)
     is_open, short_year, stray = np.zeros((3, count), bool)

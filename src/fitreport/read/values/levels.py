@@ -47,7 +47,7 @@ def read_levels(name: str, cells: Cells, order: Sequence[str] = ()) -> tuple[Col
         remarks.append("NA counts as a label in {columns}; --missing NA makes it missing.")
     level_of_key = np.full(len(keys), -1, np.int32)
     level_of_key[kept] = np.arange(len(kept))
-    values: NDArray[np.int32] = level_of_key[key_of_spelling][codes]
+    values: NDArray[np.int32] = level_of_key[key_of_spelling].take(codes)
     return Column(name, "category", values, tuple(levels)), remarks
 
 

@@ -44,14 +44,14 @@ class _Parsed:
 def plain_numbers(cells: Cells, proves: str) -> Draft | None:
     """The quick way, for a column in which every filled cell is a number as programs write it."""
     filled = cells.filled
-    complete = filled.all()
     try:
-        text = cells.text if complete else cells.take(np.flatnonzero(filled)).text
-        numbers = to_numpy(text.cast(pa.float64()))
+        if filled.all():
+            values = to_numpy(cells.text.cast(pa.float64())).copy()
+        else:
+            values = np.full(len(cells), np.nan)
+            values[filled] = to_numpy(cells.take(np.flatnonzero(filled)).text.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
-    values = np.full(len(cells), np.nan)
-    values[slice(None) if complete else filled] = numbers
     reading = Reading("number", values, np.zeros(len(cells), bool))
     return Draft("number", lambda _: reading, proves)
 

@@ -36,16 +36,18 @@ def shape_of(text: str) -> str:
     return text.encode(errors="replace").translate(_AS_NINES).decode()
 
 
+def shapes_of(cells: Cells) -> Cells:
+    return Cells.of_buffers(cells.offsets, cells.data.tobytes().translate(_AS_NINES))
+
+
 def distinct_shapes(cells: Cells) -> tuple[list[str], NDArray[np.int32], Cells]:
     """The shapes, each cell's place among them, and the cells with ordinary digits."""
-    data = cells.data.tobytes()
-    if not data.isascii() and b"\xef\xbc" in data:
+    if cells.data.max(initial=0) >= 0xEF and b"\xef\xbc" in cells.data.tobytes():
         text = cells.text
         for wide, plain in _FULL_WIDTH.items():
             text = pc.replace_substring(text, wide, plain)
         cells = Cells(text)
-        data = cells.data.tobytes()
-    shapes, places = Cells.of_buffers(cells.offsets, data.translate(_AS_NINES)).distinct()
+    shapes, places = shapes_of(cells).distinct()
     return shapes.tolist(), places, cells
 
 
