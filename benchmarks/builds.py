@@ -17,6 +17,8 @@ from pathlib import Path
 from unittest import mock
 
 import psutil
+from reading import bills
+from scoring import cpu_seconds
 
 BASELINE = Path(__file__).resolve().parents[2] / "shared" / "baseline"
 # The response, the predictors and the groups. With the sizes and the seeds, no two reports agree.
@@ -87,6 +89,20 @@ def measure_memory(count=200):
     }
 
 
+def measure_each(rows=30_000):
+    """CPU seconds of a build with `each`, on one worker, by the number of levels."""
+    found = {}
+    for levels in (30, 300):
+        with tempfile.TemporaryDirectory() as folder:
+            table, toml = bills(rows), Path(folder, "reports.toml")
+            table.assign(shop=table.index % levels).to_csv(Path(folder, "bills.csv"), index=False)
+            keys = {"data": "bills.csv", "each": "shop", "y": "tip", "x": "total_bill"}
+            toml.write_text("\n".join(["[[report]]", *(f'{k} = "{v}"' for k, v in keys.items())]))
+            command = [*build_command(toml), "--jobs", "1"]
+            found[levels] = {work: cpu_seconds(command) for work in ("first", "nothing_to_do")}
+    return found
+
+
 def megabytes(process):
     total = 0
     with contextlib.suppress(psutil.NoSuchProcess):
@@ -96,7 +112,7 @@ def megabytes(process):
 
 
 def main():
-    parts = {"speed": measure_speed, "memory": measure_memory}
+    parts = {"speed": measure_speed, "memory": measure_memory, "each": measure_each}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only

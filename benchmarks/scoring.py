@@ -23,16 +23,14 @@ table.assign(note="").to_{kind}(sys.argv[2], index=False)
 """
 
 
-def cpu_seconds(*arguments):
-    def spent():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def cpu_seconds(command):
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run(command, check=True, capture_output=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
-    times = []
-    for _ in range(3):
-        before = spent()
-        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-        times.append(spent() - before)
-    return min(times)
+
+def best_of_three(*arguments):
+    return min(cpu_seconds([sys.executable, *arguments]) for _ in range(3))
 
 
 def main(rows=1_000_000):
@@ -44,8 +42,8 @@ def main(rows=1_000_000):
         for kind in ("csv", "parquet"):
             new, scored = Path(folder, f"new.{kind}"), Path(folder, f"scored.{kind}")
             getattr(table, f"to_{kind}")(new, index=False)
-            ours = cpu_seconds("-m", "fitreport", "score", results, new, "-o", scored)
-            theirs = cpu_seconds("-c", COPY.format(kind=kind), new, scored)
+            ours = best_of_three("-m", "fitreport", "score", results, new, "-o", scored)
+            theirs = best_of_three("-c", COPY.format(kind=kind), new, scored)
             print(f"| {kind} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f} |", flush=True)
 
 
