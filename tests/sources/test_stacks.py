@@ -220,3 +220,14 @@ def test_a_partitioned_parquet_folder(folder, read):
 def test_nothing_to_stack(folder, read, data, message):
     with pytest.raises(InputError, match=message):
         read(data)
+
+
+def test_the_file_is_no_driver_unless_it_is_asked_for(folder):
+    table = line_table(60)[0]
+    root = folder(
+        {f"d/{n}.csv": table.assign(y=table.y + 9 * n).to_csv(index=False) for n in (1, 2)}
+    )
+    answer = fitreport.analyze(root / "d", y="y").to_dict()["answer"]
+    assert [effect["column"] for effect in answer["effects"]] == ["x"]
+    assert [aside["column"] for aside in answer["set_aside"]] == ["file"]
+    assert fitreport.analyze(root / "d", y="y", x="file").to_dict()["answer"]["effects"][0]["clear"]

@@ -24,6 +24,7 @@ class Places:
     files: tuple[str, ...] = ()
     firsts: tuple[int, ...] = ()  # each file's first line in the stack
     shifts: tuple[int, ...] = ()  # what was added to its own lines
+    column: str = ""  # the one that was added to name each row's file
 
     def parts(self, lines: Lines) -> NDArray[np.intp]:
         return np.searchsorted(self.firsts, lines, "right") - 1

@@ -18,6 +18,7 @@ from fitreport.text.slopes import Step, between
 _MOST_TOLD = 3
 _WHY = {
     "identifier": "It names rows, and measures nothing.",
+    "file": "It only says which file a row came from.",
     "personal": "It may hold personal details.",
     "text": "It is free text.",
     "empty": "It is almost empty.",

@@ -15,6 +15,7 @@ from fitreport.numerics.arrays import dense_codes
 
 Why = Literal[
     "identifier",
+    "file",
     "personal",
     "text",
     "empty",
@@ -83,6 +84,8 @@ def _unusable(column: Variable, data: Dataset) -> Why | None:
         return "constant"
     if any(is_nested(dense_codes(c.values), column.values) for c in data.sampling.within):
         return "grouped"
+    if column.name == data.table.places.column:
+        return "file"
     if column.named or column is data.time or clocks.counts_periods(column):
         return None
     if column is data.row_names or roles.is_identifier(column) or roles.numbers_rows(column):

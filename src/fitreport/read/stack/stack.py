@@ -44,6 +44,7 @@ class Stack:
         columns += _from_paths(pieces, sizes, [source.column for source in columns])
         heads = [source.column for source in columns]
         excluded, file = excluded_names(heads, spec), heads[-1].name
+        places = replace(places, column=file)
         added = frozenset(head.name for head in heads[len(names) :])
         if added & excluded:  # a path would show what is excluded
             numbered = (f"file {number}" for number in range(1, len(pieces) + 1))
