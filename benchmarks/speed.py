@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 from tables import SHAPES
@@ -47,13 +48,17 @@ def megabytes(command):
     return peak / 1e6
 
 
-def through_command(path, out, y, xs, by=()):
-    options = [word for x in xs for word in ("-x", x)] + [word for g in by for word in ("--by", g)]
-    return [*COMMAND, path, "-y", y, *options, "-o", out]
+def through_command(path, out, y, xs, options=None):
+    words = [word for x in xs for word in ("-x", x)]
+    for name, values in (options or {}).items():
+        words += [f"--{name}={value}" for value in np.atleast_1d(values)]
+    return [*COMMAND, path, "-y", y, *words, "-o", out]
 
 
-def through_api(path, out, y, xs, by=()):
-    call = f"fitreport.report({str(path)!r}, y={y!r}, x={xs!r}, by={by!r}).save({str(out)!r})"
+def through_api(path, out, y, xs, options=None):
+    call = (
+        f"fitreport.report({str(path)!r}, y={y!r}, x={xs!r}, **{options or {}}).save({str(out)!r})"
+    )
     return [sys.executable, "-c", f"import fitreport; {call}"]
 
 
@@ -67,7 +72,7 @@ def beside_baseline(folder):
             subprocess.run(
                 [sys.executable, BASELINE / "make_table.py", str(rows), path, "7"], check=True
             )
-        request = (path, folder / "out", "tip", ["total_bill"], GROUPS)
+        request = (path, folder / "out", "tip", ["total_bill"], {"by": GROUPS})
         script = [sys.executable, BASELINE / "notebook_report.py", path, folder / "base"]
         script += ["tip", "total_bill", ",".join(GROUPS)]
         ours = took[rows] = seconds(through_command(*request))
@@ -109,8 +114,8 @@ def many_shapes(folder):
     print("| Table | Rows | Command | API | Memory |\n|---|--:|--:|--:|--:|")
     for name, write, usual in SHAPES:
         for rows in (usual, 10 * usual):
-            path, xs = write(rows, folder / "table")
-            request = (path, folder / "out", "y", xs)
+            path, *asked = write(rows, folder / "table")
+            request = (path, folder / "out", "y", *asked)
             command, api = seconds(through_command(*request), 1), seconds(through_api(*request), 1)
             memory = megabytes(through_command(*request))
             print(

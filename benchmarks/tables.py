@@ -76,19 +76,6 @@ def parquet(rows, path):
     return path.with_suffix(".parquet"), ["x"]
 
 
-# A name, the function that writes the file and returns its predictors, and a usual number of rows.
-SHAPES = (
-    ("50 predictors", many_predictors, 10_000),
-    ("500 columns", many_columns, 5_000),
-    ("A predictor with 200 levels", many_levels, 10_000),
-    ("Logistic", logistic, 100_000),
-    ("Dated series", dated, 100_000),
-    ("Semicolons, decimal commas, title, total", awkward, 100_000),
-    ("Workbook", workbook, 10_000),
-    ("Parquet", parquet, 100_000),
-)
-
-
 def store_counts(rows, path):
     """Visits to 20,000 stores on 200 days, with effects of the store, the day and the price."""
     random = np.random.default_rng(rows)
@@ -127,3 +114,87 @@ def drivers(rows, path, columns=30):
 
 def very_wide(columns, path):
     return _saved(_more_columns(100, columns - 4)[0], path), ["x"]
+
+
+def rates(rows, path):
+    random, table = _plain(rows)
+    years = random.uniform(0.1, 2, rows).round(2)
+    table = table.assign(years=years, y=random.poisson(years * np.exp(0.03 * table["x"] - 2)))
+    return _saved(table, path), ["x", "region"], {"exposure": "years"}
+
+
+def amounts(rows, path):
+    random, table = _plain(rows)
+    y = np.exp(2 + 0.8 * np.log(table["x"] + 0.1) + 0.02 * table["staff"]) * random.gamma(
+        2, 1, rows
+    )
+    return _saved(table.assign(y=y.round(2)), path), ["x", "staff", "region"]
+
+
+def shares(rows, path):
+    random, table = _plain(rows)
+    sent = random.integers(5, 200, rows)
+    y = random.binomial(sent, 1 / (1 + np.exp(2 - 0.04 * table["x"])))
+    return _saved(table.assign(sent=sent, y=y), path), ["x", "region"], {"trials": "sent"}
+
+
+def durations(rows, path):
+    random, table = _plain(rows)
+    ends, seen = random.exponential(300 * np.exp(-0.03 * table["x"])), random.uniform(9, 500, rows)
+    table = table.assign(y=np.minimum(ends, seen).round(1) + 0.1, left=(ends < seen) * 1)
+    return _saved(table, path), ["x", "region"], {"event": "left"}
+
+
+def survey(rows, path):
+    random, table = _plain(rows)
+    weight = random.gamma(3, 100, rows).round(1)
+    return _saved(table.assign(weight=weight), path), ["x", "region"], {"weight": "weight"}
+
+
+def curve(rows, path):
+    table = _plain(rows)[1]
+    y = table["y"] + 6 * np.sin(table["x"] / 8) + 0.05 * (table["staff"] - 15) ** 2
+    return _saved(table.assign(y=y.round(3)), path), ["x", "staff"]
+
+
+def pairs(rows, path):
+    random, table = _plain(rows)
+    person, after = np.arange(rows) // 2, np.arange(rows) % 2
+    y = table["y"] + 9 * random.normal(size=rows)[person] + after
+    table = table.assign(person=person, visit=np.where(after, "second", "first"), y=y.round(2))
+    return _saved(table, path), ["visit"]
+
+
+def panel(rows, path):
+    random, table = _plain(rows)
+    shop, days = np.arange(rows) // 100, pd.to_timedelta(np.arange(rows) % 100, "D")
+    y = table["y"] + 4 * random.normal(size=rows)[shop]
+    table = table.assign(shop=[f"S{code}" for code in shop], day=pd.Timestamp("2024") + days, y=y)
+    return _saved(table.round({"y": 2}), path), ["x"]
+
+
+def many_groups(rows, path):
+    return many_levels(rows, path)[0], ["x"], {"by": ["shop"]}
+
+
+# A name, the function that writes the file and returns its predictors and any further options,
+# and a usual number of rows.
+SHAPES = (
+    ("50 predictors", many_predictors, 10_000),
+    ("500 columns", many_columns, 5_000),
+    ("A predictor with 200 levels", many_levels, 10_000),
+    ("Logistic", logistic, 100_000),
+    ("Dated series", dated, 100_000),
+    ("Rates", rates, 100_000),
+    ("Skewed amounts", amounts, 100_000),
+    ("Shares", shares, 100_000),
+    ("Durations", durations, 100_000),
+    ("Survey weights", survey, 100_000),
+    ("Two curves", curve, 100_000),
+    ("Unnamed pairs", pairs, 100_000),
+    ("Unnamed panel", panel, 100_000),
+    ("`--by` 200 levels", many_groups, 100_000),
+    ("Semicolons, decimal commas, title, total", awkward, 100_000),
+    ("Workbook", workbook, 10_000),
+    ("Parquet", parquet, 100_000),
+)
