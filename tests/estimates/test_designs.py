@@ -177,3 +177,35 @@ CONTRADICTED = pd.DataFrame(
 def test_contradictions_name_their_cause(options, cause):
     with pytest.raises(fitreport.InputError, match=cause):
         results(CONTRADICTED, **options)
+
+
+def workers_and_firms(workers, years):
+    """Firms are linked only in a long chain, by the few workers who move to the next one."""
+    random = np.random.default_rng(3)
+    worker = np.arange(workers * years) // years
+    firm = (worker + (random.random(len(worker)) < 0.3)) // 2
+    x = random.normal(size=len(worker)) + 0.05 * firm
+    y = x + 0.3 * firm + random.normal(size=workers)[worker] + random.normal(size=len(worker))
+    return pd.DataFrame({"worker": worker, "firm": firm, "x": x, "y": y})
+
+
+@pytest.mark.parametrize("years", [2, 6])
+def test_groups_that_few_rows_link_are_swept_out_exactly(years):
+    table = workers_and_firms(500, years)
+    found = fitreport.analyze(table, y="y", x="x", within=["worker", "firm"])
+    dummies = pd.get_dummies(
+        table[["x", "worker", "firm"]], columns=["worker", "firm"], dtype=float
+    )
+    slope = np.linalg.lstsq(dummies, table["y"], rcond=1e-10)[0][0]
+    assert found.effects()["difference"][0] == pytest.approx(slope, rel=1e-8)
+    assert found.summary.headline == "Higher x goes with higher y"
+
+
+def test_three_sets_of_groups_equal_their_dummies():
+    random = np.random.default_rng(4)
+    table = pd.DataFrame(random.integers(12, size=(400, 3)), columns=["a", "b", "c"])
+    table["x"] = random.normal(size=400) + table["a"] - table["c"]
+    table["y"] = table["x"] + table["b"] * 0.5 + table["c"] + random.normal(size=400)
+    found = fitreport.analyze(table, y="y", x="x", within=["a", "b", "c"], as_typed=True)
+    expected = smf.ols("y ~ x + C(a) + C(b) + C(c)", table).fit().params["x"]
+    assert found.effects()["difference"][0] == pytest.approx(expected, rel=1e-9)

@@ -12,7 +12,8 @@ from fitreport.columns.dataset import Dataset
 from fitreport.model.fitted import Fitted
 from fitreport.numerics.inference import UNKNOWN, Estimate
 
-_MOST_TESTED = 20  # under separation, each test is a refit
+# Under separation each test is a refit, whose work grows with rows times coefficients squared.
+_MOST_TESTED, _MOST_WORK = 20, 2e9
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class Regression:
         found = fitted.coefficients(self.confidence)
         robust = [found[place] for place in range(len(design.names))]
         if (diverging := fitted.fit.diverging) is not None:
-            for place in np.flatnonzero(diverging)[:_MOST_TESTED]:
+            affordable = int(_MOST_WORK / (fitted.fit.n * len(diverging) ** 2))
+            for place in np.flatnonzero(diverging)[: min(max(affordable, 1), _MOST_TESTED)]:
                 if (p := fitted.likelihood_ratio_p(design.to_natural[[place]])) is not None:
                     robust[place] = robust[place].tested(p, self.confidence)
         first = design.own[self.data.focus.name]

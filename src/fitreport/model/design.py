@@ -43,7 +43,15 @@ class Design:
         return [column for column, term in self.own.items() if not isinstance(term, Factor)]
 
     def involving(self, column: str) -> list[Term]:
-        return [term for term in self.terms if column in inputs(term)]
+        return list(self._by_input.get(column, ()))
+
+    @cached_property
+    def _by_input(self) -> dict[str, list[Term]]:
+        found: dict[str, list[Term]] = {}
+        for term in self.terms:
+            for column in dict.fromkeys(inputs(term)):
+                found.setdefault(column, []).append(term)
+        return found
 
     def places(self, terms: list[Term]) -> Ints:
         return np.concatenate([np.arange(len(self.names))[self.spans[term]] for term in terms])

@@ -176,9 +176,12 @@ class Fitted:
             or not contrasts[:, diverging].any()
         ):
             return None
+        return self._problem.likelihood_ratio_p(contrasts, self.fit.sigma**2)
+
+    @cached_property
+    def _problem(self) -> Problem:
         basis, columns = _factorised(self.design, self.frame, self.fit.groups)
-        problem = Problem(self.family, basis, columns, self.y, self.prior, self.fit.groups)
-        return problem.likelihood_ratio_p(contrasts @ basis.solve, self.fit.sigma**2)
+        return Problem(self.family, basis, columns, self.y, self.prior, self.fit.groups)
 
     def addition(self, columns: Floats) -> Addition:
         return addition(self.fit, columns, lambda scores: self.errors.pieces(scores, self.frame))

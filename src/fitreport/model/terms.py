@@ -29,6 +29,9 @@ def _as_it_is(width: int, scale: float = 1.0) -> Floats:
     return np.eye(width + 1, width, -1) / scale
 
 
+_ROWS_AT_ONCE = 8_000
+
+
 @dataclass(frozen=True)
 class Polynomial:
     """A straight line at degree 1."""
@@ -150,19 +153,20 @@ class Spline:
     def _combine(
         self, piece: Values, rise: Floats, at_start: Floats, at_end: Floats, level: bool
     ) -> Floats:
-        heights, bends = np.eye(len(self.knots))[1:], self._bends.T[1:]
-        total = (
-            np.diff(heights)[:, piece] * rise
-            + bends[:, piece] * at_start
-            + bends[:, piece + 1] * at_end
-        )
-        return np.asarray(total + heights[:, piece] if level else total).T
+        count, rows = len(self.knots), np.arange(len(piece))
+        heights, bends = np.zeros((2, count, len(piece)))
+        heights[piece, rows], heights[piece + 1, rows] = level - rise, rise
+        bends[piece, rows], bends[piece + 1, rows] = at_start, at_end
+        return np.asarray(heights[1:] + self._bends.T[1:] @ bends).T
 
     def fill(self, out: Floats, columns: Columns) -> None:
-        piece, width, t, past = self._pieces(columns[self.column])
-        s, far = 1 - t, past / width
-        at_start, at_end = s**3 - s - far * (3 * s * s - 1), t**3 - t + far * (3 * t * t - 1)
-        out[:] = self._combine(piece, t + far, at_start * width**2 / 6, at_end * width**2 / 6, True)
+        x = np.broadcast_to(columns[self.column], len(out))
+        for start in range(0, len(x), _ROWS_AT_ONCE):  # so that the scratch arrays stay in cache
+            piece, width, t, past = self._pieces(x[rows := slice(start, start + _ROWS_AT_ONCE)])
+            s, far, scale = 1 - t, past / width, width * width / 6
+            at_start = (s * (s * s - 1) - far * (3 * s * s - 1)) * scale
+            at_end = (t * (t * t - 1) + far * (3 * t * t - 1)) * scale
+            out[rows] = self._combine(piece, t + far, at_start, at_end, True)
 
     def slopes(self, x: Floats) -> Floats:
         piece, width, t, _ = self._pieces(x)

@@ -1,6 +1,6 @@
 """Groups whose levels are swept out of a fit, so that they need no columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import combinations
@@ -12,7 +12,9 @@ from fitreport.numerics.arrays import Floats, Ints, mean_of, row_squares, scaled
 from fitreport.numerics.basis import factorise
 from fitreport.threads import each_column
 
-_MOST_STEPS = 2_000
+_Map = Callable[[Floats], Floats]
+
+_PLAIN_STEPS, _MOST_STEPS = 60, 2_000
 _TOLERANCE = 1e-22  # of a sum of squares
 _GLANCE = 500  # rows, which usually settle a question about groups
 _MOST_DUMMIES = 200
@@ -33,7 +35,8 @@ class _Sweep:
 
     def __init__(self, factors: Sequence[Ints], weights: Floats | None) -> None:
         self._factors, self._weights = factors, weights
-        self._masses = [np.bincount(codes, weights) for codes in factors]
+        self._masses = [np.bincount(codes, weights).astype(float) for codes in factors]
+        self._slow = False
 
     @cached_property
     def _shared(self) -> dict[tuple[int, int], Any]:
@@ -76,19 +79,42 @@ class _Sweep:
                 sums[i] += table @ levels[j]
         return np.concatenate(sums[1:])
 
+    @cached_property
+    def _factorised(self) -> tuple[_Map, _Map]:
+        """What `_sums` does, as a matrix; and a rough inverse of that."""
+        from scipy import sparse
+        from scipy.sparse.linalg import spilu
+
+        others, masses = range(1, len(self._masses)), list(map(sparse.diags_array, self._masses))
+        own = [[masses[i] if i == j else self._shared[i, j] for j in others] for i in others]
+        across = sparse.hstack([self._shared[0, i] for i in others]).tocsr()
+        whole = sparse.block_array(own) - across.T @ (masses[0].power(-1) @ across)
+        lifted = whole + 1e-9 * sparse.block_diag(masses[1:])  # since it is singular
+        rough = spilu(lifted.tocsc(), 1e-6, 20, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0)
+        return whole.tocsr().dot, rough.solve
+
     def _solved(self, rest: Floats, enough: float) -> Floats:
-        masses, previous = np.concatenate(self._masses[1:]), 1.0
-        levels, direction = np.zeros((2, len(rest)))
-        for _ in range(_MOST_STEPS):
-            if (gain := float(rest @ (rest / masses))) <= enough:
-                break
-            direction, previous = gain / previous * direction + rest / masses, gain
-            move = self._sums(direction)
-            if not (curvature := float(direction @ move)) > 0:  # only rounding was left
-                break
-            levels += gain / curvature * direction
-            rest -= gain / curvature * move
-        return np.asarray(levels)
+        """Levels that few rows link, as workers link firms, need the help of a factorisation."""
+        masses, levels = np.concatenate(self._masses[1:]), np.zeros(len(rest))
+
+        def approach(sums: _Map, guess: _Map, steps: int) -> bool:
+            nonlocal levels, rest
+            direction, move, curvature = np.zeros(len(rest)), np.zeros(len(rest)), 1.0
+            for _ in range(steps):
+                if rest @ (rest / masses) <= enough:
+                    return True
+                fresh = guess(rest)
+                direction = fresh - float(fresh @ move) / curvature * direction
+                if not (curvature := float(direction @ (move := sums(direction)))) > 0:
+                    return True  # only rounding was left
+                length = float(direction @ rest) / curvature
+                levels, rest = levels + length * direction, rest - length * move
+            return False
+
+        if self._slow or not approach(self._sums, lambda rest: rest / masses, _PLAIN_STEPS):
+            self._slow = True
+            approach(*self._factorised, _MOST_STEPS)
+        return levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,10 +158,11 @@ class Groups:
     def leverage(self, weights: Floats | None) -> Floats:
         """What the groups' dummies would add to an intercept's leverage."""
         own = np.ones(len(self.factors[0])) if weights is None else weights
-        parts = [own / np.bincount(codes, own)[codes] - own / own.sum() for codes in self.factors]
-        if len(parts) > 1 and (dummies := self._dummies([0], weights)) is not None:
-            return np.asarray(parts[0] + row_squares(dummies))
-        return np.asarray(np.sum(parts, axis=0))  # exact for a balanced table
+        rests = [1 - own / np.bincount(codes, own)[codes] for codes in self.factors]
+        if len(rests) > 1 and (dummies := self._dummies([0], weights)) is not None:
+            rests = [rests[0] - row_squares(dummies)]
+        # Exact for a balanced table, and 1 only for a row that is alone in a group.
+        return np.asarray(1 - np.prod(rests, axis=0) - own / own.sum())
 
     def across(self, clusters: Ints, weights: Floats | None) -> Floats | None:
         """Orthonormal columns for the factors that cut across clusters, if few enough do."""

@@ -102,7 +102,7 @@ class Inference:
         self, gradients: Floats, confidence: float, values: Floats | None = None
     ) -> Estimates:
         """One for each row of weights on the coefficients; with `values`, by the delta method."""
-        coordinates = gradients @ self.solve
+        coordinates = self._coordinates(gradients)
         sizes = np.array([variance.of(coordinates) for variance in self.variances])
         dfs = np.array([variance.df_of(coordinates) for variance in self.variances])
         largest = sizes.argmax(axis=0), np.arange(len(gradients))
@@ -112,8 +112,12 @@ class Inference:
         )
 
     def rests_on_one(self, gradients: Floats) -> np.ndarray:
-        coordinates = gradients @ self.solve
+        coordinates = self._coordinates(gradients)
         return row_squares(coordinates @ self.pinned.T) > 1e-12 * row_squares(coordinates)
+
+    def _coordinates(self, gradients: Floats) -> Floats:
+        used = gradients.any(axis=0)  # in a wide model, seldom more than a few
+        return gradients[:, used] @ self.solve[used]
 
     def joint_p(self, combinations: Floats) -> float:
         """The Wald test that all the combinations are zero."""

@@ -15,6 +15,7 @@ from fitreport.numerics.links import Link
 
 _MOST_STEPS = 100
 _MOST_HALVINGS = 30
+_FOR_A_TEST = 1e-6  # of a likelihood ratio, which is then right to as many places
 _SETTLED = 1e-3  # weights that move by a smaller share leave the information as it was
 _SAFE_MOVE = 0.3  # a step this short needs no check; at the optimum, only separation makes one
 _CERTAIN = 25.0  # how far beyond the others the rows of a group with one outcome are held
@@ -66,12 +67,15 @@ class Problem:
         if point.runaway is None or self.penalty is not None:
             return self._as_fit(point)
         drift = np.abs(self.basis.solve @ point.runaway)
-        penalised = self._climb(self._start(), firth=True)
-        return replace(self._as_fit(penalised), diverging=drift > 1e-4 * drift.max())
+        return replace(self._as_fit(self._penalised), diverging=drift > 1e-4 * drift.max())
+
+    @cached_property
+    def _penalised(self) -> _Point:
+        return self._climb(self._start(), firth=True)
 
     def likelihood_ratio_p(self, contrasts: Floats, dispersion: float) -> float:
-        """The penalised test that these combinations of the columns' coefficients are all zero."""
-        _, sizes, directions = np.linalg.svd(contrasts)
+        """The penalised test that these combinations of the coefficients are all zero."""
+        _, sizes, directions = np.linalg.svd(contrasts @ self.basis.solve)
         rank = int((sizes > 1e-9 * sizes[0]).sum())
         free = directions[rank:].T
         start = self._start()
@@ -79,8 +83,8 @@ class Problem:
         allowed = _Point(
             coordinates, start.linear + self.columns @ (coordinates - start.coordinates)
         )
-        whole, held = self._climb(start, True), self._climb(allowed, True, free)
-        gain = self._loss(held, True) - self._loss(whole, True)
+        held = self._climb(allowed, True, free, _FOR_A_TEST)
+        gain = self._loss(held, True) - self._loss(self._penalised, True)
         return chi2_tail(max(gain, 0) / dispersion, rank)
 
     def _centred(self, values: Floats, weights: Floats | None) -> Floats:
@@ -120,24 +124,29 @@ class Problem:
         if not firth:
             return float(loss.sum() + point.coordinates @ self._ridge @ point.coordinates)
         weights = working(self.family, self.y, linear, self.prior)[1]
-        columns = self._centred(self.columns, weights)
-        return float(loss.sum() - np.linalg.slogdet((columns.T * weights) @ columns)[1])
+        weighted = scaled_rows(self._centred(self.columns, weights), np.sqrt(weights))
+        return float(loss.sum() - np.linalg.slogdet(weighted.T @ weighted)[1])
 
-    def _climb(self, start: _Point, firth: bool = False, free: Floats | None = None) -> _Point:
-        """Newton's method, moving only along the `free` directions if any are given."""
+    def _climb(
+        self, start: _Point, firth: bool = False, free: Floats | None = None, close: float = 1e-13
+    ) -> _Point:
+        """Newton's method, moving only along the `free` directions if any are given.
+
+        Under Firth's penalty, it stops once a step gains less than `close`.
+        """
         link, coordinates, linear = self.family.link, start.coordinates, start.linear
-        previous, reached = None, None
+        previous, reached, settled = None, None, 0.0 if firth else _SETTLED
         for _ in range(_MOST_STEPS):
             miss, weights = working(self.family, self.y, linear, self.prior)
-            if previous is None or (np.abs(weights - previous) > _SETTLED * weights).any():
+            if previous is None or (np.abs(weights - previous) > settled * weights).any():
                 columns, previous = self._centred(self.columns, weights), weights
                 weighted = scaled_rows(columns, np.sqrt(weights))
                 information = weighted.T @ weighted + self._ridge
                 del weighted
+                reach = row_squares(columns @ inverse_root(information)) if firth else None
             size = float((miss * miss) @ weights) / len(miss)
-            if firth:
+            if reach is not None:
                 mean = link.mean(linear)
-                reach = row_squares(columns @ inverse_root(information))
                 miss += reach * link.curvature(mean) / link.slope(mean) / 2
             gradient = (weights * miss) @ columns - self._ridge @ coordinates
             step = self._step(information, gradient, free)
@@ -148,7 +157,7 @@ class Problem:
             if self.groups is not None:
                 move += miss - self.groups.centred(miss, weights)
                 move[self._certain] = 0
-            enough = (1e-13 if firth else 1e-9 if self.penalty is None else 0.1) * (
+            enough = (close if firth else 1e-9 if self.penalty is None else 0.1) * (
                 self.family.dispersion[0] or size
             ) + _noise(linear, weights)
             if (move * move) @ weights <= enough:
