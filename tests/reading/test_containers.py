@@ -323,3 +323,15 @@ def test_a_name_that_passes_for_western_is_traced_to_its_encoding(read):
 def test_prose_of_many_lines_is_no_stray_quote(read):
     rows = [["a", "b", "c", "d"], ["one, two, three, four\n" * 12, "x", "y", "z"], *["wxyz"] * 5]
     assert len(read(text(rows)).lines) == 6
+
+
+def test_a_file_in_two_encodings_is_refused(read):
+    with pytest.raises(InputError, match="UTF-8 on line 2 but not throughout"):
+        read("city,x\nKöln,1\n".encode() + "München,2\n".encode("cp1252"))
+
+
+def test_hungarian_is_told_from_estonian_and_portuguese(read):
+    with pytest.raises(InputError, match="--encoding cp1250"):
+        read("city,x\nGyőr,1\nPécs,2\n".encode("cp1250"))
+    for names in (["Jõgeva", "Pärnu"], ["Camões", "Belém"]):
+        assert values(read("city,x\n{},1\n{},2\n".format(*names).encode("cp1252")), "city") == names

@@ -168,3 +168,17 @@ def test_a_code_among_the_predictors_is_told_as_written(tmp_path):
     y = np.random.default_rng(0).normal(0, 1, 60) + np.tile([0, 5], 30)
     pd.DataFrame({"x": ["00501", "02134"] * 30, "y": y}).to_csv(tmp_path / "t.csv", index=False)
     assert "x is 02134" in said(results(tmp_path / "t.csv"))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("python version", ["3.9", "3.10", "3.11"]), ("Zip", ["01234", "1234", "90210"])],
+)
+def test_a_predictor_that_is_named_as_a_code_keeps_its_text(read, name, cells):
+    assert values(read(one_column(cells * 3, name), x=name), name) == cells * 3
+    assert values(read(one_column(cells * 3), x="v"), "v") == list(map(float, cells)) * 3
+
+
+def test_numbered_levels_stay_in_order_beside_a_word(read):
+    table = read(one_column(["K", "10", "2", "1"] * 5))
+    assert find_column(table, "v").levels == ("1", "2", "10", "K")

@@ -226,3 +226,9 @@ def test_letters_that_multiply(read, cells, expected, unit):
 def test_metres_beside_kilometres_are_not_millions(read):
     races = ["100m", "400m", "5k", "10k"] * 4
     assert values(read(one_column(races)), "v") == races
+
+
+def test_single_precision_that_was_widened_into_text_is_what_was_meant(read):
+    widened = ["0.30000001192092896", "0.699999988079071"]
+    assert values(read(one_column(widened)), "v") == [0.3, 0.7]
+    assert values(read(one_column([*widened, "0.1"])), "v")[0] == float(widened[0])

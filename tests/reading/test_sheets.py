@@ -2,6 +2,7 @@
 
 import io
 import re
+import struct
 import zipfile
 
 import pytest
@@ -14,6 +15,36 @@ from fitreport.read.names import find_column
 from reading.tables import values, workbook
 
 ROWS = [["x", "helper", "y"], *[[n, n * n, 3 * n % 7] for n in range(1, 7)]]
+
+
+def xlsb(row, column):
+    def record(kind, content=b""):
+        start = [kind] if kind < 128 else [kind % 128 + 128, kind // 128]
+        return bytes([*start, len(content)]) + content
+
+    def wide(word):
+        return struct.pack("<I", len(word)) + word.encode("utf-16-le")
+
+    sheet = record(129) + record(148, struct.pack("<4I", 0, len(ROWS) - 1, 0, 2)) + record(390)
+    sheet += (
+        record(60, struct.pack("<4IH", column, column, 2_000, 0, 1)) + record(391) + record(145)
+    )
+    for at, cells in enumerate(ROWS):
+        sheet += record(0, struct.pack("<IIHxBxI", at, 0, 300, 0x10 * (at == row), 0))
+        for place, cell in enumerate(cells):
+            kind, value = (5, struct.pack("<d", cell)) if at else (6, wide(cell))
+            sheet += record(kind, struct.pack("<II", place, 0) + value)
+    listed = record(156, struct.pack("<II", 0, 1) + wide("rId1") + wide("Data"))
+    links = '<Relationships><Relationship Id="rId1" Target="worksheets/s.bin"/></Relationships>'
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        book = (
+            record(131) + record(143) + listed + record(144) + record(157, bytes(26)) + record(132)
+        )
+        archive.writestr("xl/workbook.bin", book)
+        archive.writestr("xl/_rels/workbook.bin.rels", links)
+        archive.writestr("xl/worksheets/s.bin", sheet + record(146) + record(130))
+    return out.getvalue()
 
 
 def xlsx(row, column):
@@ -52,7 +83,7 @@ def ods(row, column):
     return out.getvalue()
 
 
-@pytest.mark.parametrize("save", [xlsx, xls, ods])
+@pytest.mark.parametrize("save", [xlsx, xlsb, xls, ods])
 def test_hidden_rows_and_columns_are_seen(read, save):
     found = read(save(2, 1))
     assert [column.hidden for column in found.columns] == [False, True, False]

@@ -221,3 +221,10 @@ def test_page_one_points_out_an_open_end(tmp_path):
 def test_times_that_only_order_or_group_the_rows_keep_their_text(read, option):
     cells = ["23:58:10", "23:59:40", "00:01:15"]
     assert values(read(one_column(cells), **{option: "v"}), "v") == cells
+
+
+@pytest.mark.parametrize("under_a_minute", [1, 30])
+def test_race_times_under_a_minute_are_seconds(read, under_a_minute):
+    table = read(one_column(["1:02.25", "1:00.5", *["59.75"] * under_a_minute, "DNF"]))
+    seconds = find_column(table, "v").values * 86_400
+    np.testing.assert_allclose(seconds, [62.25, 60.5, *[59.75] * under_a_minute, np.nan])

@@ -183,11 +183,11 @@ def test_page_one_tells_of_a_spare_column_a_file_without_rows_and_a_copy(folder)
 def test_a_folder_gives_its_tables_and_counts_the_rest(folder, read):
     rows = "file,y\nq,{}\n"
     root = folder({"a.csv": rows.format(1), "b.TXT": rows.format(2), "old/c.csv": rows.format(3)})
-    folder(dict.fromkeys(("README.txt", ".hidden.csv", "~$a.xlsx", "_SUCCESS", "plan.docx"), "?"))
+    folder(dict.fromkeys(("README.txt", ".hidden.csv", "~$a.xlsx", "_SUCCESS", "plan.odt"), "?"))
     fitreport.report(line_table(20)[0], y="y", x="x", format="json").save(root)
     table = read(root)
     assert content(table) == {"file": ["q", "q"], "y": [1, 2], "source_file": ["a.csv", "b.TXT"]}
-    assert "2 more in the folder (*.docx, subfolders)" in table.notes[-1]
+    assert "2 more in the folder (*.odt, subfolders)" in table.notes[-1]
     assert values(read("**/*.csv"), "source_file") == ["a.csv", "old/c.csv"]
 
 
@@ -230,4 +230,14 @@ def test_the_file_is_no_driver_unless_it_is_asked_for(folder):
     answer = fitreport.analyze(root / "d", y="y").to_dict()["answer"]
     assert [effect["column"] for effect in answer["effects"]] == ["x"]
     assert [aside["column"] for aside in answer["set_aside"]] == ["file"]
-    assert fitreport.analyze(root / "d", y="y", x="file").to_dict()["answer"]["effects"][0]["clear"]
+    (asked,) = fitreport.analyze(root / "d", y="y", x="file").to_dict()["answer"]["effects"]
+    assert asked["comparisons"][0]["difference"] == pytest.approx(9)
+
+
+def test_scores_never_overwrite_a_file_of_their_stack(folder, capsys):
+    written = line_table(40)[0].to_csv(index=False)
+    root = folder({"d/a.csv": written})
+    (saved,) = fitreport.report(root / "d", y="y", x="x", format="json").save(root / "out")
+    assert main(["score", str(saved), str(root / "d"), "-o", str(root / "d/a.csv")]) == 2
+    assert "overwrite the data" in capsys.readouterr().err
+    assert (root / "d/a.csv").read_text() == written

@@ -132,3 +132,15 @@ def test_the_command_shows_no_query_string(web, folder, capsys, monkeypatch):
     assert (main(["env:FEED"]), main(["env:NOT_SET"])) == (2, 2)
     printed = "".join(capsys.readouterr())
     assert "hunter2" not in printed and "NOT_SET is not set" in printed
+
+
+def test_without_a_length_a_row_that_stops_short_shows_the_cut(web, read):
+    def bare(body):
+        return lambda handler: handler.answer(body, Content_Length=None)
+
+    whole = {"/a": CSV, "/b": CSV.strip(), "/c": TABLE.to_json(orient="records", indent=1).encode()}
+    pages = whole | {"/cut": CSV[: CSV.rindex(b",")]}
+    server = web({path: bare(body) for path, body in pages.items()})
+    assert [len(read(server.url + path).lines) for path in whole] == [len(TABLE)] * 3
+    with pytest.raises(InputError, match="cut off"):
+        read(f"{server.url}/cut")

@@ -12,6 +12,7 @@ from fitreport.cli.options import GroupedCommand, spec_options
 from fitreport.cli.report import SETTINGS
 from fitreport.errors import Exit, InputError
 from fitreport.output.files import Inputs, write_files
+from fitreport.read.sources.locations import Locations
 from fitreport.spec import OPTIONS
 
 _KINDS = ("csv", "xlsx", "parquet")
@@ -41,7 +42,9 @@ def command(results: str, data: tuple[str, ...], file: str | None, **options: An
     if kind not in _KINDS:
         raise InputError(f"-o takes a name that ends in .csv, .xlsx or .parquet, not '{file}'.")
     if file is not None:
-        Inputs(map(Path, (results, *data))).protect_from([Path(file)])
+        parts = Locations.of(data).source().parts
+        read = (part.location for part in parts if isinstance(part.location, Path))
+        Inputs([Path(results), *read]).protect_from([Path(file)])
     scorer = api.load(results).scorer
     from fitreport.output.tabular import table_bytes
     from fitreport.scoring.tables import as_written, beside, scored
@@ -50,7 +53,7 @@ def command(results: str, data: tuple[str, ...], file: str | None, **options: An
     whole, scores = scored(scorer, data, given)
     content = table_bytes(beside(as_written(whole, kind != "csv"), scores), kind)
     for part in whole.table.left_out:
-        complain(f"Not scored, being {part.reason}: line {whole.table.places.runs(part.lines, 5)}.")
+        complain(f"Left out, on line {whole.table.places.runs(part.lines, 5)}: {part.reason}.")
     if file is None:
         sys.stdout.buffer.write(content)
         return Exit.DONE

@@ -18,6 +18,7 @@ _WESTERN = (
     r"|œ[ui]|(?<!i)æ(?!$)|è(?:$|s$|[^aeiou]{1,2}e)|(?<![aeiouy])[èò][b-df-hj-np-tv-z]"
     r"|[ìòù]$|[šž](?=[aeiouäö])|(?<=.)[’´·–](?=.))+"
 )
+_UTF8_IN_A_WORD = re.compile(rb"\xc3(?:(?<=[a-z].)[\x9f-\xbf]|[\x80-\xbf][a-z]{2})")
 _SIGNS = "€£¥¢°²³µ‘’“”„«»–—…•·§©®™±×½¼¾ºª¿¡‰†\xa0"
 
 
@@ -48,8 +49,18 @@ def to_utf8(place: str, raw: bytes, given: str | None) -> tuple[bytes, str]:
             "--encoding cp1250, or save it as UTF-8."
         ) from None
     if codec == "cp1252" and not given:
+        _require_one_encoding(place, raw)
         _require_western(place, text)
     return data.removeprefix(codecs.BOM_UTF8), encoding
+
+
+def _require_one_encoding(place: str, raw: bytes) -> None:
+    if found := _UTF8_IN_A_WORD.search(raw):
+        line = raw.count(b"\n", 0, found.start()) + 1
+        raise InputError(
+            f"{place} is UTF-8 on line {line:,} but not throughout, so its words would be garbled. "
+            "Save all of it in one encoding, or read it as it is with --encoding cp1252."
+        )
 
 
 def _require_western(place: str, text: str) -> None:
@@ -62,11 +73,19 @@ def _require_western(place: str, text: str) -> None:
     glance = text[max(start.start() - 50, 0) :][:_GLANCE] if start else ""
     found = dict.fromkeys(re.findall(r"[A-Za-z\x80-\x9f\xa1-\uffff]+", glance))
     words = [word for word in found if not word.isascii()][:_MOST_WORDS]
-    if 6 * sum(not _is_western(word) for word in words) <= len(words):
-        return
     sample = " ".join(words)
-    likely = chardet.detect(sample.encode("cp1252"), include_encodings=["cp1252", *CODE_PAGES])
-    other = likely["encoding"]
+    # Hungarian's ő shows as õ, which Portuguese has only in õe, and Estonian never with an acute.
+    if (
+        re.search("õ(?!e)", sample)
+        and re.search("[áéíóú]", sample)
+        and not re.search("[äãç]", sample)
+    ):
+        other: str | None = "cp1250"
+    elif 6 * sum(not _is_western(word) for word in words) > len(words):
+        likely = chardet.detect(sample.encode("cp1252"), include_encodings=["cp1252", *CODE_PAGES])
+        other = likely["encoding"]
+    else:
+        return
     if other and sample.encode("cp1252").decode(other, "replace") != sample:
         raise InputError(
             f"{place} is neither UTF-8 nor Western European text, so its words would be garbled. "

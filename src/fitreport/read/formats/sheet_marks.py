@@ -6,6 +6,7 @@ import re
 import struct
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from fitreport.read.formats.grid import Marks
@@ -19,6 +20,7 @@ _FORMULA = re.compile(
 )
 _ODS_PART = re.compile(rb"<table:table(-row|-column|)(\s[^>]*|/?)>")
 _XLS_ROW, _XLS_COLUMNS, _XLS_SHEET, _XLS_END = 0x208, 0x7D, 0x85, 0x0A
+_XLSB_ROW, _XLSB_COLUMNS, _XLSB_SHEET = 0, 60, 156
 
 
 def sheet_marks(data: bytes, place: int) -> Marks:
@@ -28,7 +30,8 @@ def sheet_marks(data: bytes, place: int) -> Marks:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "content.xml" in archive.namelist():
             return _of_ods(archive.read("content.xml"), place)
-        return _of_xlsx(archive, place) if "xl/workbook.xml" in archive.namelist() else Marks()
+        is_binary = "xl/workbook.bin" in archive.namelist()
+        return _of_xlsb(archive, place) if is_binary else _of_xlsx(archive, place)
 
 
 def column_number(letters: bytes) -> int:
@@ -36,15 +39,19 @@ def column_number(letters: bytes) -> int:
     return sum((letter - ord("@")) * 26**at for at, letter in enumerate(reversed(letters)))
 
 
+def _linked(archive: zipfile.ZipFile, book: str, key: str) -> bytes:
+    links = ElementTree.fromstring(archive.read(f"xl/_rels/{book}.rels"))
+    target = next(link.get("Target", "") for link in links if link.get("Id") == key)
+    parts = {part.lower().replace("\\", "/"): part for part in archive.namelist()}
+    path = posixpath.normpath(posixpath.join("/xl", target.removeprefix("xl/")))
+    return archive.read(parts[path[1:].lower()])
+
+
 def _of_xlsx(archive: zipfile.ZipFile, place: int) -> Marks:
     book = archive.read("xl/workbook.xml")
     sheet = ElementTree.fromstring(book).findall("{*}sheets/{*}sheet")[place]
     key = next(value for label, value in sheet.items() if label.endswith("}id"))
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(link.get("Target", "") for link in links if link.get("Id") == key)
-    parts = {part.lower().replace("\\", "/"): part for part in archive.namelist()}
-    path = posixpath.normpath(posixpath.join("/xl", target.removeprefix("xl/")))
-    xml = archive.read(parts[path[1:].lower()])
+    xml = _linked(archive, "workbook.xml", key)
     start = xml.find(b"sheetData")
     columns = [
         range(_number(tag, b"min", 1) - 1, _number(tag, b"max", 0))
@@ -75,6 +82,35 @@ def _uncalculated(xml: bytes, is_stale: bool) -> dict[int, list[int]]:
         if rows := [row for row, result in column.items() if are_placeholders or not result]:
             found[column_number(letters) - 1] = rows
     return found
+
+
+def _of_xlsb(archive: zipfile.ZipFile, place: int) -> Marks:
+    _, sheet = list(_xlsb_records(archive.read("xl/workbook.bin"), _XLSB_SHEET))[place]
+    (length,) = struct.unpack_from("<I", sheet, 8)
+    part = _linked(archive, "workbook.bin", sheet[12 : 12 + 2 * length].decode("utf-16-le"))
+    rows, columns = [], []
+    for kind, content in _xlsb_records(part, _XLSB_ROW, _XLSB_COLUMNS):
+        if kind == _XLSB_COLUMNS:
+            first, last, width, _, flags = struct.unpack_from("<4IH", content)
+            columns += [range(first, last + 1)] * bool(flags & 0x01 or not width)
+        else:
+            row, flags = struct.unpack_from("<I7xB", content)
+            rows += [range(row, row + 1)] * bool(flags & 0x10)
+    return Marks(rows, columns)
+
+
+def _xlsb_records(data: bytes, *kinds: int) -> Iterator[tuple[int, bytes]]:
+    """Each starts with its kind and its size, in as many groups of seven bits as they need."""
+    stream = io.BytesIO(data)
+
+    def number() -> int:
+        (byte,) = stream.read(1)
+        return byte if byte < 0x80 else byte - 0x80 + (number() << 7)
+
+    while stream.tell() < len(data):
+        kind, content = number(), stream.read(number())
+        if kind in kinds:
+            yield kind, content
 
 
 def _of_ods(xml: bytes, place: int) -> Marks:

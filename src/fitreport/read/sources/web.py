@@ -16,6 +16,7 @@ from fitreport.read.formats.source import check_size, read_within_limit, unpack
 from fitreport.read.sources import urls
 from fitreport.version import __version__
 
+_TAIL_BYTES = 100_000
 _CUT_OFF = "was cut off before its end. Try again, or check the server."
 _INVALID = "is not a valid URL. In a password, write / ? # and @ as %2F, %3F, %23 and %40."
 
@@ -91,10 +92,22 @@ def _body(name: str, response: http.client.HTTPResponse, deadline: float) -> byt
         return response.read1(min(size, 1 << 18))
 
     data = read_within_limit(name, read)
-    if response.length:  # what is still owed; reading in blocks does not check it
+    has_no_end = response.length is None and not response.chunked
+    # The length is what is still owed, which reading in blocks does not check.
+    if response.length or (has_no_end and _stops_within_a_row(name, data)):
         raise http.client.IncompleteRead(b"")
     # Packed on the way, it holds the time of day, and would be new content every night.
     return unpack(name, data)[1] if response.headers.get("Content-Encoding") == "gzip" else data
+
+
+def _stops_within_a_row(name: str, data: bytes) -> bool:
+    """Other formats show a cut by themselves, but delimited text only by a short last line."""
+    lines = data[-_TAIL_BYTES:].split(b"\n")[-3:]
+    counts = ([line.count(mark) for line in lines] for mark in b",;\t|")
+    if len(lines) < 3 or not lines[-1] or not any(a == b > last for a, b, last in counts):
+        return False
+    file, unpacked = unpack(name, data)
+    return file.format == "text" and unpacked is data
 
 
 def _refused(status: int) -> str:

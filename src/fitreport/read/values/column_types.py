@@ -17,7 +17,7 @@ from fitreport.read.table import Column, Written
 from fitreport.read.uses import column_uses
 from fitreport.read.values.date_numbers import dates_from_numbers
 from fitreport.read.values.dates import SERIAL_SHAPE, draft_dates
-from fitreport.read.values.elapsed import draft_elapsed, elapsed_shape
+from fitreport.read.values.elapsed import are_race_times, draft_elapsed, elapsed_shape
 from fitreport.read.values.labels import are_labels, holds_values, keeps_text, lost_digits
 from fitreport.read.values.levels import read_levels
 from fitreport.read.values.missing import missing_numbers
@@ -114,7 +114,7 @@ def _draft(source: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Draft
         kinds[kind_and_word(shape)[0]] += count
         serials += count * bool(SERIAL_SHAPE.fullmatch(shape))
         elapsed += count * bool((form := elapsed_shape(shape)) and form.is_evident)
-    if elapsed > sample.filled.sum() / 10:
+    if elapsed > sample.filled.sum() / 10 or (elapsed and are_race_times(sample)):
         return draft_elapsed(name, cells, uses, spec.elapsed)
     if kinds[TEXT] > 9 * (kinds[NUMBER] + kinds[DATE]):
         return None
@@ -137,7 +137,7 @@ def _typed(
     remarks: Iterable[str] = ()
     if cells is None:
         column = _without_codes(without_single_precision(column), spec)
-    elif reading is None or are_labels(cells, reading, uses):
+    elif reading is None or are_labels(column.name, cells, reading, uses):
         if reading and holds_values(cells, reading):
             cells = cells.emptied(_is_missing(reading, spec))
         found, remarks = read_levels(column.name, cells, column.levels)
@@ -163,7 +163,8 @@ def _with_values(
     spec: Spec,
     uses: Set[str],
 ) -> tuple[Column, Iterable[str]]:
-    column = _without_codes(replace(column, kind=reading.kind, values=reading.values), spec)
+    column = replace(column, kind=reading.kind, values=reading.values, elapsed=reading.elapsed)
+    column = _without_codes(without_single_precision(column), spec)
     if reading.kind == "number" and "category" not in uses:
         reading = dates_from_numbers(column.name, replace(reading, values=column.values))
         column = replace(column, kind=reading.kind, values=reading.values)
@@ -174,7 +175,6 @@ def _with_values(
     column = replace(
         column,
         unit=reading.unit or column.unit * (MULTIPLIED not in reading.remarks),  # it may be "$M"
-        elapsed=reading.elapsed,
         stray={**column.stray, **dict(stray)},
         doubt=column.doubt or (reading.doubt and f"The column '{column.name}' {reading.doubt}"),
     )

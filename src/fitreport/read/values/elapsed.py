@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import pyarrow.compute as pc
 
 from fitreport.numerics.arrays import Floats, Mask
 from fitreport.read.categories import SECONDS_PER_DAY
@@ -37,6 +38,8 @@ _PATTERNS = (
 _IN_MINUTES = re.compile(r"(?i)m:ss|(?<![a-z])(min(ute)?s?|pace|laps?|split|song|track)(?![a-z])")
 _IN_HOURS = re.compile(r"(?i)h:mm|(?<![a-z])(h|hours|hrs|sleep|worked|overtime)(?![a-z])")
 _IS_LENGTH = re.compile(r"(?i)duration|elapsed|length|spent|dauer|durée|duraci")
+_OVER_A_MINUTE = r"^[0-9]+:[0-9]{2}[.,][0-9]+$"
+_UNDER_A_MINUTE = r"^[0-5]?[0-9][.,][0-9]+$"
 _MOST_SLOTS = 48
 
 
@@ -72,10 +75,17 @@ def typed_elapsed(text: str) -> float:
     return float(_seconds(Cells.of([text]), "")[0][0] / SECONDS_PER_DAY)
 
 
+def are_race_times(cells: Cells) -> bool:
+    """Whether 59.87 stands beside 1:02.34, and so is seconds."""
+    return bool(cells.matching(_OVER_A_MINUTE).any() and cells.matching(_UNDER_A_MINUTE).any())
+
+
 def draft_elapsed(name: str, cells: Cells, uses: Set[str], given: str | None) -> Draft | None:
     """None for times of day that only name slots, or only group or order the rows."""
     if uses & {"group", "category"} and not uses & {"amount", "predictor"}:
         return None
+    if are_race_times(cells):
+        cells = Cells(pc.replace_substring_regex(cells.text, _UNDER_A_MINUTE, r"\0s"))
     are_pairs = cells.matching(r"^[-+−]?[0-9]+:[0-9]{2}$")
     has_seconds = cells.take(np.flatnonzero(~are_pairs)).matching(r":[0-9]{2}[:.,]").any()
     pair = given or _pair_from(name) or ("m:ss" if has_seconds else "")

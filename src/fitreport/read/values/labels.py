@@ -13,6 +13,9 @@ from fitreport.read.values.reading import Reading
 
 _CODE = r"""^(="|')?0[0-9]+"?$|^[0-9]{16,}$"""
 _DIGITS_LOST = r"""^(="|')?0[0-9]|[0-9]{16}|[.,][0-9]*[1-9]0+$|^[0-9]+[eE][0-9]+$"""
+_CODE_HEADER = re.compile(
+    r"(?i)(version|firmware|release|(?<![a-z])(zip|plz|fips)|(zip|post(al)?|(?<![a-z]))code)$"
+)
 _SAMPLE = 300
 _FEW_LEVELS = 12
 _MOST_RANKS = 30  # of grades, floors and the like
@@ -20,7 +23,7 @@ _RANK = re.compile(r"[A-Z]{1,2}|(?i:pre-?k)")
 _SHORTENED = r"^[1-9][.,][0-9]{4,5}E\+(1[1-9]|2[0-9])$"  # as a spreadsheet saves a long number
 
 
-def are_labels(cells: Cells, reading: Reading, uses: Set[str]) -> bool:
+def are_labels(name: str, cells: Cells, reading: Reading, uses: Set[str]) -> bool:
     """Whether the column is a category with its texts as levels, though some read as values."""
     if not holds_values(cells, reading):
         return True
@@ -32,11 +35,10 @@ def are_labels(cells: Cells, reading: Reading, uses: Set[str]) -> bool:
         return bool(
             reading.doubt or _words(cells, reading) or (is_number and _merges(cells, reading))
         )
-    return (
-        is_number
-        and not is_amount
-        and (_has_named_ranks(cells, reading) or _are_too_long(cells, reading))
-    )
+    if not is_number or is_amount:
+        return False
+    is_code = bool(_CODE_HEADER.search(name) and cells.distinct()[0].matching(_DIGITS_LOST).any())
+    return is_code or _has_named_ranks(cells, reading) or _are_too_long(cells, reading)
 
 
 def keeps_text(cells: Cells, reading: Reading, uses: Set[str]) -> bool:

@@ -133,9 +133,10 @@ def _natural_ranks(words: list[str]) -> list[float]:
     for word in words:
         match = _LEADING_NUMBER.match(word)
         if not match:
-            return []
+            ranks.append(np.inf)
+            continue
         number = float(re.sub(r",(?=\d{3})", "", match[2]).replace(",", "."))
         # "<5" goes before "5-9", and ">10" after "10".
         side = {"<": -np.inf, "≤": -np.inf, "": number}.get(match[1], np.inf)
         ranks.append(float(np.nextafter(number, side)))
-    return ranks
+    return ranks if 2 * ranks.count(np.inf) < len(ranks) else []
