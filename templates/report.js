@@ -7,7 +7,8 @@
     await image.decode();
     const canvas = document.createElement("canvas"), pen = canvas.getContext("2d");
     const look = getComputedStyle(figure), margin = 36, lines = [];
-    const [title, caption] = [...figure.querySelector("figcaption").childNodes].map(node => node.textContent);
+    const parts = [...figure.querySelector("figcaption").childNodes].filter(node => node.nodeName != "BUTTON");
+    const [title, caption] = [parts[0].textContent, parts.slice(1).map(node => node.textContent).join("")];
     let top = margin;
     const write = (text, size, weight, colour) => {
       const font = (pen.font = `${weight} ${size}px ${look.fontFamily}`);
@@ -22,7 +23,7 @@
     };
     const muted = look.getPropertyValue("--muted");
     write(title, 32, 700, look.color);
-    write(caption ?? "", 26, 400, muted);
+    write(caption, 26, 400, muted);
     const imageTop = top + margin;
     top = imageTop + image.height + margin / 3;
     write([document.title, document.querySelector(".byline")?.textContent].filter(Boolean).join(" · "), 22, 400, muted);

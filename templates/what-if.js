@@ -138,6 +138,8 @@
     const [estimate, interval, single] = texts(values, model.main), rate = model.rate && texts([...rates.slice(0, 3), NaN, NaN], model.rate);
     const shown = { estimate, interval, single, rate: rate && (isNaN(rates[1]) ? rate[0] : `${rate[0]} (${rate[1]})`) };
     for (const cell of panel.querySelectorAll("[data-shows]")) cell.textContent = shown[cell.dataset.shows];
+    // A forecast of a series with one row a period has only one range.
+    panel.querySelector("[data-shows=interval]")?.parentNode.toggleAttribute("hidden", !!ahead && interval == single);
     for (const box of boxes) box.classList.toggle("outside", strays.includes(box));
     const remark = panel.querySelector(".callout");
     remark.textContent = fault || [

@@ -20,7 +20,7 @@ _SET = """rows => rows.map(row => {
     for (const box of panel.querySelectorAll("[data-column]")) box.value = row[box.dataset.column];
     panel.dispatchEvent(new Event("input"));
     const cells = [...panel.querySelectorAll("[data-shows]")];
-    const texts = cells.map(cell => [cell.dataset.shows, cell.innerText]);
+    const texts = cells.map(cell => [cell.dataset.shows, cell.textContent]);
     const remark = panel.querySelector(".callout").textContent;
     return {values: panel.dataset.values, remark, ...Object.fromEntries(texts)};
 })"""

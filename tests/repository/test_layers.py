@@ -87,3 +87,28 @@ def test_only_the_model_and_its_phrases_know_a_family_by_name():
     named = re.compile(r"families\.(COUNTS|POISSON|TRIALS)|family\.(name|key) *(==|!=|in )")
     files = [path for path in PACKAGE.rglob("*.py") if path.name != "families.py"]
     assert [path.name for path in files if named.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_presenting_computes_no_statistic():
+    """It asks analysis/ for them. Of the numerics and the model it takes only types and helpers."""
+    statistic = re.compile(
+        r"\.(std|var|sum|mean)\((axis.*)?\)|scipy"
+        r"|np\.(nan)?(mean|average|median|std|var|quantile|percentile|cov|corrcoef|linalg|polyfit)"
+    )
+    helpers = {"ratio", "few_distinct", "verdict_level"}
+    for part in ("summary", "document", "output"):
+        for path in PACKAGE.glob(f"{part}/**/*.py"):
+            source = path.read_text(encoding="utf-8")
+            functions = {
+                alias.name
+                for node in ast.walk(ast.parse(source))
+                if isinstance(node, ast.ImportFrom)
+                and re.match(r"fitreport\.(numerics|model)", node.module or "")
+                for alias in node.names
+                if alias.name.islower()
+            }
+            assert (path.name, functions - helpers, statistic.search(source)) == (
+                path.name,
+                set(),
+                None,
+            )

@@ -8,11 +8,14 @@ import numpy as np
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.privacy import FEWEST_TO_NAME
+from fitreport.columns.sampling import finished
 from fitreport.columns.variable import Variable
-from fitreport.numerics.arrays import sorted_quantiles
+from fitreport.numerics.arrays import Ints, sorted_quantiles
 from fitreport.numerics.association import Association, association
+from fitreport.numerics.moments import Moments
 
 MOST_RELATED = 100
+_STRONG_SKEW = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,3 +68,22 @@ class NumericSummary:
             return cls(mean, sd, low, median, high)
         enough = len(ordered) >= FEWEST_TO_NAME
         return cls(mean, sd, math.nan, median, math.nan) if enough else cls(*[math.nan] * 5)
+
+
+def level_sizes(column: Variable) -> Ints:
+    return np.bincount(column.values[column.present], minlength=len(column.levels))
+
+
+def long_tail(column: Variable) -> str:
+    """ "high", "low" or nothing."""
+    skew = Moments.of(column.values).skew
+    return "high" if skew > _STRONG_SKEW else "low" if skew < -_STRONG_SKEW else ""
+
+
+def zero_share(data: Dataset) -> float:
+    """Of the response, where zero is its lowest value."""
+    return float((data.y == 0).mean()) if data.y.min() == 0 else 0.0
+
+
+def unfinished_share(event: Variable) -> float:
+    return 1 - float(finished(event).mean())

@@ -22,6 +22,7 @@ from fitreport.analysis.predictions import Prediction, predictions
 from fitreport.analysis.reasons import Curved, Grouped, OtherFamily
 from fitreport.analysis.recommendation import Recommendation, recommend
 from fitreport.analysis.regression import Regression
+from fitreport.analysis.resampling import Resampled, resample
 from fitreport.analysis.scorer import scorer_for
 from fitreport.analysis.skipped import Skipped
 from fitreport.analysis.standouts import Standouts, standouts
@@ -89,6 +90,10 @@ class Findings:
         """Of the rows of `data.table`."""
         assert self.scorer is not None
         return self.scorer.score(self.data.table, own=True)
+
+    @cached_property
+    def resampled(self) -> Resampled | Skipped:
+        return resample(self.typed)
 
     @cached_property
     def what_if(self) -> WhatIf | None:

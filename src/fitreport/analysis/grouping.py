@@ -23,6 +23,11 @@ class GroupLine:
     def intercept(self) -> float:
         return self.height - self.slope.value * self.centre
 
+    @property
+    def intercept_se(self) -> float:
+        """Rough, and only for the digits that it deserves."""
+        return math.hypot(math.sqrt(max(self.covariance[0, 0], 0)), self.centre * self.slope.se)
+
     def band(self, x: Floats, confidence: float) -> Estimates:
         rows = np.array([np.ones(len(x)), x - self.centre])
         se = np.sqrt(np.maximum(((self.covariance @ rows) * rows).sum(axis=0), 0))
@@ -54,6 +59,15 @@ class Grouping:
     @property
     def fitted(self) -> list[tuple[Group, GroupLine]]:
         return [(group, group.line) for group in self.groups if group.line is not None]
+
+    @property
+    def surest_gap(self) -> tuple[int, int]:
+        """The places in `fitted` of a high and a low slope. A small group's is often extreme."""
+        slopes, errors = np.array([(line.slope.value, line.slope.se) for _, line in self.fitted]).T
+        gaps = np.subtract.outer(slopes, slopes) / (
+            np.hypot.outer(errors, errors) + 1e-12 * np.ptp(slopes)
+        )
+        return divmod(int(gaps.argmax()), len(slopes))
 
     @property
     def notable(self) -> bool:

@@ -90,6 +90,17 @@ class Plotted:
             whole.family.link.carry(whole.y, own, np.interp(at, x, means) + slopes * (at - ends)),
         )
 
+    @classmethod
+    def around_step(cls, diagnosis: Diagnosis, fitted: Fitted, means: Floats) -> "Plotted":
+        """`means` has each row's place on the course over time."""
+        whole = diagnosis.fitted
+        if len(fitted.design.own) <= 2 and not fitted.recipe.within:
+            return cls(diagnosis, whole.y)
+        own = whole.mean
+        if fitted.frame.n < whole.frame.n and not fitted.recipe.within:
+            own = fitted.mean_at(whole.frame.columns)
+        return cls(diagnosis, whole.family.link.carry(whole.y, own, means))
+
     @property
     def data(self) -> Dataset:
         return self.diagnosis.data

@@ -23,6 +23,7 @@ from fitreport.spec import Spec
 
 _NEARBY = 0.05  # of the first predictor's range, on either side
 _FEWEST_FOR_A_RANGE = 10
+_MOST_COMBINED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,8 @@ def _is_outside(fitted: Fitted, columns: Columns) -> Mask:
         observed = design.matrix(frame.take(np.arange(1)).columns)
         outside |= (np.abs((matrix - observed) @ fitted.unknowable) > 1e-6).any(axis=1)
     factors = [name for name, term in design.own.items() if isinstance(term, Factor)]
-    if not factors or len(design.own) == 1:
+    # Among many drivers, nearly every combination of levels is a new one.
+    if not factors or len(design.own) == 1 or (design.ridge and len(factors) > _MOST_COMBINED):
         return outside
     combinations, which = np.unique(
         [columns[name] for name in factors], axis=1, return_inverse=True

@@ -23,6 +23,11 @@ class Coefficient:
     classical: Estimate
     vif: float
 
+    @property
+    def statistic(self) -> float:
+        """The classical t or z."""
+        return self.classical.value / self.classical.se if self.classical.se else math.nan
+
 
 @dataclass(frozen=True, eq=False)
 class Regression:

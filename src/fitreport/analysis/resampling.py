@@ -20,6 +20,10 @@ class Draws:
     values: Floats
     interval: tuple[float, float]  # percentile
 
+    @property
+    def se(self) -> float:
+        return float(self.values.std())
+
 
 @dataclass(frozen=True, eq=False)
 class Resampled:

@@ -26,6 +26,7 @@ class Standouts:
     below: tuple[Standout, ...]  # the furthest first
     above: tuple[Standout, ...]
     names: int
+    beyond: int  # how many of all of them
 
 
 def standouts(ids: Column, scores: Scores, two_outcomes: bool, critical: float) -> Standouts | None:
@@ -57,4 +58,6 @@ def standouts(ids: Column, scores: Scores, two_outcomes: bool, critical: float) 
             if sign * distance[c] > 0
         )
 
-    return Standouts(furthest(-1), furthest(1), int(np.count_nonzero(rows)))
+    return Standouts(
+        furthest(-1), furthest(1), int(np.count_nonzero(rows)), int((np.abs(distance) > 1).sum())
+    )

@@ -52,10 +52,13 @@ class Course:
         def points(ends: Sequence[float]) -> list[str]:
             return [f"{100 * i / (len(ends) - 1):.1f},{height(v)}" for i, v in enumerate(ends)]
 
+        first, last, low, high = (
+            f"{float(f'{value:.3g}'):,.15g}".replace("-", "−")
+            for value in (values[0], values[-1], lows[-1], highs[-1])
+        )
         caption = (
-            f"Effect of {name.partition('[')[0]} over {len(builds)} builds: from {values[0]:.3g} "
-            "to "
-            f"{values[-1]:.3g} (interval {lows[-1]:.3g} to {highs[-1]:.3g})"
+            f"Effect of {name.partition('[')[0]} over {len(builds)} builds: first {first}, now "
+            f"{last} (interval {low} to {high})"
         )
         band = [*points(lows), *points(highs)[::-1]]
         zero = height(0) if bottom <= 0 <= bottom + span else None

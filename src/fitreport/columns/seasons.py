@@ -20,7 +20,10 @@ def cycles(time: Column) -> list[str]:
     """Those that the times are fine enough, and run long enough, to show."""
     if time.kind == "date":
         span = np.nanmax(time.values) - np.nanmin(time.values)
-        return [part for part in ("month", "weekday") if span >= max(1.9 * CYCLE_DAYS[part], 20)]
+        # The first of a month falls on any weekday, which says nothing of that month.
+        gaps = np.diff(np.unique(time.values[:500][time.present[:500]]))
+        parts = ("month",) if len(gaps) > 5 and gaps.min() >= 28 else ("month", "weekday")
+        return [part for part in parts if span >= max(1.9 * CYCLE_DAYS[part], 20)]
     if not clocks.is_year(time) or np.nanmax(time.values) - np.nanmin(time.values) < 1.7:
         return []
     step = np.median(np.diff(np.unique(time.values[time.present])))

@@ -7,7 +7,10 @@ from markupsafe import Markup, escape
 
 from fitreport.document.blocks import Cell, Table
 
-_OPTION = re.compile(r"(?<= )--?[a-z][a-z-]{0,15}(?![\w-])")
+# An option, a signed amount of money, a date, or a statistician's word with a hyphen.
+_UNBROKEN = re.compile(
+    r"(?<= )--?[a-z][a-z-]{0,15}(?![\w-])|[−+][$€£¥₹]\d|\b\d{4}-\d\d-\d\d\b|\b(?:Q-Q|p-values?)\b"
+)
 _MINUS = re.compile(r"−(?=[$€£¥₹]?[\d∞])")
 _POWER = re.compile(r"(?<=\d)×10(⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
@@ -17,8 +20,8 @@ _MOST_LINES = 2.3
 
 
 def whole_options(text: str) -> Markup:
-    """Escaped text in which a line cannot break inside an option such as --no-intercept."""
-    return Markup(_OPTION.sub(r'<span class="option">\g<0></span>', str(escape(text))))
+    """Escaped text in which a line cannot break inside --no-intercept, −€5 or the like."""
+    return Markup(_UNBROKEN.sub(r'<span class="option">\g<0></span>', str(escape(text))))
 
 
 def pasteable(text: str) -> str:

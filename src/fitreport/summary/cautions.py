@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.grouping import Grouping
@@ -158,17 +156,12 @@ def _groups(findings: Findings) -> Iterator[str]:
 def _slopes_differ(grouping: Grouping, words: SlopeWords) -> str:
     if not (fitted := grouping.fitted):
         return f"The differences between the levels depend on {support.grouped_by(grouping)}."
-    # The pair that differs most surely: a small group's slope is often extreme by luck.
-    slopes, errors = np.array([(line.slope.value, line.slope.se) for _, line in fitted]).T
-    gaps = np.subtract.outer(slopes, slopes) / (
-        np.hypot.outer(errors, errors) + 1e-12 * np.ptp(slopes)
-    )
     high, low = (
         (
             words.figure(fitted[index][1].slope),
             ", ".join(phrases.shorten(part, 30) for part in fitted[index][0].level),
         )
-        for index in divmod(int(gaps.argmax()), len(fitted))
+        for index in grouping.surest_gap
     )
     by = support.grouped_by(grouping)
     first, second = f"where {by} are {high[1]}", f"where they are {low[1]}"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.explore import unfinished_share, zero_share
 from fitreport.analysis.findings import Findings
-from fitreport.columns.sampling import finished
 from fitreport.numerics.arrays import few_distinct
 from fitreport.read.names import typed_name
 from fitreport.summary import drivers
@@ -85,7 +85,7 @@ def _rows(answer: Answer) -> Iterator[str]:
     if drawn.weight is not None:
         yield f"Rows are weighted by {drawn.weight.label}."
     if drawn.event is not None:
-        unfinished = numbers.percent(1 - float(finished(drawn.event).mean()))
+        unfinished = numbers.percent(unfinished_share(drawn.event))
         yield (
             f"A higher rate means that the event comes sooner. In {unfinished} of the rows "
             "the event had not yet happened, which is allowed for."
@@ -96,8 +96,7 @@ def _kinds_of_value(answer: Answer) -> Iterator[str]:
     data = answer.data
     if (
         data.success is None
-        and data.y.min() == 0
-        and (zeros := float((data.y == 0).mean())) >= _MANY_ZEROS
+        and (zeros := zero_share(data)) >= _MANY_ZEROS
         and not data.sampling.size
     ):
         share = numbers.percent(zeros)

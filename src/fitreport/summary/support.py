@@ -15,12 +15,11 @@ from fitreport.text.slopes import SlopeWords, Step, between, is_time, step_of
 
 
 def group_label(column: Variable) -> str:
-    """ "month" for month(date)."""
-    return (
-        column.formula.partition("(")[0]
-        if column.formula.startswith(("quarter(", "month(", "weekday("))
-        else column.label
-    )
+    """ "month" for month(date), unless the dates' own column has that name."""
+    if not column.formula.startswith(("quarter(", "month(", "weekday(")):
+        return column.label
+    part, _, dates = column.formula.partition("(")
+    return "time of year" if part != "weekday" and part in dates.casefold() else part
 
 
 def opening(answer: Answer, otherwise: str = "") -> str:

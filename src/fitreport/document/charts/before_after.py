@@ -19,14 +19,9 @@ def step_chart(answer: Answer, time: Variable, at: float, height: float) -> Char
     x = np.unique(np.r_[grid(fitted, time), at, time.values[~late].max()])
     states = [focus.values[side][:1] for side in (~late, late)]
     before, after = (averaged(fitted, time, x, answer.confidence, {focus.name: s}) for s in states)
-    y = whole.y
-    if len(fitted.design.own) > 2 or fitted.recipe.within:
-        own = whole.mean
-        if fitted.frame.n < whole.frame.n and not fitted.recipe.within:
-            own = fitted.mean_at(whole.frame.columns)
-        lines = [np.interp(time.values, x, side.mean) for side in (after, before)]
-        y = whole.family.link.carry(y, own, np.where(late, lines[0], lines[1]))
-    seen = Plotted(answer.diagnosis, y)
+    lines = [np.interp(time.values, x, side.mean) for side in (after, before)]
+    seen = Plotted.around_step(answer.diagnosis, fitted, np.where(late, lines[0], lines[1]))
+    y = seen.y
     x_axis = axes.of_column(time, x, most=9)
     y_axis = fit.response_axis(seen, before.mean, after.mean[x >= at])
     if y is whole.y:

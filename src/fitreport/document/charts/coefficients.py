@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from fitreport.analysis.partial import AddedVariable
 from fitreport.analysis.plotted import Plotted
 from fitreport.analysis.regression import Regression
 from fitreport.analysis.resampling import Resampled
+from fitreport.analysis.values import observed_quantiles
 from fitreport.document.charts import axes, fit, forest, marks, theme
 from fitreport.document.charts.chart import Chart, Line, Panel
 from fitreport.numerics.inference import Estimate
 from fitreport.text.families import family_words
+from fitreport.text.outcome import Outcome
 
 FAN_LINES = 60
 
 
 def scale_name(main: Regression) -> str:
-    """What the coefficients add to: "tip", "log claims" or "log odds"."""
+    """What the coefficients add to: "tip", "log claims", "log rate" or "log odds"."""
     scale, label = family_words(main.fitted.family).scale, main.data.response.label
+    label = label if (outcome := Outcome.of(main.data)).is_amount else outcome.kind
     return f"log {label}" if scale == "log" else scale or label
 
 
@@ -44,7 +45,7 @@ def resampling(main: Regression, resampled: Resampled, labels: Sequence[str]) ->
     panels = []
     for draws, label in zip(resampled.shown, labels, strict=True):
         # A wild refit or two would squeeze all the rest into one bar.
-        low, high = np.quantile(draws.values, [0.002, 0.998])
+        low, high = observed_quantiles(draws.values, [0.002, 0.998])
         x_axis = axes.numeric(label, [low, high], most=5)
         inside = draws.values[(draws.values >= x_axis.low) & (draws.values <= x_axis.high)]
         bars, y_axis = marks.histogram(inside, x_axis, 26)

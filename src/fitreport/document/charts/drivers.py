@@ -7,6 +7,7 @@ import numpy as np
 
 from fitreport.analysis.binned import Means
 from fitreport.analysis.drivers.ranking import Pair, Shape
+from fitreport.analysis.values import observed_quantiles
 from fitreport.document.charts import axes, forest, marks, theme
 from fitreport.document.charts.chart import (
     Axis,
@@ -86,7 +87,9 @@ def _turned(layer: Layer) -> Layer:
 
 def shapes_chart(outcome: Outcome, shapes: Sequence[Shape]) -> Chart:
     """A panel for each, on one scale. Many levels are listed down the side."""
-    spread = [np.quantile(shape.adjusted, [0.01, 0.99]) for shape in shapes if shape.has_dots]
+    spread = [
+        observed_quantiles(shape.adjusted, [0.01, 0.99]) for shape in shapes if shape.has_dots
+    ]
     observed = {shape: shape.observed for shape in shapes if not shape.has_dots}
     seen = [one.mean for one in observed.values()]
     scale, panels = _scale(outcome, [s.whole for s in shapes], *spread, *seen), []

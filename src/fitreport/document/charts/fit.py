@@ -112,7 +112,7 @@ def fit_panel(
         layers += [Line(x, edge, theme.BAND_EDGE, 0.7) for edge in (found.row_low, found.row_high)]
     layers += [Band(x, found.low, found.high, alpha=_INNER_ALPHA), Line(x, found.mean, label=label)]
     keys = []
-    if not seen.diagnosis.fitted.fit.exact and np.isfinite(found.low).sum() > 1:
+    if not seen.diagnosis.fitted.fit.exact and np.count_nonzero(np.isfinite(found.low)) > 1:
         keys.append(Key(f"{level} interval for the {outcome.kind}", theme.ACCENT, alpha=0.35))
         if np.isfinite(found.row_low).any():
             keys.append(Key(f"{level} range for a single row", theme.ACCENT, alpha=0.12))

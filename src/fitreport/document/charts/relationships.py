@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fitreport.analysis.plotted import discrete_values
 from fitreport.columns.variable import Variable
 from fitreport.document.charts import axes, marks, theme
 from fitreport.document.charts.chart import Axis, Boxes, Chart, Layer, Note, Panel
@@ -35,8 +36,8 @@ def joint_plot(x: Variable, y: Variable, width: float) -> Chart:
     rows = np.arange(len(y.values))
     up = marks.jittered(y, rows, upright=True) if y.categorical else y.values
     bins = int(np.clip(2 * len(rows) ** (1 / 3) + 6, 10, 40))
-    top, top_axis = marks.histogram(x.values.astype(float), x_axis, len(x.levels) or bins)
-    side, side_axis = marks.histogram(y.values.astype(float), y_axis, len(y.levels) or bins, True)
+    top, top_axis = _margin(x, x_axis, bins, False)
+    side, side_axis = _margin(y, y_axis, bins, True)
     panels = (
         Panel(_unmarked(x_axis), top_axis, (top,), framed=False),
         None,
@@ -46,6 +47,15 @@ def joint_plot(x: Variable, y: Variable, width: float) -> Chart:
     return Chart(
         panels, 165, 2, width=width, column_shares=(6 if narrow else 12, 1), row_shares=(1, 4.5)
     )
+
+
+def _margin(column: Variable, axis: Axis, bins: int, sideways: bool) -> tuple[Boxes, Axis]:
+    """A few values get a bar each, which even bins would split unevenly."""
+    if (distinct := discrete_values(column)) is not None and len(distinct) > 1:
+        gap = float(np.diff(distinct).min())
+        if (count := round(float(np.ptp(distinct)) / gap) + 1) <= 3 * bins:
+            axis, bins = Axis(distinct[0] - gap / 2, distinct[-1] + gap / 2), count
+    return marks.histogram(column.values.astype(float), axis, bins, sideways)
 
 
 def _unmarked(axis: Axis) -> Axis:

@@ -23,11 +23,11 @@ def alternatives(analysis: Analysis) -> Iterator[Block]:
     typed, found = findings.base, findings.alternatives
     if isinstance(found, Skipped):
         yield Text(found.reason)
-    elif len(found.models) < 2 or typed.data.focus.categorical or typed.diagnosis.odd.decisive:
-        yield Text(
-            f"With these values of {typed.data.focus.label}, there is no other shape to compare."
-        )
-    else:
+    elif typed.fitted.fit.exact:
+        yield Text("The fit is exact, so no other shape can do better.")
+    elif typed.diagnosis.odd.decisive:
+        yield Text("One row decides the fit, so other shapes cannot be compared.")
+    elif len(found.models) > 1 and not typed.data.focus.categorical:
         own = typed.fitted.design.own[typed.data.focus.name]
         as_typed = found.named(f"poly{len(own.names)}") or found.models[0]
         chosen, seen = (
@@ -96,7 +96,7 @@ def _verdict(
             + " Page one says why it is used all the same." * (used and gain(chosen) <= 0.005)
             + " Without --as-typed, it would be the answer." * (not used)
         )
-    if best is as_typed or typed.fitted.fit.exact:
+    if best is as_typed:
         return f"No other shape predicts rows that it did not see better than the {plain}."
     why = "That is too little, or too uncertain, to give up the model as typed."
     if best.name == findings.recommendation.name == "huber":
@@ -131,7 +131,7 @@ def _comparison(
     for model in dict.fromkeys(filter(None, (*found.models, chosen))):
         name, error = phrases.sentence(_name(typed, model, used)), model.errors.rmse
         relative = numbers.UNDEFINED
-        if line > 0 and not typed.fitted.fit.exact:
+        if line > 0:
             relative = numbers.number(100 * error / line, 4 if error >= line else 3)
             relative = numbers.showing(f"{relative}%", relative)
         label = (

@@ -23,6 +23,8 @@ from fitreport.summary import support
 from fitreport.text import numbers, phrases
 from fitreport.text.outcome import Outcome
 
+_MOST_FOR_MEANS_ALONE = 200  # points of height
+
 
 def answer_figure(findings: Findings, name: str, height: float) -> Figure:
     if findings.drivers is not None and findings.drivers.ranked:
@@ -53,17 +55,20 @@ def _figure(findings: Findings, name: str, height: float) -> Figure:
         label, rival = _rival(answer)
         chart = fit.answer_chart(trace, height, label, rival)
         return Figure(name, _title(answer), _reading(answer, trace.rows, chart), chart)
-    chart, count = fit.levels_chart(answer, trace, height), len(answer.focus.levels)
+    count = len(answer.focus.levels)
+    if count <= fit.MOST_LEVELS_ACROSS and not (trace.rows.has_dots or trace.rows.two_outcomes):
+        height = min(height, _MOST_FOR_MEANS_ALONE)
+    chart = fit.levels_chart(answer, trace, height)
     caption = _reading(answer, trace.rows, chart)
     if count > fit.MOST_LEVELS_ACROSS:
         caption = f"Lines are {numbers.level(answer.confidence)} intervals.{_allowing(answer)}"
         caption += f" These are the highest and the lowest of {count:,} groups." * (
             count > fit.levels_that_fit(height)
         )
-    differ = "differ" if answer.focus.clear else "do not clearly differ"
+    kind = "A clear" if answer.focus.clear else "No clear"
     return Figure(
         name,
-        f"The {data.focus.label} groups {differ} in {Outcome.of(data).subject}",
+        f"{kind} difference in {Outcome.of(data).subject} by {data.focus.label}",
         caption,
         chart,
     )

@@ -55,6 +55,11 @@ def robust_table(main: Regression) -> Table:
     data, design, words = main.data, main.fitted.design, family_words(main.fitted.family)
     several, level = len(design.own) > 1, numbers.level(main.confidence)
     rows = []
+    if main.fitted.fit.exact:
+        rows = [[label, _cells(one.robust)[0]] for label, one in _shown(main)]
+        note = "The fit is exact, so there are no errors, intervals or tests. "
+        note += shown_of(len(rows), len(main.listed), "terms", "; the JSON file has them all")
+        return table("Coefficients", ("Term", "Estimate"), rows, note=note.strip())
     for label, coefficient in _shown(main):
         row = [label, *_cells(coefficient.robust), numbers.p_value(coefficient.robust.p)]
         if words.ratio:
@@ -106,11 +111,7 @@ def classical_table(main: Regression) -> Table:
     rows = []
     for label, coefficient in _shown(main):
         usual = coefficient.classical
-        statistic = (
-            numbers.rounded(float(ratio(usual.value, usual.se)), 2)
-            if usual.se
-            else numbers.UNDEFINED
-        )
+        statistic = numbers.rounded(coefficient.statistic, 2)
         rows.append((label, *_cells(usual), statistic, numbers.p_value(usual.p)))
     first = main.coefficients[main.fitted.design.first(main.data.focus.name)]
     times = float(ratio(first.robust.se, first.classical.se))
@@ -177,8 +178,8 @@ def fit_statistics(main: Regression) -> Table:
             *likelihood,
             *shared,
         ]
-        pairs = [pair for pair in pairs if pair[1] != numbers.UNDEFINED]
-        pairs += [("", "")] * (-len(pairs) % 3)
+    elif main.fitted.fit.exact:  # tests on rounding noise mean nothing
+        pairs = [("R²", numbers.rounded(g.r2, 3)), *shared]
     else:
         pairs = [
             ("R²", numbers.rounded(g.r2, 3)),
@@ -189,7 +190,6 @@ def fit_statistics(main: Regression) -> Table:
             ("Durbin-Watson", numbers.rounded(g.durbin_watson, 3)),
             *likelihood,
             *shared,
-            ("", ""),
             ("Omnibus", numbers.rounded(m.omnibus, 3)),
             ("p of omnibus", numbers.p_value(m.omnibus_p)),
             ("Jarque-Bera", numbers.rounded(m.jarque_bera, 3)),
@@ -197,6 +197,10 @@ def fit_statistics(main: Regression) -> Table:
             ("Skew", numbers.rounded(m.skew, 3)),
             ("Kurtosis", numbers.rounded(m.kurtosis, 3)),
         ]
-    depth = len(pairs) // 3
+    pairs = [pair for pair in pairs if pair[1] != numbers.UNDEFINED]
+    across = min(len(pairs), 3)
+    pairs += [("", "")] * (-len(pairs) % across)
+    depth = len(pairs) // across
     rows = [[text for pair in pairs[row::depth] for text in pair] for row in range(depth)]
-    return table("Figures of the whole fit", ("Figure", "Value") * 3, rows, (0, 2, 4), align=False)
+    header = ("Figure", "Value") * across
+    return table("Figures of the whole fit", header, rows, (0, 2, 4), align=False)

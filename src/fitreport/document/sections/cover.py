@@ -27,6 +27,7 @@ def cover(analysis: Analysis, title: str) -> Cover:
     answer, notes = " ".join(summary.answer), " ".join(summary.notes)
     changes = " ".join(analysis.changes.notes) if analysis.changes else ""
     long_headline = len(summary.headline) > _LONG_HEADLINE
+    own_notes = ["Author’s note. " * (not at) + text for at, text in enumerate(analysis.spec.note)]
     # Each piece of text: its size, its width, and the space around it, as report.css sets them.
     pieces = [
         (title, 11.0, theme.WIDTH - 130, 38 + 14 * bool(analysis.spec.logo)),
@@ -34,7 +35,8 @@ def cover(analysis: Analysis, title: str) -> Cover:
         (answer, 11.0, theme.WIDTH, 7),
         *((caution, 10.0, theme.WIDTH - 20, 13) for caution in summary.cautions),
         *((text, 9.0, theme.WIDTH - 20, 13) for text in (notes, changes) if text),
-        *((f"Author’s note. {text}", 10.0, theme.WIDTH - 20, 13) for text in analysis.spec.note),
+        *((text, 10.0, theme.WIDTH - 20, 13) for text in own_notes[:1]),
+        *((text, 10.0, theme.WIDTH - 20, 7) for text in own_notes[1:]),
         *((f"{row.finding} {row.action}", 9.0, 325, 5.5) for row in card),
         *(
             (row[0].text, 9.0, theme.WIDTH, 3.5)

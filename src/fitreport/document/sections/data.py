@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.explore import NumericSummary
+from fitreport.analysis.explore import NumericSummary, level_sizes
 from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
@@ -26,7 +26,7 @@ def data(analysis: Analysis) -> Iterator[Block]:
     source = dataset.table
     original = [column for column in source.columns if not column.sources]
     used = (
-        "All are used."
+        "All the rows are used."
         if not dataset.left_out
         else (
             f"The model uses {dataset.rows_used:,} rows and leaves out "
@@ -36,7 +36,7 @@ def data(analysis: Analysis) -> Iterator[Block]:
     size = f"{phrases.count(dataset.rows_read, 'row')} and {phrases.count(len(original), 'column')}"
     sentences = [
         f"The table has {size}.",
-        used.replace("All are", "All the rows are"),
+        used,
         *source.notes,
     ]
     if derived := [c for c in source.columns if c.sources]:
@@ -133,24 +133,26 @@ def _numeric(columns: list[Variable], note: str) -> Table:
             (phrases.shorten(phrases.axis_title(column), 64), f"{column.missing:,}", *cells)
         )
     header = ("Column", "Missing", "Mean", "Std. dev.", "Lowest", "Median", "Highest")
+    kept = range(len(header)) if any(c.named for c in columns) else (0, 1, 2, 3, 5)
     return table(
         "Numbers and dates" if any(c.kind == "date" for c in columns) else "Numeric columns",
-        header,
-        rows,
+        [header[place] for place in kept],
+        [[row[place] for place in kept] for row in rows],
         note=note,
+        align=False,
     )
 
 
 def _categorical(columns: list[Variable], note: str) -> Table:
     rows = []
     for column in columns:
-        sizes = np.bincount(column.values[column.present], minlength=len(column.levels))
+        sizes = level_sizes(column)
         commonest = np.argsort(-sizes, kind="stable")[:3] if len(sizes) > 4 else range(len(sizes))
         text = ", ".join(
             f"{phrases.shorten(column.levels[c], 24)} ({sizes[c]:,})" for c in commonest
         )
         if len(sizes) > 4:
-            text = "all different" if sizes.max() == 1 else f"{text}, …"
+            text = "all different" if sizes.max() == 1 else f"{text},\u00a0…"
         rows.append(
             (phrases.shorten(column.label, 64), f"{column.missing:,}", f"{len(sizes):,}", text)
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fitreport.analysis.plotted import Trace
+from fitreport.analysis.residuals import Residuals
 from fitreport.document.blocks import Block, Figure, Text
 from fitreport.document.charts import diagnostics as charts
 from fitreport.document.charts import fit, marks
@@ -35,7 +36,7 @@ def diagnostics(analysis: Analysis) -> Iterator[Block]:
             f"In order of {time.label}; where many rows share a place on the axis, their mean."
             if main.data.order and min(main.data.order.periods, marks.MOST_DOTS) < main.data.n
             else f"In order of {time.label}.",
-            charts.residuals_in_time(main),
+            charts.residuals_in_time(Residuals(main)),
         )
     if trend is not None and trend.verdict != "spurious":
         title = (
@@ -60,7 +61,7 @@ def _figure_of_each_check(analysis: Analysis) -> dict[str, str]:
     figures = {"independence": "residuals_in_time", "collinearity": "correlation"}
     figures |= dict.fromkeys(_PATTERNS, "diagnostics")
     return figures | dict.fromkeys(
-        _ROWS, "diagnostics" if charts.is_binned(main) else "diagnostics_rows"
+        _ROWS, "diagnostics" if Residuals(main).binned else "diagnostics_rows"
     )
 
 
@@ -69,12 +70,13 @@ def residual_figures(analysis: Analysis, name: str, brief: bool = False) -> Iter
     if main.fitted.fit.exact:
         yield Text("The fit is exact, so there are no residuals to plot.")
         return
-    first, *second = charts.residual_plots(main, brief)
-    shading = "" if charts.is_binned(main) else marks.Sample(main.data.n).shading_note
-    ringed = " A ringed row is named by its line." * bool(len(charts.ringed_rows(main)))
+    residuals = Residuals(main)
+    first, *second = charts.residual_plots(residuals, brief)
+    shading = "" if residuals.binned else marks.Sample(main.data.n).shading_note
+    ringed = " A ringed row is named by its line." * bool(len(residuals.ringed))
     band = "In a good fit the residuals form a level band of even width."
     band += " The lines join the means of bins." * (main.data.n >= 40)
-    if charts.is_binned(main):
+    if residuals.binned:
         band = (
             "In a good fit the observed rates follow the diagonal, and the binned residuals stay "
             "near zero."

@@ -29,10 +29,13 @@ def groups(analysis: Analysis) -> Iterator[Block]:
         yield Text(found.reason)
         return
     if not found:
+        drawn = main.data.sampling
+        units = phrases.listed(list({c.label: 0 for c in (drawn.cluster, *drawn.within) if c}))
         yield Text(
-            f"No column splits the rows into two or more groups that are large enough, at "
-            f"{FEWEST_ROWS_IN_SCAN} rows each, to compare. Name one with --by to see its lines "
-            "anyway."
+            f"The answer already allows for {units}. No other column " * bool(units)
+            + "No column " * (not units)
+            + f"splits the rows into groups of {FEWEST_ROWS_IN_SCAN} or more whose slopes can be "
+            "compared. Name one with --by to see its lines anyway."
         )
         return
     shown = list(found)
@@ -63,8 +66,9 @@ def _scan_result(main: Regression, ranked: list[Grouping]) -> str:
             f"{tried}; the slope on {main.data.focus.label} does not clearly differ or reverse in "
             f"{'its groups' if len(ranked) == 1 else 'any'}."
         )
+    stand = "stands" if len(notable) == 1 else "stand"
     return (
-        f"{tried}, and {phrases.listed(notable)} {'stands' if len(notable) == 1 else 'stand'} out."
+        f"{tried}. For the slope on {main.data.focus.label}, {phrases.listed(notable)} {stand} out."
     )
 
 
@@ -143,11 +147,8 @@ def _slopes(main: Regression, grouping: Grouping) -> Table:
         cells = [numbers.UNDEFINED] * 3
         if (line := group.line) is not None:
             slope = line.slope
-            intercept_se = math.hypot(
-                math.sqrt(max(line.covariance[0, 0], 0)), line.centre * slope.se
-            )
             cells = [
-                numbers.supported(line.intercept, intercept_se),
+                numbers.supported(line.intercept, line.intercept_se),
                 numbers.supported(slope.value, slope.se),
                 numbers.span(slope.low, slope.high, slope.se),
             ]

@@ -9,7 +9,7 @@ from fitreport.analysis.findings import Findings
 from fitreport.analysis.partial import added_variable, comparable_effects
 from fitreport.analysis.plotted import Trace
 from fitreport.analysis.regression import Regression
-from fitreport.analysis.resampling import resample
+from fitreport.analysis.resampling import Resampled
 from fitreport.analysis.skipped import Skipped
 from fitreport.document.blocks import Block, Callout, Figure, Heading, Table, Text
 from fitreport.document.charts import coefficients as charts
@@ -56,12 +56,13 @@ def model(analysis: Analysis) -> Iterator[Block]:
         yield _rules(findings)
     if len(data.predictors) > 1 and not findings.ranks_drivers:  # whose own figures do this job
         yield from _each_predictor(typed)
-    yield coefficients.classical_table(typed)
+    if not typed.fitted.fit.exact:
+        yield coefficients.classical_table(typed)
     if not np.isnan(typed.goodness.ss_total):
         yield coefficients.sums_of_squares(typed)
     yield coefficients.fit_statistics(typed)
     yield Heading("How much the fit could vary")
-    yield _resampling(typed)
+    yield _resampling(typed, findings.resampled)
 
 
 def stated(regression: Regression) -> Iterator[Block]:
@@ -144,6 +145,8 @@ def _each_predictor(main: Regression) -> Iterator[Figure]:
             [labels[c] for c in shown], [effects[c] for c in shown], f"difference in {outcome}"
         ),
     )
+    if main.fitted.recipe.event:  # an unfinished duration has no residual to draw
+        return
     usual = {column: main.coefficients[column].classical for column in effects}
     by_evidence = sorted(usual, key=lambda c: -abs(usual[c].value) / (usual[c].se or 1))
     shown = _varied(main, by_evidence, _MOST_ADDED)
@@ -169,8 +172,7 @@ def _varied(main: Regression, ranked: list[int], most: int) -> list[int]:
     return sorted([column for column in ranked if column in allowed][:most])
 
 
-def _resampling(main: Regression) -> Block:
-    found = resample(main)
+def _resampling(main: Regression, found: Resampled | Skipped) -> Block:
     if isinstance(found, Skipped):
         return Text(found.reason)
     labels = term_labels(main.data, main.fitted.design)
@@ -182,9 +184,7 @@ def _resampling(main: Regression) -> Block:
         else f"coefficient of {labels[draws.column]}"
         for draws in found.shown
     ]
-    first, *rest = (
-        numbers.span(*draws.interval, float(draws.values.std())) for draws in found.shown
-    )
+    first, *rest = (numbers.span(*draws.interval, draws.se) for draws in found.shown)
     resamples = found.resamples
     units = (
         "the rows"

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fitreport.analysis.residuals import Residuals
 from fitreport.document.blocks import Block, Text
-from fitreport.document.charts.diagnostics import ringed_rows
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.results import Analysis
 from fitreport.text import phrases
@@ -29,7 +29,7 @@ def odd_rows_table(analysis: Analysis) -> Iterator[Block]:
                 "The values in rows that stand apart are given only for predictors named with -x."
             )
         return
-    rows = odd if len(odd) else ringed_rows(diagnosis)
+    rows = odd if len(odd) else Residuals(diagnosis).ringed
     rows = rows[np.sort(np.unique(data.lines[rows], return_index=True)[1])]
     if not len(rows):
         return

@@ -1,11 +1,11 @@
 """Predictions with both intervals, beside the rows observed nearby."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.predictions import Prediction
-from fitreport.document.blocks import Block, Callout, Text
+from fitreport.document.blocks import Block, Callout, Table, Text
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.results import Analysis
 from fitreport.summary.prediction_words import PredictionWords
@@ -17,9 +17,9 @@ _MOST_VARYING = 3
 
 def predictions(analysis: Analysis) -> Iterator[Block]:
     answer, found = analysis.findings.answer, analysis.findings.predictions
-    data, shown, level = answer.data, found[:_MOST_ROWS], numbers.level(answer.confidence)
+    data, shown = answer.data, found[:_MOST_ROWS]
     words = PredictionWords.of(answer, found)
-    outcome, inside = words.outcome, [one for one in shown if one.ahead or not one.extrapolated]
+    inside = [one for one in shown if one.ahead or not one.extrapolated]
     columns = [column for column, _ in shown[0].at]
     varying = [i for i in range(len(columns)) if len({p.at[i][1] for p in shown}) > 1] or [0]
     fixed = [
@@ -28,9 +28,13 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
         if index not in varying
     ]
     held = (
-        phrases.listed(fixed, 6) if len(fixed) <= 6 else f"the other {len(fixed)} predictors fixed"
+        phrases.listed(fixed, 6)
+        if len(fixed) <= 6
+        else f"the other {len(fixed)} predictors at typical values"
     )
     groups = phrases.listed([column.label for column in data.sampling.within])
+    # Of the round values, the one to tell is where the data are.
+    inside = inside if found[0].asked else sorted(inside, key=lambda one: one.nearby_rows)[-1:]
     sentences = [
         words.sentence(inside[len(inside) // 2], varying) if inside else "",
         f"These predictions hold {held}." * bool(fixed),
@@ -38,46 +42,53 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
     ]
     yield Text(" ".join(filter(None, sentences)), "lead")
 
-    single = outcome.is_amount and not all(math.isnan(one.interval[0]) for one in shown)
-    rows = []
+    yield _table(words, shown, varying, len(found))
+    yield from map(Callout, _cautions(answer, found))
+
+
+def _table(
+    words: PredictionWords, shown: Sequence[Prediction], varying: list[int], total: int
+) -> Table:
+    answer, outcome = words.answer, words.outcome
+    level, focus = numbers.level(answer.confidence), answer.data.focus
+    places = []
     for one in shown:
         at = [phrases.value_of(*one.at[index], unit=False) for index in varying]
         at = [", ".join(at)] if len(varying) > _MOST_VARYING else at
         at[0] = numbers.showing(at[0] + (" †" if one.ahead else " *" * one.extrapolated), at[0])
-        ranges = [words.span(one, one.ci), *[words.span(one, one.interval, True)] * single]
-        rows.append(
-            [
-                *at,
-                words.value(one, one.estimate),
-                *ranges,
-                f"{one.nearby_rows:,}",
-                words.value(one, one.nearby_mean),
-            ]
-        )
-    names = [
-        phrases.shorten(phrases.axis_title(columns[index]), 48 // len(varying)) for index in varying
+        places.append(at)
+    header = [
+        phrases.shorten(phrases.axis_title(shown[0].at[index][0]), 48 // len(varying))
+        for index in varying
     ]
-    header = ["Predictors"] if len(varying) > _MOST_VARYING else names
-    text_columns = range(len(header))
-    if single:
-        header += [
-            "Predicted",
-            f"{'Typical' if data.response.log else 'Average'} ({level})",
-            f"Single row ({level})",
-        ]
+    header = ["Predictors"] if len(varying) > _MOST_VARYING else header
+
+    name = "Predicted" if outcome.is_amount else phrases.sentence(outcome.kind)
+    columns = {name: [words.value(one, one.estimate) for one in shown]}
+    means = [words.span(one, one.ci) for one in shown]
+    singles = [words.span(one, one.interval, True) for one in shown]
+    if answer.fitted.fit.exact or not outcome.is_amount or set(singles) == {numbers.UNDEFINED}:
+        columns |= {} if answer.fitted.fit.exact else {f"{level} interval": means}
+    elif singles == means and all(one.ahead for one in shown):
+        columns[f"{level} range"] = singles
     else:
-        header += [phrases.sentence(outcome.kind), f"{level} interval"]
-    header += ["Rows nearby", "Their mean" if outcome.is_amount else "Their rate"]
-    nearby = "at the same level of" if data.focus.categorical else "within 5% of the range of"
-    adjusted = ", adjusted to typical values of the rest" * (not answer.fitted.is_simple)
-    notes = [
-        f"Nearby means {nearby} {data.focus.label}{adjusted}.",
-        shown_of(len(shown), len(found), "predictions", "; the JSON file has them all"),
-    ]
-    yield table(
-        f"Predicted {outcome.axis_title}", header, rows, text_columns, " ".join(notes).strip()
-    )
-    yield from map(Callout, _cautions(answer, found))
+        columns[f"{'Typical' if answer.data.response.log else 'Average'} ({level})"] = means
+        columns[f"Single row ({level})"] = singles
+    note = ""
+    if not all(one.ahead for one in shown):
+        columns["Rows nearby"] = [f"{one.nearby_rows * (not one.ahead):,}" for one in shown]
+        columns["Their mean" if outcome.is_amount else "Their rate"] = [
+            words.value(one, math.nan if one.ahead else one.nearby_mean) for one in shown
+        ]
+        nearby = "within 5% of the range" if answer.focus.levels is None else "at the same value"
+        adjusted = ", and are adjusted to typical values of the rest" * (
+            not answer.fitted.is_simple
+        )
+        note = f"Rows nearby lie {nearby} of {focus.label}{adjusted}. "
+    note += shown_of(len(shown), total, "predictions", "; the JSON file has them all")
+    rows = [[*at, *cells] for at, *cells in zip(places, *columns.values(), strict=True)]
+    title = f"Predicted {outcome.axis_title}"
+    return table(title, [*header, *columns], rows, range(len(header)), note.strip())
 
 
 def _cautions(answer: Answer, found: tuple[Prediction, ...]) -> Iterator[str]:

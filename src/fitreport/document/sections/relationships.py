@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fitreport.analysis.explore import long_tail
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.plotted import discrete_values
 from fitreport.columns import roles
@@ -13,7 +14,6 @@ from fitreport.document.charts import marks, theme
 from fitreport.document.charts import relationships as charts
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.numerics.association import Association
-from fitreport.numerics.moments import Moments
 from fitreport.results import Analysis
 from fitreport.text import numbers, phrases
 
@@ -26,8 +26,8 @@ def relationships(analysis: Analysis) -> Iterator[Block]:
     findings = analysis.findings
     relations = findings.relations
     columns = relations.columns[:_MOST_IN_MATRIX] if relations else ()
-    # For groups, the joint plot would only repeat page one's figure and the counts under Data.
-    jointly = not findings.data.focus.categorical
+    # For groups or dates, the joint plot would only repeat page one's figure.
+    jointly = findings.data.focus.kind == "number"
     width = theme.HALF if jointly and 2 <= len(columns) <= _MOST_IN_HALF_WIDTH else theme.WIDTH
     joint = [_joint(findings, width)] if jointly else []
     if relations is None or relations.matrices is None or len(columns) < 2:
@@ -50,13 +50,17 @@ def relationships(analysis: Analysis) -> Iterator[Block]:
 def _heat_map(columns: tuple[Variable, ...], matrices: Association, width: float) -> Figure:
     count = len(columns)
     correlation = matrices.correlation[:count, :count]
-    strength = np.nan_to_num(np.abs(np.triu(correlation, 1))) - np.tri(count)
+    # That a column goes with what it is computed from is no finding.
+    akin = np.array([[bool(a.inputs & b.inputs) for a in columns] for b in columns])
+    strength = np.nan_to_num(np.abs(correlation)) - akin - 2 * np.tri(count)
     first, second = divmod(int(strength.argmax()), count)
     r = numbers.rounded(correlation[first, second], 2)
+    pair = f"between {columns[first].label} and {columns[second].label}"
     return Figure(
         "correlation",
-        f"The strongest correlation here is {r}, between {columns[first].label} and "
-        f"{columns[second].label}",
+        f"The strongest correlation here is {r}, {pair}"
+        if count > 2
+        else f"The correlation {pair} is {r}",
         "Blue pairs rise together and orange pairs move apart; 1 or −1 is a perfect line.",
         charts.heat_map([column.label for column in columns], correlation, width),
     )
@@ -78,30 +82,22 @@ def _covariances(columns: tuple[Variable, ...], matrices: Association, note: str
     reading = "Variances are on the diagonal." + " Each pair uses the rows that have both." * bool(
         uneven
     )
-    return table("Covariances", ("Column", *heads), rows, note=f"{reading} {note}".strip())
+    return table(
+        "Covariances", ("Column", *heads), rows, note=f"{reading} {note}".strip(), align=False
+    )
 
 
 def _joint(findings: Findings, width: float) -> Figure:
     data = findings.data
-    skews = {
-        c.label: Moments.of(c.values).skew
-        for c in (data.focus, data.response)
-        if c.kind == "number"
-    }
-    high = [label for label, skew in skews.items() if skew > 1]
-    low = [label for label, skew in skews.items() if skew < -1]
+    sides = {c.label: long_tail(c) for c in (data.focus, data.response) if c.kind == "number"}
     tails = [
-        f"{phrases.listed(labels)} {'has' if len(labels) == 1 else 'have'} a long tail of {side} "
-        "values"
-        for labels, side in ((high, "high"), (low, "low"))
-        if labels
+        f"a long tail of {side} values in {phrases.listed(labels)}"
+        for side in ("high", "low")
+        if (labels := [label for label, own in sides.items() if own == side])
     ]
-    title = (
-        "; ".join(tails)
-        or f"{phrases.listed(list(skews))} {'is' if len(skews) == 1 else 'are'} not strongly skewed"
+    title = "There is " + (
+        ", and ".join(tails) or f"no strong skew in {phrases.listed(list(sides), word='or')}"
     )
-    if not skews:
-        title = f"How the rows divide over {data.focus.label} and {data.response.label}"
     caption = (
         f"The bars show how each column is spread by itself.{marks.Sample(data.n).shading_note}"
     )
@@ -119,7 +115,8 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
     ]
     gains = {found.column.name: found.gain for found in findings.improvements}
     own = [predictor.name for predictor in data.predictors]
-    taken = {response.name for response in responses}
+    taken = {name for response in responses for name in response.inputs} - set(own)
+    taken |= {c.name for c in (data.sampling.cluster, *data.sampling.within) if c and not c.levels}
     if len(responses) == 1:
         taken.add(data.focus.name)  # page one or the joint plot has that pair
     others = [
@@ -143,7 +140,7 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
     elif findings.improvements and best is None:
         title = "Simply adding one more of these columns would not clearly improve the model"
     else:
-        title = f"{data.response.label} against the other columns"
+        title = f"The other columns against {data.response.label}"
     caption = "Columns with few values are spread sideways. " * any(
         discrete_values(c) is not None for c in shown
     )

@@ -70,7 +70,7 @@ def _limits(main: Answer) -> Iterator[str]:
         "These results describe association in these rows; by themselves they do not show that "
         "one thing causes another."
     )
-    if not focus.categorical:
+    if main.focus.levels is None:
         yield (
             f"They cover {focus.plain_label} {phrases.extent(focus)}, and say nothing beyond that."
         )

@@ -23,7 +23,7 @@ def standouts(analysis: Analysis) -> Iterator[Block]:
     several, chances = any(one.rows > 1 for one in shown), answer.data.success is not None
     values = np.array([(one.actual, one.expected, one.actual - one.expected) for one in shown])
     factor, unit = (100.0, "%") if chances else response.told
-    flat = numbers.alike(values.ravel() * factor)
+    flat = numbers.alike(values.ravel() * factor, 3 if chances else 4)
     texts = zip(flat[::3], flat[1::3], flat[2::3], strict=True)
     rows = [
         (
@@ -41,8 +41,9 @@ def standouts(analysis: Analysis) -> Iterator[Block]:
     what = phrases.event(answer.data) if chances else response.plain_label
     yield Text(
         f"Of the {found.names:,} values of {name}, these lie furthest from what the model expects, "
-        f"for the width of their own {level} range. By chance alone about "
-        f"{numbers.percent(1 - answer.confidence)} would lie outside it.",
+        f"for the width of their own {level} range. In all, {found.beyond:,} "
+        f"{'lies' if found.beyond == 1 else 'lie'} outside that range; chance alone would put "
+        f"about {numbers.level(1 - answer.confidence)} there.",
         "lead",
     )
     header = (

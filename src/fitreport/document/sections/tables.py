@@ -21,7 +21,10 @@ def table(
     note: str = "",
     align: bool = True,
 ) -> Table:
-    """`words` are the columns that hold text; the others hold numbers."""
+    """`words` are the columns that hold text; the others hold numbers.
+
+    Only numbers that are compared down a column gain from `align`.
+    """
     columns = []
     for index, cells in enumerate(zip(*rows, strict=True)):
         if index in words:

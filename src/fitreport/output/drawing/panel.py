@@ -54,14 +54,14 @@ class Frame:
         axis = self.panel.x
         if not axis.categorical:
             return [[text] if text else [] for _, text in axis.ticks]
-        room = width / len(axis.ticks) - 2
+        room = width / len(axis.ticks) - 4
         return [wrapped(text, room, theme.SMALL) if room > 9 else [] for _, text in axis.ticks]
 
     @cached_property
     def turned(self) -> float:
         """The height of the names along the bottom, if only standing up can they be read."""
         axis = self.panel.x
-        room = (self.width - self.left - self.right - 12) / max(len(axis.ticks), 1) - 2
+        room = (self.width - self.left - self.right - 12) / max(len(axis.ticks), 1) - 4
         if not axis.categorical or not 5 < room < _TOO_TIGHT:
             return 0
         lines = [line for _, text in axis.ticks for line in wrapped(text, room, theme.SMALL)]
@@ -156,7 +156,7 @@ class PanelPainter:
                 )
             case Band():
                 known = np.isfinite(layer.low + layer.high)
-                if known.sum() > 1:
+                if np.count_nonzero(known) > 1:
                     x = layer.x[known]
                     outline = self._xy(
                         np.r_[x, x[::-1]], np.r_[layer.low[known], layer.high[known][::-1]]
