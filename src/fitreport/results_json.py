@@ -214,7 +214,7 @@ def _drivers(answer: Answer, found: Drivers | None) -> Json:
             "minor": [column.name for column in found.minor],
             "idle": [column.name for column in found.idle],
             "suspect": found.suspect and found.suspect.name,
-            "searched_rows": found.searched_rows,
+            "searched_rows": found.sample and found.sample[0],
             "accuracy": accuracy
             and {"error": accuracy.miss, "guessing": accuracy.guess, "auc": _number(accuracy.auc)},
         },

@@ -259,3 +259,39 @@ def test_planted_drivers_are_found_and_idle_columns_are_not(noise):
     assert found["false"] <= 0.1
     assert found["found"] >= 0.85
     assert found["covered"] >= 0.85
+
+
+def test_a_sum_of_several_columns_is_told_as_arithmetic():
+    table, _ = houses()
+    total = table["area"] + table["age"] + 10 * table["idle0"]
+    _, said, _ = answer_of(table.assign(price=total))
+    assert said.startswith("Price follows exactly from area, age and idle0.")
+    assert "interval" not in said
+
+
+def test_a_size_that_no_two_rows_show_is_pointed_out():
+    random = np.random.default_rng(1)
+    table = pd.DataFrame(random.normal(size=(400, 3)), columns=["gap", "noise", "idle"])
+    before = random.normal(0, 8, 400)
+    table = table.assign(
+        before=before, after=before + table["gap"], y=table["gap"] + 0.4 * table["noise"]
+    )
+    _, said, _ = answer_of(table.drop(columns=["gap", "noise"]), y="y")
+    assert "No two rows differ in y by as much as" in said
+    assert "No two rows" not in answer_of(houses()[0])[1]
+
+
+@pytest.mark.parametrize(
+    ("package", "item", "y", "wanted", "unwanted"),
+    [
+        ("carData", "Ericksen", "conventional", "strongest links", "could be chance"),
+        ("heplots", "WeightLoss", "se3", "differs by group", "left with group"),
+        ("stevedata", "DST", "ddfat", "over time", "may be an outcome"),
+        ("geepack", "spruce", "wave", "logsize", "number of cases"),
+        ("Stat2Data", "InsuranceVote", "Dem", "−100.00 to", "−100.4"),
+    ],
+)
+def test_page_one_does_not_contradict_itself(package, item, y, wanted, unwanted):
+    _, said, _ = answer_of(textbook(package, item), y=y)
+    assert wanted in said
+    assert unwanted not in said

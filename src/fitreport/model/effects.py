@@ -49,6 +49,7 @@ class Profile:
     means: Estimates
     inference: Inference
     confidence: float
+    room: float  # the most by which two means can differ
 
     def compare(self, index: int, against: int) -> Comparison:
         found, pair = self.averaged, [index, against]
@@ -69,8 +70,10 @@ class Profile:
         factor = (
             estimates[2].exp() if positive else replace(UNKNOWN, value=float(ratio(value, base)))
         )
+        low, high = np.clip([estimates.low[0], estimates.high[0]], -self.room, self.room).tolist()
+        difference = replace(estimates[0], low=low, high=high)
         return Comparison(
-            float(self.x[index]), float(self.x[against]), estimates[0], factor, estimates[1]
+            float(self.x[index]), float(self.x[against]), difference, factor, estimates[1]
         )
 
 
@@ -90,9 +93,9 @@ def profile(
     value, low, high = (
         family.possible(family.link.mean(v)) for v in (on_link.value, on_link.low, on_link.high)
     )
-    return Profile(
-        x, found, Estimates(value, on_link.se * slope, low, high, on_link.p), inference, confidence
-    )
+    means = Estimates(value, on_link.se * slope, low, high, on_link.p)
+    room = family.bounds[1] - family.bounds[0] if family.link.name == "logit" else math.inf
+    return Profile(x, found, means, inference, confidence, room)
 
 
 def level_inference(fitted: Fitted, column: str) -> Inference:

@@ -71,6 +71,13 @@ def separated(answer: Answer) -> list[str]:
                 f"{sides[0]}; in every other row it is {other} or {sides[1]}.",
                 "With such separation the direction is plain, but its size cannot be measured.",
             ]
+    if fitted.is_simple:
+        name = names.as_one(focus.plain_label)
+        return [
+            f"{name} separates the two outcomes of {data.response.label}",
+            f"It tells without error, for some or all rows, which have {phrases.event(data)}.",
+            "With such separation the size of the link cannot be measured.",
+        ]
     return [
         f"The predictors separate the outcomes of {data.response.label}",
         "Together they tell without error, for some or all rows, which have "

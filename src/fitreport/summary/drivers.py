@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.drivers.candidates import SetAside
-from fitreport.analysis.drivers.features import is_gap
+from fitreport.analysis.drivers.features import is_gap, source_of
 from fitreport.analysis.drivers.ranking import Driver, Drivers, Pair, Shape
 from fitreport.columns.variable import Variable
 from fitreport.model.effects import Comparison
@@ -49,11 +49,24 @@ def lead(answer: Answer, drivers: Drivers) -> list[str]:
     clear, subject = [one for one in drivers.ranked if one.clear], Outcome.of(answer.data).subject
     top = clear[:_MOST_TOLD]
     if not clear:
-        tried = len(drivers.tried)
+        tried, first = len(drivers.tried), drivers.ranked[0].column.label
+        if drivers.accuracy is not None and drivers.accuracy.is_useful:
+            return [
+                f"Together the columns predict {subject}, but no single one stands out",
+                f"The strongest is {first}; the rows cannot tell its part from the others'.",
+                accuracy(answer, drivers),
+            ]
         return [
-            f"No one of the {tried:,} columns has a clear link with {subject}",
-            f"The strongest is {drivers.ranked[0].column.label}, and that could be chance.",
+            f"None of the {tried:,} columns has a clear link with {subject}",
+            f"The strongest is {first}, and that could be chance.",
             accuracy(answer, drivers),
+        ]
+    if drivers.is_exact:
+        parts = labels([one.column for one in clear], 5)
+        return [
+            names.capital(answer.data, f"{subject} follows exactly from {parts}"),
+            "That usually means that one of these columns was calculated from the rest.",
+            "To see what else goes with it, leave them out with --exclude.",
         ]
     listed = labels([one.column for one in top])
     headline = f"The strongest links with {subject} are {listed}"
@@ -61,11 +74,19 @@ def lead(answer: Answer, drivers: Drivers) -> list[str]:
         headline = f"The one clear link with {subject} is {listed}"
     told = [pair for pair in drivers.pairs if pair.clear]
     sentences = [_driver(answer, one, told) for one in top]
-    pairs = [f"{p.subject.label} depends on {p.moderator.label}" for p in told[:2]]
+    pairs = [f"{p.subject.label} depends on {p.moderator.label}" for p in told if _is_of(p, top)][
+        :2
+    ]
     pairs = [text for text in pairs if not any(text in sentence for sentence in sentences)]
-    sentences += [f"The link with {', and that with '.join(pairs)}."] * bool(pairs)
+    sentences += [f"The link with {text}." for text in pairs]
     sentences.append(accuracy(answer, drivers))
     return [names.capital(answer.data, text) for text in (headline, *dict.fromkeys(sentences))]
+
+
+def _is_of(pair: Pair, drivers: list[Driver]) -> bool:
+    return not {source_of(pair.subject), source_of(pair.moderator)}.isdisjoint(
+        one.column.name for one in drivers
+    )
 
 
 def _driver(answer: Answer, driver: Driver, pairs: list[Pair]) -> str:
@@ -73,6 +94,8 @@ def _driver(answer: Answer, driver: Driver, pairs: list[Pair]) -> str:
     own = [pair for pair in pairs if shape.column.name in (pair.subject.name, pair.moderator.name)]
     if own and not shape.size.linear.clear(answer.confidence):
         return depends(answer, own[0])
+    if not shape.size.difference.low * shape.size.difference.high > 0:
+        return f"The link with {shape.column.label} is clear, but the rows cannot show its size."
     return size_sentence(answer, shape, shape.size)
 
 
@@ -92,7 +115,7 @@ def step_of(shape: Shape, size: Comparison) -> Step:
     column = shape.column
     assert size.level is not None and size.against is not None
     if is_gap(column):
-        name = names.as_one(column.label.removeprefix("a gap in "))
+        name = names.as_one(_as_told(column).label)
         return Step(1.0, f"where {name} is missing", "missing against known")
     step = between(column, size.level, size.against)
     if column.categorical:
@@ -104,12 +127,19 @@ def step_of(shape: Shape, size: Comparison) -> Step:
     return Step(1.0, step.phrase, f"{start} to {end}", step.contrast)
 
 
+def _as_told(column: Variable) -> Variable:
+    """The mark for a column's gaps goes by the column itself, which is "known" or "missing"."""
+    return (
+        replace(column, label=column.label.removeprefix("a gap in ")) if is_gap(column) else column
+    )
+
+
 def depends(answer: Answer, pair: Pair) -> str:
     step = step_of(pair.shapes[0][1], pair.sizes[0][1])
     parts = []
     for place, (at, size) in enumerate(pair.sizes):
         words, estimate = support.in_own_units(answer.data, answer.confidence, step, size)
-        where = phrases.where(pair.moderator, at, again=bool(place))
+        where = phrases.where(_as_told(pair.moderator), at, again=bool(place))
         parts.append(f"{words.figure(estimate, True)} {where}")
     over = step.phrase if pair.subject.categorical else f"from {step.brief}"
     return (
@@ -139,7 +169,17 @@ def accuracy(answer: Answer, drivers: Drivers) -> str:
 
 def cautions(answer: Answer, drivers: Drivers) -> Iterator[str]:
     response = answer.data.response
-    if (suspect := drivers.suspect) is not None:
+    if far := [
+        one.column
+        for one in drivers.ranked[:_MOST_TOLD]
+        if one.clear and one.leading.is_beyond_the_rows
+    ]:
+        yield (
+            f"No two rows differ in {response.plain_label} by as much as is given for "
+            f"{labels(far)}. Such a size holds fixed other columns that in practice move with it, "
+            "and largely offset it."
+        )
+    if (suspect := drivers.suspect) is not None and not drivers.is_exact:
         yield (
             f"On its own, {suspect.label} predicts {response.plain_label} so well that it may be "
             "an outcome of it, and not a driver. If so, use "
@@ -172,9 +212,10 @@ def notes(answer: Answer, drivers: Drivers) -> Iterator[str]:
     if len(drivers.tried) == 1:
         yield f"fitreport chose {drivers.tried[0].label} as the predictor (the only candidate)."
     elif drivers.ranked:
+        has = {0: "none has", 1: "1 has"}.get(clear, f"{clear:,} have")
         yield (
-            f"Of {len(drivers.tried):,} columns tried, {clear:,} "
-            f"{'has' if clear == 1 else 'have'} a clear link; each size allows for the others."
+            f"Of {len(drivers.tried):,} columns tried, {has} a clear link; each size allows for "
+            "the others."
         )
     else:
         yield (
@@ -183,11 +224,11 @@ def notes(answer: Answer, drivers: Drivers) -> Iterator[str]:
         )
     if unclear and clear:
         yield f"No clear link is left with {labels(unclear, 4, 'or')}."
-    if drivers.searched_rows is not None:
+    if drivers.sample is not None:
         what = "search, and the model behind this page, use" if drivers.ranked else "search uses"
-        yield (
-            f"The {what} a random {drivers.searched_rows:,} of the {answer.data.rows_used:,} rows."
-        )
+        used, rows = drivers.sample
+        noun = "cases" if answer.data.sampling.count else "rows"
+        yield f"The {what} a random {used:,} of the {rows:,} {noun}."
     yield "Use -x to choose the predictors yourself."
 
 

@@ -84,7 +84,8 @@ def _unclear(answer: Answer, noun: str, figure: str) -> list[str]:
     elif not found.difference.low * found.difference.high > 0:
         why = "The data fit either direction, or none"
     elif data.searched > 1:
-        why = f"As the best of {data.searched:,} pairs tried, that could well be chance"
+        tried = "pairs" if data.chose_response else "columns"
+        why = f"As the best of {data.searched:,} {tried} tried, that could well be chance"
     else:
         why = f"That could well be chance ({numbers.p_is(found.linear.p)})"
     held = ", other predictors held fixed" * (len(data.predictors) > 1)

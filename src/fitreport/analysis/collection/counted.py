@@ -8,6 +8,7 @@ import numpy as np
 from fitreport.analysis.collection.reading import Assumed, Doubt, Reading, Seen
 from fitreport.columns import roles
 from fitreport.columns.variable import Variable
+from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import Ints, dense_codes, few_distinct
 from fitreport.read.names import typed_name
 from fitreport.text import phrases
@@ -67,6 +68,8 @@ def _counts(count: Variable, reading: Reading) -> bool:
     # Among single cases, some would share a cell, and few cells would hold every outcome once.
     if _NAMED.search(roles.words_of(count.name)):
         return bool(data.n >= 1.4 * (cells.max() + 1))
+    if is_nested(outcomes, count.values):  # another name for the outcome, as a day is for a visit
+        return False
     filled = data.n / ((cells.max() + 1) * (outcomes.max() + 1))
     by_chance = data.n * math.log(2) < 5 and filled < 1
     return bool(filled >= _LEAST_FILLED and data.n >= 0.3 * grid and not by_chance)

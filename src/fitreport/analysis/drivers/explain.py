@@ -94,6 +94,8 @@ def _overview(
     strongest = next(
         (f for f in start.ranked[:1] if selection.ranked_with(f) in selection.ps), None
     )
+    if strongest and (time := start.data.time) and source_of(strongest) == time.name:
+        strongest = None  # nothing brings the date about
     limit = _TOO_GOOD[start.null.family.two_outcomes]
     suspect = strongest and start.explained_by(strongest) >= limit and source_of(strongest)
     return Drivers(
@@ -103,7 +105,7 @@ def _overview(
         tuple(column for column in rest if column.name in used),
         tuple(column for column in rest if column.name not in used),
         next((column for column in pool.columns if column.name == suspect), None),
-        start.data.n if start.data.n < reading.data.n else None,
+        (start.data.n, reading.data.n) if start.data.n < reading.data.n else None,
     )
 
 
@@ -125,6 +127,12 @@ def _as_with_x(
         found = replace(found, answer=found.answer.without_claims())  # no second try for a fluke
     drivers = drivers or Drivers(pool.columns, pool.set_aside, {}, (), (), None, None)
     used = {*found.answer.data.modelled, *(c.name for c in found.answer.data.sampling)}
+    # The plain report has its own look at the other columns, and must not be contradicted.
+    aside = {one.column.name for one in pool.set_aside}
+    omitted = tuple(one for one in found.omitted if one.column.name not in aside)
+    found = replace(found, omitted=omitted, seen=(*seen, *found.seen))
+    used |= {one.column.name for one in found.improvements if one.matters}
+    used |= {c.name for grouping in found.tested_groupings if grouping.notable for c in grouping.by}
     idle = tuple(c for c in (*drivers.minor, *drivers.idle) if c.name not in used)
-    drivers = replace(drivers, minor=(), idle=idle)
-    return replace(found, drivers=drivers, seen=(*seen, *found.seen))
+    suspect = drivers.suspect if found.answer.focus.clear else None
+    return replace(found, drivers=replace(drivers, minor=(), idle=idle, suspect=suspect))

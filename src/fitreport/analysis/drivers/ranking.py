@@ -26,6 +26,7 @@ _ROWS, _ROWS_FOR_A_PAIR = 8_000, 1_000  # that are averaged over, where each mus
 _ONE_WAY = 0.7  # of a curve's whole rise and fall, that its ends must span to stand for it
 _LEAST_SHARE = 0.03  # of the rows, for a level to stand for its column
 _MOST_LEVELS = 12
+_USEFUL, _EXACT = 0.2, 0.999  # shares of the miss of guessing that the model removes
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +101,11 @@ class Shape:
     def size(self) -> Comparison:
         """From low to high; for a curve that turns, or for levels, between the two extremes."""
         return self.marks.compare(*self._ends[:2])
+
+    @property
+    def is_beyond_the_rows(self) -> bool:
+        """Whether its size is more than the response's whole range."""
+        return bool(abs(self.size.difference.value) > np.ptp(self.fitted.y))
 
     @cached_property
     def gap(self) -> Comparison | None:
@@ -239,6 +245,10 @@ class HeldOut:
     def gain(self) -> float:
         return 1 - self.miss / self.guess
 
+    @property
+    def is_useful(self) -> bool:
+        return self.gain >= _USEFUL
+
 
 @dataclass(frozen=True, eq=False)
 class Drivers:
@@ -250,7 +260,12 @@ class Drivers:
     minor: tuple[Variable, ...]  # not clear, but in the model
     idle: tuple[Variable, ...]
     suspect: Variable | None  # it predicts so well that it may be an outcome
-    searched_rows: int | None  # if they are a sample
+    sample: tuple[int, int] | None  # if the search used one: its rows, and those that there are
     accuracy: HeldOut | None = None
     ranked: tuple[Driver, ...] = ()  # none if the report is about one column, as with -x
     pairs: tuple[Pair, ...] = ()
+
+    @property
+    def is_exact(self) -> bool:
+        found = self.accuracy
+        return found is not None and math.isnan(found.auc) and found.gain > _EXACT

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from fitreport.analysis.drivers.blocks import Block
 from fitreport.analysis.drivers.features import features_of, source_of
 from fitreport.analysis.drivers.stand_ins import StandIn, regrouped
 from fitreport.analysis.drivers.trial import Trial
-from fitreport.analysis.drivers.verdicts import verdicts
+from fitreport.analysis.drivers.verdicts import OVERWHELMING, verdicts
 from fitreport.analysis.typed import typed_model
 from fitreport.columns.dataset import COPY_CODES, Dataset
 from fitreport.columns.variable import Variable
@@ -115,14 +115,18 @@ class Selection:
         counts = len(start.features) / _FOR_COLUMNS, pairs / _FOR_PAIRS
         rivals = {block: responses * counts[block.is_pair] for block in trial.blocks}
         found = verdicts(trial, rivals, level := verdict_level(spec.confidence))
+        mild = cache(lambda: verdicts(tamed, rivals, level))
+        if hidden := not found.clear:  # a few wild rows must not hide what is beyond doubt
+            found = found.with_clear(
+                {b: p for b, p in mild().clear.items() if p < level / OVERWHELMING}
+            )
         rests = [one.rest for one in stand_ins]
         clear = {b: p for b, p in found.clear.items() if not any(c in rests for c in b.columns)}
         drivers = {source_of(column) for block in clear for column in block.columns}
         others = [b for b in found.unclear if not {source_of(c) for c in b.columns} <= drivers]
         ps = found.unclear
-        if len(drivers) < 2:  # a few wild rows must not be the reason for a model of one column
-            mild = verdicts(tamed, rivals, level)
-            ps = mild.unclear | {block: p / rivals[block] for block, p in mild.clear.items()}
+        if hidden or len(drivers) < 2:  # nor be the reason for a model of one column
+            ps = mild().unclear | {block: p / rivals[block] for block, p in mild().clear.items()}
         idle = len(start.features) - sum(not block.is_pair for block in trial.blocks)
         together = _together([ps[block] for block in others if not block.is_pair], idle)
         helpful = together < _HELPFUL[len(drivers) > 1]

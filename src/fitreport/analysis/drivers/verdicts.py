@@ -17,7 +17,7 @@ from fitreport.numerics.arrays import Floats, scaled_rows
 from fitreport.numerics.distributions import f_tail
 
 _ROWS_PER_TERM = 15
-_OVERWHELMING = 100
+OVERWHELMING = 100
 _BLURRED = 2.0  # times the variance
 
 
@@ -26,6 +26,10 @@ class Verdicts:
     clear: dict[Block, float]  # with p, multiplied by the number of rivals
     hidden: frozenset[Block]  # clear ones that the unclear ones blur, by overlapping with them
     unclear: dict[Block, float]  # with p as it stands, when each was dropped
+
+    def with_clear(self, more: dict[Block, float]) -> "Verdicts":
+        unclear = {block: p for block, p in self.unclear.items() if block not in more}
+        return Verdicts(self.clear | more, self.hidden, unclear)
 
 
 class _Tests:
@@ -115,7 +119,7 @@ def verdicts(trial: Trial, rivals: Mapping[Block, float], level: float) -> Verdi
     known = {block: tests.information(block) for block in trial.blocks}
     # With rows to spare, the full model's own test is sound, and dropping others only blunts it.
     roomy = _ROWS_PER_TERM * trial.posterior.freedom.sum() < trial.sums.df
-    sure = level if roomy else level / _OVERWHELMING
+    sure = level if roomy else level / OVERWHELMING
     clear = {block: p * rivals[block] for block, p in at_first.items() if p * rivals[block] < sure}
     ps = {block: p * rivals[block] for block, p in at_first.items() if block not in clear}
     while ps and ps[weakest := max(ps, key=ps.__getitem__)] >= level:
