@@ -95,6 +95,8 @@
   // Numbers as text/numbers.py and summary/prediction_words.py write them.
   const power = (x, digits) => +x.toExponential(digits).split("e")[1];
   function rounded(x, decimals) {
+    const scaled = x * 10 ** decimals; // an exact half goes to the even digit, as in Python
+    if (abs(scaled % 1) == 0.5 && Number.isInteger(x * 2 ** (decimals + 1))) x = 2 * Math.round(scaled / 2) / 10 ** decimals;
     x = decimals < 0 ? Math.round(x / 10 ** -decimals) * 10 ** -decimals : +x.toFixed(min(decimals, 100));
     if (!x) return (0).toFixed(decimals > 0 && decimals <= 6 ? decimals : 0);
     const size = power(x), places = clip(decimals, 0, 20), raised = [...`${size}`].map(digit => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit] ?? "⁻").join("");

@@ -35,9 +35,9 @@ def _csv(table: pa.Table) -> bytes:
 
 
 def _xlsx(table: pa.Table) -> bytes:
-    from fitreport.output.sheets import add_rows, workbook_bytes
+    from fitreport.output.sheets import workbook_bytes
 
-    return workbook_bytes(lambda book: add_rows(book, table))
+    return workbook_bytes(table)
 
 
 def _parquet(table: pa.Table) -> bytes:

@@ -54,17 +54,18 @@ def groups(analysis: Analysis) -> Iterator[Block]:
         )
     for number, grouping in enumerate(shown, 1):
         yield _figure(main, seen, grouping, number)
-        if len(main.data.focus.levels) <= 2:
+        if len(main.data.focus.levels) <= 2 and grouping.fitted:
             yield _slopes(main, grouping)
 
 
 def _scan_result(main: Regression, ranked: list[Grouping]) -> str:
     notable = [grouped_by(grouping) for grouping in ranked if grouping.notable]
-    tried = f"{phrases.count(len(ranked), 'column was', 'columns were')} tried as groups"
+    columns = grouped_by(ranked[0]) if len(ranked) == 1 else f"each of {len(ranked):,} columns"
+    tried = f"The rows were split by {columns}"
     if not notable:
         return (
             f"{tried}; the slope on {main.data.focus.label} does not clearly differ or reverse in "
-            f"{'its groups' if len(ranked) == 1 else 'any'}."
+            f"{'those groups' if len(ranked) == 1 else 'any'}."
         )
     stand = "stands" if len(notable) == 1 else "stand"
     return (
@@ -114,9 +115,8 @@ def _name(grouping: Grouping) -> str:
 
 def _figure(main: Regression, seen: Plotted, grouping: Grouping, number: int) -> Figure:
     level, drawn = numbers.level(main.confidence), len(charts.drawn_groups(grouping))
-    caption = (
-        [] if main.data.focus.categorical else [f"Each group's line with its {level} interval."]
-    )
+    lined = bool(grouping.fitted) and not main.data.focus.categorical
+    caption = [f"Each group's line with its {level} interval." * lined]
     if seen.discrete is not None:
         caption.append("Large markers are means, with their intervals.")
     if (
@@ -129,6 +129,11 @@ def _figure(main: Regression, seen: Plotted, grouping: Grouping, number: int) ->
     caption.append(shown_of(drawn, len(grouping.groups), "groups", ", the largest"))
     text = " ".join(filter(None, caption)) + marks.Sample(main.data.n).note
     title = f"By {_name(grouping)}, {_verdict(grouping)}"
+    if not grouping.fitted:
+        title = (
+            f"No {_name(grouping)} group has enough rows, at different values of "
+            f"{main.data.focus.label}, for a slope of its own"
+        )
     if len(main.data.focus.levels) > 2:
         differs = "differs" if grouping.slopes_differ else "does not clearly differ"
         title = (

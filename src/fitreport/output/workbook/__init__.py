@@ -13,7 +13,7 @@ from xlsxwriter import Workbook
 
 from fitreport.document.blocks import Block, Callout, Document, Heading, Methods, Table, Text
 from fitreport.output import palette
-from fitreport.output.sheets import ROWS, add_rows, workbook_bytes, write_cell
+from fitreport.output.sheets import ROWS, workbook_bytes, write_cell
 from fitreport.output.workbook.entries import Entry, columns
 from fitreport.text.width import text_width
 
@@ -46,13 +46,10 @@ def report_workbook(document: Document, rows: pa.Table, accent: str) -> bytes:
         _summary(_Sheet(book.add_worksheet("Summary"), styles, _SUMMARY_WIDTHS), document, sheets)
         for name, one in sheets.items():
             _table(book.add_worksheet(name), styles, one)
-        add_rows(book, rows).set_landscape()
-        for sheet in book.worksheets():
-            sheet.set_paper(_PAPERS[document.paper])
-            sheet.fit_to_pages(1, 0)
-            sheet.set_footer("&L&9&A&R&9&P / &N")
 
-    return workbook_bytes(fill, title=document.title, author=document.author)
+    return workbook_bytes(
+        rows, fill, _PAPERS[document.paper], title=document.title, author=document.author
+    )
 
 
 def _tables(document: Document) -> Iterator[_Placed]:
@@ -129,7 +126,7 @@ class _Styles:
 
 
 class _Sheet:
-    """Written from the top down. Excel does not fit merged cells, so every row gets a height."""
+    """Excel does not fit merged cells, so every row gets a height."""
 
     def __init__(self, sheet: Any, styles: _Styles, widths: Sequence[float]) -> None:
         self.sheet, self.styles, self.widths, self.row = sheet, styles, widths, 0
