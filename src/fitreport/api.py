@@ -19,7 +19,7 @@ def analyze(data: "Data", **options: object) -> "Analysis":
 
     Raises InputError if the request or the data cannot be used.
     """
-    return pipeline.analyse(data, Spec.of(options))
+    return pipeline.analyze(data, Spec.of(options))
 
 
 def report(data: "Data", **options: object) -> "Report":

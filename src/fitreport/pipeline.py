@@ -23,7 +23,7 @@ def _quietly(step: str) -> None:
     pass
 
 
-def analyse(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Analysis":
+def analyze(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Analysis":
     fixed_time()
     progress("Reading the table")
     from fitreport.read.load import load
@@ -38,7 +38,7 @@ def analyse(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Analysi
 def make_report(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Report":
     fixed_time()  # before the PDF process inherits the environment
     with Printer() if "pdf" in spec.format else contextlib.nullcontext() as printer:
-        analysis = analyse(data, spec, progress)
+        analysis = analyze(data, spec, progress)
         from fitreport.output.report import Report
 
         progress("Drawing and laying out the report")

@@ -76,10 +76,12 @@ class Project:
     def build(self, force=False, runner=None):
         """The names of the reports that were made. The rest is left in attributes."""
         log = Log()
-        summary = build(read_config(self.toml), runner or self.runner, log, force)
-        self.status, self.log = summary.status, "\n".join(log.lines)
-        self.failures = {o.plan.name: o.failure.message for o in summary.outcomes if o.failure}
-        return [outcome.plan.name for outcome in summary.outcomes if outcome.built]
+        finished = build(read_config(self.toml), runner or self.runner, log, force)
+        self.status, self.log = finished.status, "\n".join(log.lines)
+        self.failures = {
+            fate.plan.name: fate.failure.message for fate in finished.fates if fate.failure
+        }
+        return [fate.plan.name for fate in finished.fates if fate.built]
 
     def start(self, *options, before="pass", **environment):
         """The command in a process of its own, after the Python statements in `before`."""

@@ -116,3 +116,10 @@ def test_a_rolling_window_of_equal_rows_is_tested_only_where_they_can_be_told_ap
     assert night(table[:300], table).rows == 100
     assert night(table[:300], table[100:]) is None
     assert night(table[:300], table[100:], id="order").rows == 100
+
+
+@pytest.mark.parametrize(("miss", "worse"), [(4, False), (8, True)])
+def test_a_single_new_row_is_a_loss_only_if_none_came_near_it(miss, worse):
+    x, noise = np.random.default_rng(0).normal(size=(2, 201))
+    table = pd.DataFrame({"x": x, "y": x + np.r_[noise[:200], miss]})
+    assert night(table[:200], table).worse == worse

@@ -12,7 +12,7 @@ import filelock
 import pytest
 
 from fitreport import InputError
-from fitreport.build.outcome import Failure
+from fitreport.build.fate import Failure
 from fitreport.build.workers import LocalRunner, Workers
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits or terminals")

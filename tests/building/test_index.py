@@ -6,7 +6,7 @@ import pytest
 
 from fitreport import InputError
 from fitreport.build.disclosure import told
-from fitreport.build.outcome import Failure
+from fitreport.build.fate import Failure
 
 SECRETS = ["SECRET one", "SECRET two", "SECRET three"]
 

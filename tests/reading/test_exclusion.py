@@ -12,7 +12,7 @@ from support import line_table
 import fitreport
 from fitreport import InputError
 from fitreport.cli import main
-from fitreport.read.load import load_with_spellings
+from fitreport.read.spellings import load_with_spellings
 from fitreport.spec import Spec
 from reading.tables import content, left_out
 

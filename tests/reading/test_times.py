@@ -228,3 +228,7 @@ def test_race_times_under_a_minute_are_seconds(read, under_a_minute):
     table = read(one_column(["1:02.25", "1:00.5", *["59.75"] * under_a_minute, "DNF"]))
     seconds = find_column(table, "v").values * 86_400
     np.testing.assert_allclose(seconds, [62.25, 60.5, *[59.75] * under_a_minute, np.nan])
+
+
+def test_a_few_lengths_in_words_are_no_times_of_day(read):
+    assert values(read(one_column(["1h 30m", "PT45M"] * 5)), "v") == [1.5 / 24, 0.75 / 24] * 5

@@ -13,7 +13,7 @@ from support import line_table, results, run, slope
 
 import fitreport
 from fitreport.errors import InputError
-from fitreport.read.formats import grid
+from fitreport.read import sizes
 from fitreport.read.sources.statements import reading_statement
 from sources.pages import text_of
 from sources.servers import closed_port, postgres, postgres_url  # noqa: F401
@@ -77,7 +77,7 @@ def test_sqlite_tables_by_name(shop, read):
     ],
 )
 def test_sqlite_refusals(shop, read, monkeypatch, options, message):
-    monkeypatch.setattr(grid, "MAX_CELLS", 25_000)
+    monkeypatch.setattr(sizes, "MAX_CELLS", 25_000)
     execute(shop, "CREATE TABLE other (n)")
     with pytest.raises(InputError, match=message):
         read(shop, **options)
@@ -230,7 +230,7 @@ def test_postgres_refuses_to_write(postgres, read, query):
     ],
 )
 def test_postgres_failures(postgres, read, monkeypatch, options, message):
-    monkeypatch.setattr(grid, "MAX_CELLS", 25_000)
+    monkeypatch.setattr(sizes, "MAX_CELLS", 25_000)
     with pytest.raises(InputError, match=message):
         read(postgres.url, **options)
 

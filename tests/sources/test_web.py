@@ -11,7 +11,7 @@ from support import line_table
 from fitreport.cli import main
 from fitreport.errors import InputError
 from fitreport.limits import MAX_BYTES
-from fitreport.read.formats import source
+from fitreport.read import sizes
 from fitreport.read.sources import urls
 from sources.pages import text_of
 from sources.servers import closed_port, web  # noqa: F401
@@ -79,7 +79,7 @@ def test_a_redirect_keeps_the_login_on_its_server_and_never_drops_tls(web, read)
     ],
 )
 def test_a_failure_is_clear_and_shows_no_secret(web, read, monkeypatch, page, message):
-    monkeypatch.setattr(source, "MAX_BYTES", 50_000)
+    monkeypatch.setattr(sizes, "MAX_BYTES", 50_000)
     url = web({"/a.csv": page}).url.replace("//", "//me:hunter2@") + "/a.csv?token=hunter2"
     with pytest.raises(InputError, match=message) as error:
         read(url)

@@ -26,7 +26,7 @@ class Claims:
                 "Give one another 'name'."
             )
         self._names.add(_folded(plan.name))
-        if plan.is_family:
+        if plan.expands:
             return
         if not is_file_name(plan.name):
             raise InputError(f"'{plan.name}' is too long for a file's name. Set a shorter 'name'.")

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
-from fitreport.build.outcome import Failure
+from fitreport.build.fate import Failure
 from fitreport.build.workers import Result, Workers
 from fitreport.clock import FIXED_TIME
 from fitreport.errors import Exit, InputError

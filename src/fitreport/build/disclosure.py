@@ -7,7 +7,7 @@ A message that nothing here matches is merely told less exactly.
 
 import re
 
-from fitreport.build.outcome import Failure
+from fitreport.build.fate import Failure
 from fitreport.build.plan import Plan
 from fitreport.errors import Exit
 from fitreport.spec import OPTIONS

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import filelock
 
+from fitreport.build.fate import Watcher
 from fitreport.build.freshness import relative
-from fitreport.build.outcome import Watcher
 from fitreport.build.plan import INDEX, Plan
 from fitreport.build.state import (
     FOLDER,

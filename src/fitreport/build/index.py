@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from urllib.parse import quote
 
 from fitreport.build.disclosure import told
+from fitreport.build.fate import Fate
 from fitreport.build.folder import Folder
 from fitreport.build.freshness import relative
-from fitreport.build.outcome import Outcome
 from fitreport.build.plan import INDEX, Config
 from fitreport.build.state import WRITER, Record, digest, main_course
 from fitreport.errors import InputError
@@ -86,9 +86,9 @@ class Row:
         return self.labels[self.status]
 
 
-def write_index(config: Config, folder: Folder, outcomes: Sequence[Outcome], looks: str) -> None:
+def write_index(config: Config, folder: Folder, fates: Sequence[Fate], looks: str) -> None:
     """`looks` is the templates' digest. The page is rendered only if it would differ."""
-    rows = sorted(_rows(config, folder, outcomes), key=lambda row: list(_LABELS).index(row.status))
+    rows = sorted(_rows(config, folder, fates), key=lambda row: list(_LABELS).index(row.status))
     path, inputs = config.home / INDEX, digest([looks, [asdict(row) for row in rows]])
     if folder.state.index == [inputs, file_sha256(path)]:
         return
@@ -117,25 +117,25 @@ def _page(rows: list[Row], templates: str | None) -> bytes:
     return tagged(page).encode()
 
 
-def _rows(config: Config, folder: Folder, outcomes: Sequence[Outcome]) -> list[Row]:
+def _rows(config: Config, folder: Folder, fates: Sequence[Fate]) -> list[Row]:
     rows = []
-    for outcome in outcomes:
-        plan, record = outcome.plan, outcome.record
+    for fate in fates:
+        plan, record = fate.plan, fate.record
         # The page may be public, so it shows no address, path or cell.
         problems = []
-        if outcome.failure is not None:
-            problems.append(told(outcome.failure, plan))
-        if outcome.missed:
-            whom = "everyone" if len(outcome.missed) < len(plan.email) else "anyone"
+        if fate.failure is not None:
+            problems.append(told(fate.failure, plan))
+        if fate.missed:
+            whom = "everyone" if len(fate.missed) < len(plan.email) else "anyone"
             problems.append(f"Its email is not known to have reached {whom}. The log says why.")
-        rows.append(_row(folder, plan.name, plan.spec.title, _statuses(outcome), problems, record))
+        rows.append(_row(folder, plan.name, plan.spec.title, _statuses(fate), problems, record))
     # A file or a level that has left the data must not leave the page unnoticed.
-    families = {plan.origin for plan in config.plans if plan.is_family}
-    present = {outcome.plan.name for outcome in outcomes}
-    failed = {o.plan.origin for o in outcomes if o.failure and o.plan.is_family}
+    expanding = {plan.origin for plan in config.plans if plan.expands}
+    present = {fate.plan.name for fate in fates}
+    failed = {fate.plan.origin for fate in fates if fate.failure and fate.plan.expands}
     owners = ("", relative(config.path, config.home))
     for name, record in folder.state.reports.items():
-        if record.origin in families and record.owner in owners and name not in present:
+        if record.origin in expanding and record.owner in owners and name not in present:
             why = "Its file or its rows are gone. Delete its files to take it off this page."
             if record.origin in failed:
                 why = f"It comes from {record.origin}, which failed."
@@ -143,13 +143,13 @@ def _rows(config: Config, folder: Folder, outcomes: Sequence[Outcome]) -> list[R
     return rows
 
 
-def _statuses(outcome: Outcome) -> list[str]:
-    record = outcome.record
-    if outcome.failure is not None or record is None:
+def _statuses(fate: Fate) -> list[str]:
+    record = fate.record
+    if fate.failure is not None or record is None:
         return ["failed"]
     reasons = {
         "stale": record.stale,
-        "unmailed": outcome.missed,
+        "unmailed": fate.missed,
         "warn": record.snapshot.warnings or record.snapshot.reversal,
         "changed": record.material,
         "caution": record.snapshot.cautions and not record.snapshot.warnings,

@@ -13,7 +13,7 @@ INDEX = "index.html"
 
 @dataclass(frozen=True)
 class Plan:
-    """One report; or, until `pattern` and `each` are expanded, a family of them."""
+    """One report; or, until `pattern` and `each` are expanded, several."""
 
     origin: str  # the name of its [[report]]
     data: Locations
@@ -28,12 +28,12 @@ class Plan:
     max_age: float | None = None  # seconds
 
     @property
-    def is_family(self) -> bool:
+    def expands(self) -> bool:
         return bool(self.pattern) or (self.each is not None and self.level is None)
 
     @property
     def name(self) -> str:
-        """Its files' name. A family's shows the part that varies, as in sales-{region}."""
+        """Its files' name; until it is expanded, with the part that varies: sales-{region}."""
         name = self.spec.name or ""
         if self.pattern:
             name = f"{name}-{self.pattern}" if name else self.pattern

@@ -4,9 +4,9 @@ import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from fitreport.build.fate import Fate, Watcher
 from fitreport.build.folder import Folder
 from fitreport.build.freshness import relative
-from fitreport.build.outcome import Outcome, Watcher
 from fitreport.build.plan import Plan
 from fitreport.build.state import Record, letter_path, mark
 from fitreport.errors import InputError
@@ -33,20 +33,20 @@ class Post:
         self._watcher = watcher
         self._mailer: Mailer | None = None
 
-    def mail_report(self, outcome: Outcome, folder: Folder) -> None:
+    def mail_report(self, fate: Fate, folder: Folder) -> None:
         """To those who have not had it, whether it was made by this build or an earlier one."""
-        plan, record = outcome.plan, outcome.record
+        plan, record = fate.plan, fate.record
         if record is None or not (to := owed(plan, record)):
             return
         path = letter_path(folder.home, plan.name)
         if record.files.get(relative(path, folder.home)) != file_sha256(path):
             return  # only a report that has just failed can lack its letter
-        outcome.missed = self._send(plan.name, path.read_bytes(), to)
-        reached = [mark(mailbox) for mailbox in handed_over(to, outcome.missed)]
-        outcome.record = folder.state.reports[plan.name] = replace(
+        fate.missed = self._send(plan.name, path.read_bytes(), to)
+        reached = [mark(mailbox) for mailbox in handed_over(to, fate.missed)]
+        fate.record = folder.state.reports[plan.name] = replace(
             record,
             mailed=[*record.mailed, *reached],
-            unmailed_notes=record.unmailed_notes if outcome.missed else [],
+            unmailed_notes=record.unmailed_notes if fate.missed else [],
         )
 
     def notify(

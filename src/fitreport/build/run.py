@@ -4,14 +4,14 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fitreport.build import families
+from fitreport.build import expansion
 from fitreport.build.claims import Claims
 from fitreport.build.disclosure import told
+from fitreport.build.fate import Failure, Fate, Watcher, overall
 from fitreport.build.folder import Folder, held
 from fitreport.build.freshness import Freshness, changed_at, is_stale
 from fitreport.build.index import write_index
 from fitreport.build.jobs import FindLevels, MakeReport, Product
-from fitreport.build.outcome import Failure, Outcome, Watcher, overall
 from fitreport.build.ownership import Ownership
 from fitreport.build.plan import Config, Plan
 from fitreport.build.post import Post, Problem
@@ -25,12 +25,12 @@ from fitreport.output.mail.settings import sender
 
 
 @dataclass(frozen=True)
-class Summary:
-    outcomes: list[Outcome]
+class Finished:
+    fates: list[Fate]
     status: Exit
 
 
-def build(config: Config, runner: Runner, watcher: Watcher, force: bool = False) -> Summary:
+def build(config: Config, runner: Runner, watcher: Watcher, force: bool = False) -> Finished:
     post = Post(watcher)
     with contextlib.ExitStack() as stack:
         try:
@@ -59,48 +59,48 @@ class _Build:
         self.freshness = Freshness(config)
         self.ownership = Ownership(config, folder)
         self.sources = sources
-        self.outcomes: list[Outcome] = []
+        self.fates: list[Fate] = []
         self.troubles: list[str] = []  # of the build as a whole
 
-    def run(self) -> Summary:
+    def run(self) -> Finished:
         self.folder.remove_drafts(self.config.plans)
         plans = self._per_file()
         built = {record.data_sha256 for record in self.folder.state.reports.values()}
         self.sources.gather(plans, built, self.watcher.tell)
         self._make(self._claimed(self._per_level(plans)))
         order = {plan.origin: place for place, plan in enumerate(self.config.plans)}
-        self.outcomes.sort(key=lambda outcome: (order[outcome.plan.origin], outcome.plan.name))
-        for outcome in filter(self._has_its_letter, self.outcomes):
-            before = outcome.record
-            self.post.mail_report(outcome, self.folder)
-            if outcome.record is not before:
+        self.fates.sort(key=lambda fate: (order[fate.plan.origin], fate.plan.name))
+        for fate in filter(self._has_its_letter, self.fates):
+            before = fate.record
+            self.post.mail_report(fate, self.folder)
+            if fate.record is not before:
                 with self._carrying_on():
                     self.folder.save()  # at once, so that a kill repeats one mail at most
-        self.folder.forget_deleted({outcome.plan.name for outcome in self.outcomes})
+        self.folder.forget_deleted({fate.plan.name for fate in self.fates})
         with self._carrying_on():
             looks = self.freshness.templates(self.config.templates)
-            write_index(self.config, self.folder, self.outcomes, looks)
+            write_index(self.config, self.folder, self.fates, looks)
         heard = self.post.notify(
             self.config.path.name, self._problems(), self.folder.state.notified
         )
         with self._carrying_on():
             self.folder.save()
-        statuses = [outcome.status for outcome in self.outcomes]
+        statuses = [fate.status for fate in self.fates]
         statuses += [Exit.UNUSABLE] * bool(self.troubles) + [Exit.UNDELIVERED] * (not heard)
-        return Summary(self.outcomes, overall(statuses))
+        return Finished(self.fates, overall(statuses))
 
     def _per_file(self) -> list[Plan]:
         plans = []
         for plan in self.config.plans:
             with self._for(plan):
-                plans += families.per_file(plan) if plan.pattern else [plan]
+                plans += expansion.per_file(plan) if plan.pattern else [plan]
         return plans
 
     def _per_level(self, plans: list[Plan]) -> list[Plan]:
         """Finding a column's levels takes a worker, so they are kept while the inputs stay."""
         known, levels = self.folder.state.levels, {}
         jobs = []
-        for plan in (plan for plan in plans if plan.is_family):
+        for plan in (plan for plan in plans if plan.expands):
             if isinstance(data := self.sources[plan], Failure):
                 self._end(plan, data)
                 continue
@@ -118,11 +118,11 @@ class _Build:
                 else:
                     levels[inputs] = found
         self.folder.state.levels = levels
-        single = [plan for plan in plans if not plan.is_family]
+        single = [plan for plan in plans if not plan.expands]
         return single + [
             plan
             for inputs, job in jobs
-            for plan in families.per_level(job.plan, levels.get(inputs, []))
+            for plan in expansion.per_level(job.plan, levels.get(inputs, []))
         ]
 
     def _claimed(self, plans: list[Plan]) -> list[Plan]:
@@ -135,8 +135,8 @@ class _Build:
                 kept.append(plan)
             except InputError as error:
                 # The record under that name, if there is one, is the other report's.
-                self.outcomes.append(Outcome(plan, None, Failure(f"{plan.data_name}: {error}")))
-                self.watcher.finished(self.outcomes[-1])
+                self.fates.append(Fate(plan, None, Failure(f"{plan.data_name}: {error}")))
+                self.watcher.finished(self.fates[-1])
         return kept
 
     def _make(self, plans: list[Plan]) -> None:
@@ -181,25 +181,25 @@ class _Build:
             self._end(plan, built=True)
 
     def _end(self, plan: Plan, failure: Failure | None = None, built: bool = False) -> None:
-        self.outcomes.append(Outcome(plan, self._record(plan), failure, built))
-        self.watcher.finished(self.outcomes[-1])
+        self.fates.append(Fate(plan, self._record(plan), failure, built))
+        self.watcher.finished(self.fates[-1])
 
     def _record(self, plan: Plan) -> Record | None:
         sha256 = data.sha256 if isinstance(data := self.sources.get(plan), Found) else ""
         return self.ownership.claim(plan, self.freshness.recipe(plan), sha256)
 
-    def _has_its_letter(self, outcome: Outcome) -> bool:
+    def _has_its_letter(self, fate: Fate) -> bool:
         """A failed report's letter may show what its present options keep from its readers."""
-        record = outcome.record
-        return record is not None and record.recipe == self.freshness.recipe(outcome.plan)
+        record = fate.record
+        return record is not None and record.recipe == self.freshness.recipe(fate.plan)
 
     def _problems(self) -> dict[Address, list[Problem]]:
         troubles = [Problem("the build", told(Failure(text)), text) for text in self.troubles]
         problems = _to_all_watchers(self.config, troubles)
-        for outcome in self.outcomes:
-            plan, record = outcome.plan, outcome.record
-            if outcome.failure is not None:
-                problem = _failed(plan.name, outcome.failure, plan)
+        for fate in self.fates:
+            plan, record = fate.plan, fate.record
+            if fate.failure is not None:
+                problem = _failed(plan.name, fate.failure, plan)
             elif record is not None and record.stale:
                 problem = Problem(plan.name, record.notes[0], record.notes[0])
             else:

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from fitreport.build import settling
-from fitreport.build.outcome import Failure
+from fitreport.build.fate import Failure
 from fitreport.build.plan import Plan
 from fitreport.build.workers import Runner
 from fitreport.errors import InputError

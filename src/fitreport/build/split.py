@@ -11,10 +11,10 @@ from fitreport.columns.variable import take
 from fitreport.errors import InputError
 from fitreport.limits import MAX_GROUP_LEVELS
 from fitreport.read.categories import as_category
-from fitreport.read.load import load_with_spellings
 from fitreport.read.names import find_column, typed_name
 from fitreport.read.sources.parts import Source
 from fitreport.read.sources.urls import HIDDEN
+from fitreport.read.spellings import load_with_spellings
 from fitreport.read.table import Table
 from fitreport.read.values.labels import are_one_label
 from fitreport.read.wording import quoted

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 from typing import Protocol, TypeVar
 
-from fitreport.build.outcome import Failure
+from fitreport.build.fate import Failure
 from fitreport.child import Child, Died
 from fitreport.clock import fixed_time
 from fitreport.errors import Exit

@@ -14,7 +14,7 @@ from fitreport.errors import Exit
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from fitreport.build.outcome import Outcome
+    from fitreport.build.fate import Fate
     from fitreport.build.workers import Runner
 
 
@@ -39,12 +39,12 @@ def command(file: str, force: bool, jobs: int | None, scheduler: str | None) -> 
 
     config = read_config(file)
     with contextlib.closing(_runner(jobs, scheduler)) as runner, contextlib.closing(_Log()) as log:
-        summary = build(config, runner, log, force)
-    built = sum(outcome.built for outcome in summary.outcomes)
-    failed = sum(outcome.failure is not None for outcome in summary.outcomes)
-    unchanged = len(summary.outcomes) - built - failed
+        finished = build(config, runner, log, force)
+    built = sum(fate.built for fate in finished.fates)
+    failed = sum(fate.failure is not None for fate in finished.fates)
+    unchanged = len(finished.fates) - built - failed
     log.tell(f"{built} built, {unchanged} unchanged, {failed} failed. See {config.home / INDEX}")
-    return summary.status
+    return finished.status
 
 
 def _runner(jobs: int | None, scheduler: str | None) -> "Runner":
@@ -79,15 +79,15 @@ class _Log:
         self._bar.add_task("Building", total=reports)
         self._bar.start()
 
-    def finished(self, outcome: "Outcome") -> None:
-        name, record = outcome.plan.name, outcome.record
-        if outcome.failure is not None:
-            self.warn(f"{name} failed: {outcome.failure.message}\n{outcome.failure.trace}".strip())
-        elif record is not None and outcome.built:
+    def finished(self, fate: "Fate") -> None:
+        name, record = fate.plan.name, fate.record
+        if fate.failure is not None:
+            self.warn(f"{name} failed: {fate.failure.message}\n{fate.failure.trace}".strip())
+        elif record is not None and fate.built:
             self.tell(" ".join([f"Built {name}: {record.snapshot.headline}.", *record.notes]))
         elif record is not None:
             self.tell(" ".join([f"Unchanged {name}.", *record.notes[: record.stale]]))
-        if outcome.status == Exit.WARNED and record is not None:
+        if fate.status == Exit.WARNED and record is not None:
             self.warn(f"{name}: these checks warn: {', '.join(record.snapshot.warnings.values())}.")
         if self._bar is not None:
             self._bar.advance(self._bar.task_ids[0])

@@ -1,1 +1,5 @@
-"""A source to a typed table. `load` runs formats/, locate/ and values/ in turn."""
+"""A source to a typed table. `load` is the place to start reading.
+
+sources/ fetches bytes, formats/ makes a grid or columns of them, locate/ finds the table in a grid,
+stack/ joins several tables, and values/ types the columns.
+"""

@@ -7,15 +7,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitreport.errors import InputError
+from fitreport.numerics.arrays import Ints
 from fitreport.read.categories import as_category, without_unused_levels
 from fitreport.read.cells import EXACT_INTEGERS, Cells
-from fitreport.read.table import Column
-from fitreport.read.values.column_types import Untyped
+from fitreport.read.layout import Untyped
+from fitreport.read.load import typed_table
+from fitreport.read.located import guarded, locate
+from fitreport.read.names import match_column
+from fitreport.read.sources.parts import Source
+from fitreport.read.table import Column, Table
+from fitreport.spec import Spec
 
 
-def spellings(source: Untyped) -> Column:
+def load_with_spellings(data: Source, spec: Spec, name: str) -> tuple[Table, Column | None, Ints]:
+    """The table; its column of this name as it is written, if it has one; and that one's lines."""
+    with guarded():
+        located = locate(data, spec)
+        table, layout = typed_table(located, spec), located.layout
+        column = match_column(table.columns, name)
+        if column is None and match_column([untyped.column for untyped in layout.columns], name):
+            raise InputError(
+                f"'each' names '{name}', which 'exclude' takes out of the table. "
+                "Change one of the two."
+            )
+        named = (s for s in layout.columns if column and s.column.name == column.name)
+        return table, next(map(_spellings, named), None), layout.lines
+
+
+def _spellings(untyped: Untyped) -> Column:
     """A category with a level for each text, over all the rows that were located."""
-    column, cells = source.column, source.cells or source.digits
+    column, cells = untyped.column, untyped.cells or untyped.digits
     if cells is None:
         _require_all_digits(column.name, column.values)
         return as_category(column)

@@ -14,6 +14,7 @@ from fitreport.scoring.scorer import Scorer, Scores
 
 _MOST_ROWS = 20_000  # that are scored
 _WILDEST = 3.0  # times the typical miss, which is all that one row can count for
+_UNHEARD_OF = 5.0  # times the typical miss, where the answer's own rows came nowhere near
 _LEVEL = 0.002
 _LEAST_LOSS = 1.15
 _MOST_THINNED = 0.05  # of the rows
@@ -39,6 +40,7 @@ class TrackRecord:
     typical: float  # miss on a new row, in such widths
     mean: float  # of the capped squares of misses, in units of that
     variance: float
+    unheard_of: float  # a square so large that it is a loss even in a single row
     rows: int
     shared: Floats  # the correlation of those squares among 1, 2, 4, ... rows that come together
     own_scale: float  # from the widths to the response's units
@@ -77,6 +79,7 @@ class TrackRecord:
             typical,
             float(capped.mean()),
             max(float(capped.var()), 0.5 * float(capped.mean()) ** 2),
+            max(_UNHEARD_OF**2, 2 * float(sizes.max()) / typical**2),
             len(misses),
             _shared(np.copysign(np.sqrt(capped), misses), len(table.lines) / len(misses)),
             scale,
@@ -95,9 +98,10 @@ class TrackRecord:
         if not (count := len(misses)):
             return None
         error, expected = (math.sqrt(v @ v / count) for v in (misses, widths * self.own_scale))
-        squares = np.minimum((misses / widths / self.typical) ** 2, _WILDEST**2)
-        loss = float(squares.mean()) / self.mean
-        is_clear = f_tail(loss, self._df(count, len(new)), self._df(self.rows, len(seen))) < _LEVEL
+        squares = (misses / widths / self.typical) ** 2
+        loss = float(np.minimum(squares, _WILDEST**2).mean()) / self.mean
+        p = f_tail(loss, self._df(count, len(new)), self._df(self.rows, len(seen)))
+        is_clear = (count > 1 and p < _LEVEL) or np.median(squares) > self.unheard_of
         worse = is_clear and min(math.sqrt(loss), error / expected) > _LEAST_LOSS
         covered = None
         if scores.actual is not None and not self.scorer.model.family.two_outcomes:

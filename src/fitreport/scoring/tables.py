@@ -14,10 +14,10 @@ from fitreport.errors import InputError
 from fitreport.numerics.arrays import Floats, Ints
 from fitreport.read.categories import SECONDS_PER_DAY
 from fitreport.read.cells import Cells, to_arrow
-from fitreport.read.load import Whole, load_whole
+from fitreport.read.layout import Untyped
 from fitreport.read.names import match_column
 from fitreport.read.table import Column
-from fitreport.read.values.column_types import Untyped
+from fitreport.read.whole import Whole, load_whole
 from fitreport.scoring.inputs import Remark
 from fitreport.scoring.saving import opened
 from fitreport.scoring.scorer import Scorer, Scores
@@ -111,14 +111,14 @@ def beside(columns: list[tuple[str, Any]], scores: Scores) -> Any:
 
 def as_written(whole: Whole, typed: bool) -> list[tuple[str, Any]]:
     """The table's own columns. With `typed`, as numbers and dates where that loses nothing."""
-    pairs = zip(whole.table.columns, whole.sources, strict=True)
-    return [(c.shared_name or c.name, _as_written(c, source, typed)) for c, source in pairs]
+    pairs = zip(whole.table.columns, whole.untyped, strict=True)
+    return [(c.shared_name or c.name, _as_written(c, untyped, typed)) for c, untyped in pairs]
 
 
-def _as_written(column: Column, source: Untyped, typed: bool) -> Any:
-    cells = source.cells or source.digits
+def _as_written(column: Column, untyped: Untyped, typed: bool) -> Any:
+    cells = untyped.cells or untyped.digits
     if cells is None:
-        return as_arrow(source.column)
+        return as_arrow(untyped.column)
     kept = column.kind == "category" or column.stray or column.doubt or column.written
     coded = column.kind == "number" and typed and cells.matching(r"^[+-]?0\d|^\d{16}").any()
     if typed and not (kept or coded or column.elapsed):

@@ -11,8 +11,7 @@ import pyarrow.compute as pc
 
 from fitreport.errors import InputError
 from fitreport.read.cells import EXACT_INTEGERS
-from fitreport.read.formats.grid import check_shape
-from fitreport.read.formats.source import check_size
+from fitreport.read.sizes import check_shape, check_size
 
 _DTYPES = {
     pa.int64(): pd.Int64Dtype(),  # or a null makes floats

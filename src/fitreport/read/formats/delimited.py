@@ -28,9 +28,9 @@ from fitreport.read.formats.grid import (
     Marks,
     cell_too_long,
     check_cell_lengths,
-    check_shape,
 )
 from fitreport.read.formats.quotes import check_quotes
+from fitreport.read.sizes import check_shape
 from fitreport.spec import Spec
 from fitreport.threads import each_column
 

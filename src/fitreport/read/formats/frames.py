@@ -14,11 +14,11 @@ from fitreport.errors import NoRows
 from fitreport.numerics.arrays import Floats
 from fitreport.read.categories import SECONDS_PER_DAY, without_unused_levels
 from fitreport.read.cells import EXACT_INTEGERS, Cells
-from fitreport.read.formats.grid import check_cell_lengths, check_shape
-from fitreport.read.locate.layout import Layout
+from fitreport.read.formats.grid import check_cell_lengths
+from fitreport.read.layout import Layout, Untyped
 from fitreport.read.names import named_columns
+from fitreport.read.sizes import check_shape
 from fitreport.read.table import Column
-from fitreport.read.values.column_types import Untyped
 from fitreport.read.values.zones import with_zones
 
 FIRST_LINE = 2

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitreport.errors import InputError
-from fitreport.limits import MAX_CELL_BYTES, MAX_CELLS, MAX_COLUMNS
+from fitreport.limits import MAX_CELL_BYTES
 from fitreport.read.cells import Cells
 
 DELIMITER_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
@@ -45,19 +45,6 @@ class Grid:
 
     def row(self, row: int) -> list[str]:
         return [column[int(row)] for column in self.columns]
-
-
-def check_shape(place: str, rows: int, columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise InputError(
-            f"{place} has {columns:,} columns, more than the limit of {MAX_COLUMNS:,}. "
-            "Save only the columns that are needed."
-        )
-    if rows * columns > MAX_CELLS:
-        raise InputError(
-            f"{place} has {rows:,} rows of {columns:,} columns, more than the limit of "
-            f"{MAX_CELLS:,} cells. Save only the rows and columns that are needed."
-        )
 
 
 def check_cell_lengths(place: str, cells: Cells, first_line: int = 1) -> None:

@@ -11,8 +11,10 @@ import numpy as np
 from fitreport.errors import InputError
 from fitreport.limits import MAX_COLUMNS, MAX_SHEET_CELLS
 from fitreport.read.cells import Cells
-from fitreport.read.formats.grid import Grid, check_cell_lengths, check_shape
-from fitreport.read.locate.layout import Layout, find_table
+from fitreport.read.formats.grid import Grid, check_cell_lengths
+from fitreport.read.layout import Layout
+from fitreport.read.locate.finding import find_table
+from fitreport.read.sizes import check_shape
 from fitreport.spec import Spec
 
 _CHARSET = re.compile(rb"""<meta[^>]*charset\s*=\s*["']?([\w-]+)""", re.I)

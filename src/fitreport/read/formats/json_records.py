@@ -13,9 +13,9 @@ import pyarrow as pa
 from fitreport.errors import InputError, NoRows
 from fitreport.read.formats.arrow import as_frame
 from fitreport.read.formats.frames import frame_layout
-from fitreport.read.formats.grid import check_shape
 from fitreport.read.formats.records import BATCH_ROWS, array_of, joined
-from fitreport.read.locate.layout import Layout
+from fitreport.read.layout import Layout
+from fitreport.read.sizes import check_shape
 from fitreport.read.wording import listed
 
 _LINES_NAME = re.compile(r"(?i)\.(jsonl|ndjson)(\.gz)?'$")

@@ -14,9 +14,9 @@ import pyreadstat
 from fitreport.errors import InputError
 from fitreport.read.categories import SECONDS_PER_DAY
 from fitreport.read.formats.frames import frame_layout
-from fitreport.read.formats.grid import check_shape
-from fitreport.read.locate.layout import Layout
+from fitreport.read.layout import Layout
 from fitreport.read.names import match_column, no_such_column
+from fitreport.read.sizes import check_shape
 from fitreport.read.table import Column
 from fitreport.read.values.missing import missing_numbers
 from fitreport.spec import Spec
@@ -73,13 +73,13 @@ def read_labelled(place: str, kind: str, data: bytes, spec: Spec) -> Layout:
             frame[name] = _with_labels(frame[name], labels, spec)
     layout = frame_layout(place, frame)
     columns = []
-    for name, source in zip(names, layout.columns, strict=True):
-        column = replace(source.column, aliases=tuple(filter(None, [captions[name]])))
+    for name, untyped in zip(names, layout.columns, strict=True):
+        column = replace(untyped.column, aliases=tuple(filter(None, [captions[name]])))
         if len(captions[name]) <= _LONGEST_CAPTION:
             column = replace(column, caption=captions[name])
-        if source.cells is None:
+        if untyped.cells is None:
             column = _timed(column, kind, about.original_variable_types[name] or "")
-        columns.append(replace(source, column=column))
+        columns.append(replace(untyped, column=column))
     note = f"The file was read as {kind} data, and any codes that it declares missing are missing."
     return replace(layout, columns=columns, notes=[note])
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from fitreport.errors import InputError
 from fitreport.read.formats.grid import Grid
-from fitreport.read.formats.source import Format, unpack
-from fitreport.read.locate.layout import Layout, find_table
+from fitreport.read.formats.unpacking import Format, unpack
+from fitreport.read.layout import Layout
+from fitreport.read.locate.finding import find_table
 from fitreport.read.sources.fetch import fetch, from_sqlite
 from fitreport.read.sources.parts import Part
 from fitreport.spec import Spec

@@ -14,8 +14,7 @@ import pyarrow as pa
 
 from fitreport.errors import InputError
 from fitreport.read.cells import EXACT_INTEGERS
-from fitreport.read.formats.grid import check_shape
-from fitreport.read.formats.source import check_size
+from fitreport.read.sizes import check_shape, check_size
 
 BATCH_ROWS = 10_000
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from fitreport.read.categories import SECONDS_PER_DAY
 from fitreport.read.cells import Cells
-from fitreport.read.locate.layout import Layout
-from fitreport.read.values.column_types import Untyped
+from fitreport.read.layout import Layout, Untyped
 from fitreport.read.values.date_numbers import dates_from_numbers
 from fitreport.read.values.reading import Reading
 
@@ -21,10 +20,10 @@ def with_dates(layout: Layout) -> Layout:
     return replace(layout, columns=list(map(_dated, layout.columns)))
 
 
-def _dated(source: Untyped) -> Untyped:
-    column, values = source.column, source.column.values
-    if source.cells or source.digits or column.kind != "number" or not column.present.any():
-        return source
+def _dated(untyped: Untyped) -> Untyped:
+    column, values = untyped.column, untyped.column.values
+    if untyped.cells or untyped.digits or column.kind != "number" or not column.present.any():
+        return untyped
     reading = Reading("number", values, np.zeros(len(values), bool), column.unit)
     if dates_from_numbers(column.name, reading).kind == "date":
         # As text, it is typed like a CSV's column, whatever the options make of it.
@@ -33,4 +32,4 @@ def _dated(source: Untyped) -> Untyped:
     low, high = _MILLISECONDS
     if _MOMENT_HEADER.search(column.name) and low < np.nanmin(values) <= np.nanmax(values) < high:
         return Untyped(replace(column, kind="date", values=values / (1000 * SECONDS_PER_DAY)))
-    return source
+    return untyped

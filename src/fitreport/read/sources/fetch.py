@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from fitreport.errors import InputError
-from fitreport.read.formats.source import check_size, read_within_limit
+from fitreport.read.sizes import check_size, read_within_limit
 from fitreport.read.sources import urls
 from fitreport.read.sources.parts import STDIN, Part
 from fitreport.spec import Spec

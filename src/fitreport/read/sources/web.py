@@ -12,7 +12,8 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from fitreport.errors import InputError
-from fitreport.read.formats.source import check_size, read_within_limit, unpack
+from fitreport.read.formats.unpacking import unpack
+from fitreport.read.sizes import check_size, read_within_limit
 from fitreport.read.sources import urls
 from fitreport.version import __version__
 

@@ -11,24 +11,24 @@ import pyarrow as pa
 from fitreport.numerics.arrays import Floats
 from fitreport.read.categories import SECONDS_PER_DAY, as_category
 from fitreport.read.cells import Cells, to_arrow
+from fitreport.read.layout import Untyped
 from fitreport.read.table import Column
-from fitreport.read.values.column_types import Untyped
 from fitreport.read.values.precision import without_single_precision
 from fitreport.read.values.zones import with_zones
 
 
-def joined(sources: Sequence[Untyped | None], sizes: Sequence[int]) -> Untyped:
+def joined(by_file: Sequence[Untyped | None], sizes: Sequence[int]) -> Untyped:
     """None stands for a file without the column."""
-    known = [source for source in sources if source is not None]
+    known = [untyped for untyped in by_file if untyped is not None]
     filled = [
         replace(s, column=without_single_precision(s.column)) if s and _has_values(s) else None
-        for s in sources
+        for s in by_file
     ]
-    present = [source for source in filled if source is not None] or known
+    present = [untyped for untyped in filled if untyped is not None] or known
     head = replace(
         present[0].column,
-        hidden=any(source.column.hidden for source in known),
-        stray={line: text for source in known for line, text in source.column.stray.items()},
+        hidden=any(untyped.column.hidden for untyped in known),
+        stray={line: text for untyped in known for line, text in untyped.column.stray.items()},
     )
     kinds = {
         (s.column.kind, s.column.elapsed) if s.cells is None and s.digits is None else None
@@ -61,8 +61,8 @@ def zones_of(column: Column) -> Floats:
     return np.round(ahead * 1440) / 1440
 
 
-def _has_values(source: Untyped) -> bool:
-    return bool(source.column.present.any() if source.cells is None else len(source.cells.data))
+def _has_values(untyped: Untyped) -> bool:
+    return bool(untyped.column.present.any() if untyped.cells is None else len(untyped.cells.data))
 
 
 def _end_to_end(parts: Sequence[Cells]) -> Cells:
@@ -73,10 +73,10 @@ def _end_to_end(parts: Sequence[Cells]) -> Cells:
     return Cells(text, np.concatenate(list(stored)))
 
 
-def _cells(source: Untyped) -> Cells:
+def _cells(untyped: Untyped) -> Cells:
     """A typed column as another file might have written it."""
-    column = source.column
-    if (cells := source.cells or source.digits) is not None:
+    column = untyped.column
+    if (cells := untyped.cells or untyped.digits) is not None:
         return cells
     if column.kind == "number" and not column.elapsed:
         text = to_arrow(column.values).cast(pa.string())

@@ -7,14 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from fitreport.read.exclusion import excluded_names
-from fitreport.read.formats.grid import check_shape
-from fitreport.read.locate.layout import Layout
+from fitreport.read.layout import Layout, Untyped
 from fitreport.read.names import match_column
 from fitreport.read.places import Lines, Places
-from fitreport.read.stack.fitting import Piece, fitted, names_in
+from fitreport.read.sizes import check_shape
 from fitreport.read.stack.joining import joined, repeated
+from fitreport.read.stack.matching import Piece, matched, names_in
 from fitreport.read.table import Column, LeftOut
-from fitreport.read.values.column_types import Untyped
 from fitreport.read.wording import listed, quoted
 from fitreport.spec import Spec
 
@@ -35,14 +34,14 @@ class Stack:
 
     @classmethod
     def of(cls, pieces: Sequence[Piece], empty: Sequence[str], spec: Spec) -> "Stack":
-        pieces, places = _running_on(fitted(pieces))
+        pieces, places = _running_on(matched(pieces))
         sizes = [len(piece.layout.lines) for piece in pieces]
         found = [{s.column.name: s for s in piece.layout.columns} for piece in pieces]
         names = list({name: None for columns in found for name in columns})
         check_shape("The stack of files", sum(sizes), len(names))
         columns = [joined([own.get(name) for own in found], sizes) for name in names]
-        columns += _from_paths(pieces, sizes, [source.column for source in columns])
-        heads = [source.column for source in columns]
+        columns += _from_paths(pieces, sizes, [untyped.column for untyped in columns])
+        heads = [untyped.column for untyped in columns]
         excluded, file = excluded_names(heads, spec), heads[-1].name
         places = replace(places, column=file)
         added = frozenset(head.name for head in heads[len(names) :])
@@ -86,15 +85,15 @@ def _running_on(pieces: Sequence[Piece]) -> tuple[list[Piece], Places]:
         shifts.append(shift)
         last = int(own.max()) + shift
         left_out = [replace(part, lines=part.lines + shift) for part in layout.left_out]
-        columns = [_shifted(source, shift) for source in layout.columns]
+        columns = [_shifted(untyped, shift) for untyped in layout.columns]
         layout = replace(layout, columns=columns, lines=layout.lines + shift, left_out=left_out)
         moved.append(replace(piece, layout=layout))
     return moved, Places(tuple(piece.part.name for piece in pieces), (*firsts,), (*shifts,))
 
 
-def _shifted(source: Untyped, shift: int) -> Untyped:
-    stray = {line + shift: text for line, text in source.column.stray.items()}
-    return replace(source, column=replace(source.column, stray=stray))
+def _shifted(untyped: Untyped, shift: int) -> Untyped:
+    stray = {line + shift: text for line, text in untyped.column.stray.items()}
+    return replace(untyped, column=replace(untyped.column, stray=stray))
 
 
 def _from_paths(pieces: Sequence[Piece], sizes: list[int], taken: list[Column]) -> list[Untyped]:

@@ -7,13 +7,14 @@ import numpy as np
 
 from fitreport.numerics.arrays import Mask
 from fitreport.read.categories import without_unused_levels
+from fitreport.read.layout import Untyped
 from fitreport.read.locate.totals import find_totals
 from fitreport.read.places import Lines
-from fitreport.read.stack.fitting import Piece
 from fitreport.read.stack.joining import zones_of
+from fitreport.read.stack.matching import Piece
 from fitreport.read.stack.stack import NOTHING_USUAL, Stack
 from fitreport.read.table import Column
-from fitreport.read.values.column_types import Untyped, type_columns
+from fitreport.read.values.column_types import type_columns
 from fitreport.read.values.zones import with_zones
 from fitreport.read.wording import listed
 from fitreport.spec import Spec
@@ -47,13 +48,13 @@ def stacked_totals(stack: Stack, columns: Sequence[Column]) -> tuple[Mask, list[
     return np.concatenate([totals for totals, _ in found]), list(unsummed)
 
 
-def _may_differ(source: Untyped, column: Column) -> bool:
+def _may_differ(untyped: Untyped, column: Column) -> bool:
     """Between commas, numbers without a comma and ISO dates mean the same in every file."""
-    if source.cells is None or column.kind == "category":
+    if untyped.cells is None or column.kind == "category":
         return False
     if column.kind == "date":
-        return not source.cells.matching(_ISO_DATE).all()
-    return bool(column.doubt or (source.cells.data == ord(",")).any())
+        return not untyped.cells.matching(_ISO_DATE).all()
+    return bool(column.doubt or (untyped.cells.data == ord(",")).any())
 
 
 def _file_by_file(
@@ -75,8 +76,8 @@ def _alone(stack: Stack, spec: Spec, names: set[str], delimiter: str = "") -> di
     plain = replace(spec, categorical=())
     for piece, rows in zip(stack.pieces, stack.rows, strict=True):
         layout, between = piece.layout, delimiter or piece.layout.delimiter
-        sources = [source for source in layout.columns if source.column.name in names]
-        for column in type_columns(sources, layout.lines, plain, between, set())[0]:
+        own = [untyped for untyped in layout.columns if untyped.column.name in names]
+        for column in type_columns(own, layout.lines, plain, between, set())[0]:
             found.setdefault(column.name, []).append((piece, rows, column))
     return found
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fitreport.numerics.arrays import Mask
 from fitreport.read.categories import as_category
 from fitreport.read.cells import Cells, evenly, spread
+from fitreport.read.layout import Untyped
 from fitreport.read.locate.kinds import DATE, NUMBER, TEXT, kind_and_word
 from fitreport.read.names import match_column, no_such_column
 from fitreport.read.table import Column, Written
@@ -36,60 +37,50 @@ _LONGEST_STRAY = 200
 _PLAIN = re.compile(r"[-+]?9*\.?9*([eE][-+]?9+)?")
 
 
-@dataclass(frozen=True, eq=False)
-class Untyped:
-    """`column` has the names and the unit, and also the values if there are no cells to read."""
-
-    column: Column
-    cells: Cells | None = None
-    is_category: bool = False  # declared so by a DataFrame, in the order of column.levels if any
-    digits: Cells | None = None  # of a DataFrame's integers, where the values have lost some
-
-
 def type_columns(
-    sources: Sequence[Untyped],
+    untyped_columns: Sequence[Untyped],
     lines: NDArray[np.int64],
     spec: Spec,
     delimiter: str,
     excluded: set[str],
 ) -> tuple[list[Column], list[str]]:
     """The typed columns, and notes on how those that are not excluded were read."""
-    heads = [source.column for source in sources if source.column.name not in excluded]
+    heads = [untyped.column for untyped in untyped_columns if untyped.column.name not in excluded]
     for name in spec.categorical:
         if match_column(heads, name) is None:
             raise no_such_column(heads, name)
     uses = column_uses(heads, spec)
-    sources = [_without_missing(source, spec.missing) for source in sources]
+    untyped_columns = [_without_missing(untyped, spec.missing) for untyped in untyped_columns]
     drafts = each_column(
-        lambda source: _draft(source, spec, delimiter, uses[source.column.name]),
-        sources,
+        lambda untyped: _draft(untyped, spec, delimiter, uses[untyped.column.name]),
+        untyped_columns,
         len(lines),
     )
     given = {"number": spec.decimal, "date": spec.date_order}
     proven = {(draft.kind, draft.proves) for draft in drafts if draft and draft.proves}
 
     def finished(at: int) -> tuple[Column, Iterable[str]]:
-        source, draft, reading = sources[at], drafts[at], None
+        untyped, draft, reading = untyped_columns[at], drafts[at], None
         if draft:
             others = [convention for kind, convention in proven if kind == draft.kind]
             reading = draft.finish(given[draft.kind] or _convention(draft, others))
-        return _typed(source, reading, lines, spec, uses[source.column.name])
+        return _typed(untyped, reading, lines, spec, uses[untyped.column.name])
 
     columns = []
     remarks: dict[str, list[str]] = {}
-    for column, said in each_column(finished, range(len(sources)), len(lines)):
+    for column, said in each_column(finished, range(len(untyped_columns)), len(lines)):
         columns.append(column)
         for remark in () if column.name in excluded else said:
             remarks.setdefault(remark, []).append(column.name)
     return columns, [text.replace("{columns}", listed(names)) for text, names in remarks.items()]
 
 
-def _without_missing(source: Untyped, typed: Sequence[str]) -> Untyped:
-    source = replace(source, cells=source.digits) if source.digits else source
-    if source.cells is None or not typed:
-        return source
-    found = source.cells.among([text.strip() for text in typed])
-    return replace(source, cells=source.cells.emptied(found)) if found.any() else source
+def _without_missing(untyped: Untyped, typed: Sequence[str]) -> Untyped:
+    untyped = replace(untyped, cells=untyped.digits) if untyped.digits else untyped
+    if untyped.cells is None or not typed:
+        return untyped
+    found = untyped.cells.among([text.strip() for text in typed])
+    return replace(untyped, cells=untyped.cells.emptied(found)) if found.any() else untyped
 
 
 def _convention(draft: Draft, others: list[str]) -> str:
@@ -99,10 +90,10 @@ def _convention(draft: Draft, others: list[str]) -> str:
     return others[0] if len(others) == 1 else "" if others else draft.usual
 
 
-def _draft(source: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Draft | None:
+def _draft(untyped: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Draft | None:
     """The column as numbers or dates, if a sample of it gives reason to try."""
-    name, cells = source.column.name, source.cells
-    if cells is None or source.is_category:
+    name, cells = untyped.column.name, untyped.cells
+    if cells is None or untyped.is_category:
         return None
     sample = cells.take(evenly(len(cells), _SAMPLE))
     if sample.filled.sum() < len(sample) / 2:
@@ -131,9 +122,9 @@ def _draft(source: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Draft
 
 
 def _typed(
-    source: Untyped, reading: Reading | None, lines: NDArray[np.int64], spec: Spec, uses: Set[str]
+    untyped: Untyped, reading: Reading | None, lines: NDArray[np.int64], spec: Spec, uses: Set[str]
 ) -> tuple[Column, Iterable[str]]:
-    column, cells = source.column, source.cells
+    column, cells = untyped.column, untyped.cells
     remarks: Iterable[str] = ()
     if cells is None:
         column = _without_codes(without_single_precision(column), spec)

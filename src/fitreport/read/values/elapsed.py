@@ -95,6 +95,7 @@ def draft_elapsed(name: str, cells: Cells, uses: Set[str], given: str | None) ->
     if "amount" not in uses and not (given or _pair_from(name) or _IS_LENGTH.search(name)):
         known = seconds[~np.isnan(seconds)]
         on_the_clock = ((known >= 0) & (known <= SECONDS_PER_DAY) & (known % 60 == 0)).all()
+        on_the_clock &= (cells.data == ord(":")).any()  # unlike 1h 30m
         is_slot = len(np.unique(known)) <= min(_MOST_SLOTS, len(known) / 2)
         is_label = "predictor" not in uses and (
             "order" in uses or (on_the_clock and not pair and are_pairs.any())

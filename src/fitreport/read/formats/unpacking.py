@@ -6,14 +6,13 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
 from fitreport.errors import InputError
-from fitreport.limits import MAX_BYTES
+from fitreport.read.sizes import BLOCK_BYTES, check_size
 from fitreport.read.sources.listing import TABLE_SUFFIXES
 from fitreport.read.sources.parts import SQLITE_START
 from fitreport.read.wording import listed
@@ -32,7 +31,6 @@ Format = Literal[
     "XPORT",
 ]
 
-_BLOCK = 1 << 22
 _MOST_WRAPPINGS = 3
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _BINARY_STARTS: dict[Format, bytes] = {
@@ -83,29 +81,13 @@ def unpack(name: str, data: bytes) -> tuple[Unpacked, bytes]:
     raise InputError(f"'{name}' is an archive within archives. Unpack it first.")
 
 
-def read_within_limit(name: str, read: Callable[[int], bytes]) -> bytes:
-    whole = io.BytesIO()
-    while block := read(_BLOCK):
-        whole.write(block)
-        check_size(name, whole.tell())
-    return whole.getvalue()
-
-
-def check_size(name: str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(
-            f"'{name}' holds more than the limit of {MAX_BYTES:,} bytes, counted unpacked. "
-            "Save only the rows and columns that are needed."
-        )
-
-
 def _unpacked(name: str, data: bytes, notes: list[str]) -> bytes | None:
     """What an archive holds; None for anything else, including a workbook."""
     if data.startswith(b"\x1f\x8b"):
         # Counting first, and keeping nothing, refuses a bomb without the memory to hold it.
         with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
             size = 0
-            while block := stream.read(_BLOCK):
+            while block := stream.read(BLOCK_BYTES):
                 size += len(block)
                 check_size(name, size)
         return gzip.decompress(data)

@@ -1,36 +1,25 @@
 """From a grid to the named columns of the table in it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fitreport.errors import InputError, NoRows
 from fitreport.read.cells import Rows
 from fitreport.read.formats.grid import Grid
+from fitreport.read.layout import Layout, Untyped
 from fitreport.read.locate.body import find_body
 from fitreport.read.locate.header import Header, find_header
 from fitreport.read.locate.profile import Profile
 from fitreport.read.locate.row_names import lacks_name_for_row_names
 from fitreport.read.locate.shifted import more_cells_than_names
 from fitreport.read.names import named_columns
-from fitreport.read.table import Column, LeftOut
+from fitreport.read.table import Column
 from fitreport.read.units import is_unit
-from fitreport.read.values.column_types import Untyped
 from fitreport.read.wording import line_list
 
 _ANSWER_LABELS = ("Response", "Open-Ended Response")
-
-
-@dataclass(frozen=True, eq=False)
-class Layout:
-    columns: list[Untyped]
-    lines: NDArray[np.int64]
-    left_out: list[LeftOut]
-    notes: list[str]
-    delimiter: str = ""
-    cautions: tuple[str, ...] = ()  # notes that belong on page one
 
 
 def find_table(grid: Grid, header_line: int | None) -> Layout:
@@ -67,7 +56,7 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
             f"No table was found in {grid.place}. Give its first line with --header-row."
         )
     notes = [*grid.notes, *_header_notes(grid, header), *body.notes]
-    if any(source.column.hidden for source in columns):
+    if any(untyped.column.hidden for untyped in columns):
         notes.append("The sheet's hidden columns take part only where an option names them.")
     cautions = (*body.cautions, *_hidden_rows(grid, body.rows))
     return Layout(columns, body.rows + 1, body.left_out, notes, grid.delimiter, cautions)
@@ -136,9 +125,8 @@ def _heads(labels: list[list[str]], units: list[str]) -> list[Column]:
     heads = []
     for head, also, unit in zip(named_columns(names, groups), aliases, units, strict=True):
         unit = "" if unit in ("-", "–", "1", "#", head.name) else unit.strip("()[] ")
-        unit = (
-            "" if len(unit) > 2 and unit.istitle() and not is_unit(unit) else unit
-        )  # "(North)" under "Sales"
+        if len(unit) > 2 and unit.istitle() and not is_unit(unit):  # "(North)" under "Sales"
+            unit = ""
         heads.append(replace(head, aliases=also, unit=unit or head.unit))
     return heads
 

@@ -31,7 +31,7 @@ class Failure:
 
 
 @dataclass
-class Outcome:
+class Fate:
     plan: Plan
     record: Record | None  # its last good build, which may be this one
     failure: Failure | None = None
@@ -56,6 +56,6 @@ class Watcher(Protocol):
     """Whoever shows the build's progress."""
 
     def started(self, reports: int) -> None: ...
-    def finished(self, outcome: Outcome) -> None: ...
+    def finished(self, fate: Fate) -> None: ...
     def tell(self, news: str) -> None: ...
     def warn(self, problem: str) -> None: ...

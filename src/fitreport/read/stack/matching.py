@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fitreport.errors import InputError
-from fitreport.read.locate.layout import Layout
+from fitreport.read.layout import Layout
 from fitreport.read.names import without_underscores
 from fitreport.read.sources.parts import Part
 from fitreport.read.wording import listed
@@ -18,7 +18,7 @@ class Piece:
     layout: Layout
 
 
-def fitted(pieces: Sequence[Piece]) -> list[Piece]:
+def matched(pieces: Sequence[Piece]) -> list[Piece]:
     """With one spelling for each column's name. A file of another kind is refused."""
     spellings: dict[str, str] = {}
     twins = {
@@ -30,17 +30,17 @@ def fitted(pieces: Sequence[Piece]) -> list[Piece]:
     renamed = []
     for piece in pieces:
         columns = []
-        for source in piece.layout.columns:
-            name, key = source.column.name, without_underscores(source.column.name)
+        for untyped in piece.layout.columns:
+            name, key = untyped.column.name, without_underscores(untyped.column.name)
             name = name if key in twins else spellings.setdefault(key, name)
-            columns.append(replace(source, column=replace(source.column, name=name)))
+            columns.append(replace(untyped, column=replace(untyped.column, name=name)))
         renamed.append(replace(piece, layout=replace(piece.layout, columns=columns)))
     _refuse_strangers(renamed)
     return renamed
 
 
 def names_in(piece: Piece) -> list[str]:
-    return [source.column.name for source in piece.layout.columns]
+    return [untyped.column.name for untyped in piece.layout.columns]
 
 
 def _refuse_strangers(pieces: Sequence[Piece]) -> None:
