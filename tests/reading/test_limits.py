@@ -9,6 +9,8 @@ import pytest
 
 from fitreport.errors import InputError
 from fitreport.limits import MAX_BYTES, MAX_CELL_BYTES, MAX_COLUMNS
+from fitreport.read import sizes
+from fitreport.read.formats import readers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are set as on Linux")
 
@@ -65,3 +67,13 @@ def test_archives_within_archives_are_refused(read):
         data = gzip.compress(data)
     with pytest.raises(InputError, match="archives"):
         read(data)
+
+
+def test_rows_and_json_have_limits_of_their_own(read, monkeypatch):
+    monkeypatch.setattr(sizes, "MAX_ROWS", 3)
+    monkeypatch.setattr(readers, "MAX_JSON_BYTES", 10)
+    assert len(read("a\n1\n2\n").lines) == 2
+    with pytest.raises(InputError, match="4 rows, more than the limit of 3"):
+        read("a\n1\n2\n3\n")
+    with pytest.raises(InputError, match="limit of 10 bytes"):
+        read('[{"a": 1}, {"a": 2}]')

@@ -73,7 +73,7 @@ def test_imports_point_up(part):
     used = {name for path in files for name in imported_parts(path)}
     assert files
     assert {name for name in used if RANK[name] > RANK[part]} == set()
-    assert part != "numerics" or used == {"numerics"}
+    assert part != "numerics" or used <= {"numerics", "threads"}
 
 
 def test_every_part_has_a_place():

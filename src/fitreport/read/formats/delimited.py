@@ -56,6 +56,7 @@ def read_delimited(place: str, raw: bytes, spec: Spec) -> Grid:
         columns, widths = _split(place, data, dialect, width)
     except pa.ArrowInvalid:
         raise cell_too_long(place) from None
+    check_shape(place, len(widths), width)
     if dialect.quote.encode() in data:
         check_quotes(place, data, columns[:width], dialect)
 

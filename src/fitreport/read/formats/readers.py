@@ -4,10 +4,12 @@ from concurrent.futures import Future
 from dataclasses import replace
 
 from fitreport.errors import InputError
+from fitreport.limits import MAX_JSON_BYTES
 from fitreport.read.formats.grid import Grid
 from fitreport.read.formats.unpacking import Format, unpack
 from fitreport.read.layout import Layout
 from fitreport.read.locate.finding import find_table
+from fitreport.read.sizes import check_size
 from fitreport.read.sources.fetch import fetch, from_sqlite
 from fitreport.read.sources.parts import Part
 from fitreport.spec import Spec
@@ -65,6 +67,7 @@ def _other(name: str, format: Format, data: bytes, spec: Spec) -> Layout:
         from fitreport.read.formats.json_records import read_json
         from fitreport.read.formats.undated import with_dates
 
+        check_size(name, len(data), MAX_JSON_BYTES)
         return with_dates(read_json(place, _text(place, data, spec.encoding), spec.table))
     if format in ("parquet", "arrow"):
         from fitreport.read.formats.arrow import read_arrow_file, read_parquet
