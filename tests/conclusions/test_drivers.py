@@ -295,3 +295,15 @@ def test_page_one_does_not_contradict_itself(package, item, y, wanted, unwanted)
     _, said, _ = answer_of(textbook(package, item), y=y)
     assert wanted in said
     assert unwanted not in said
+
+
+@pytest.mark.parametrize(
+    ("package", "item", "columns", "most"),
+    [
+        ("stevedata", "PPGE", ["govtspendgdp", "country", "year", "tradegdp", "kaopen"], 5.5),
+        ("openintro", "daycare_fines", ["week", "study_period_3", "study_period_4", "group"], 2),
+    ],
+)
+def test_no_category_that_the_rows_need_is_left_out(package, item, columns, most):
+    table = textbook(package, item)[columns].dropna()
+    assert fitreport.analyze(table, y=columns[0]).rows()["residual"].std() < most

@@ -132,6 +132,7 @@ def _shrunk(
 ) -> tuple[Diagnosis, tuple[Reason, ...]]:
     trial, predictors = selection.trial, _of_columns(start.features, names)
     used = dict.fromkeys([*predictors, *(c for block in trial.blocks for c in block.columns)])
+    used |= dict.fromkeys(start.series)
     used |= dict.fromkeys(one.lead for one in selection.stand_ins if one.rest in used)
     blocks = {b.columns[0]: b for b in (*start.blocks, *trial.blocks) if not b.is_pair}
     design = selection.design([blocks[c] if c in blocks else start.block_for(c) for c in used])

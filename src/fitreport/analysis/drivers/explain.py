@@ -69,7 +69,7 @@ def _only_column(start: Start, selection: Selection, wanted: list[str]) -> Varia
     whole = {c.name for c in start.data.unpooled if c.present.all()}
     used = {selection.ranked_with(c) for block in selection.trial.blocks for c in block.columns}
     names = used.union(wanted)
-    if len(names) > 1:
+    if len(names) > 1 or selection.needs_stand_ins:
         return None
     if not selection.ps and not wanted:
         return next((f for f in start.ranked if f.name in whole), start.ranked[0])
@@ -89,6 +89,7 @@ def _overview(
         for name in selection.ps
     }
     told = chosen.union(c.name for group in stand_ins.values() for c in group)
+    told |= {column.name for column in start.series}
     rest = [column for column in pool.columns if column.name not in told]
     used = {source_of(c) for block in selection.trial.blocks for c in block.columns}
     strongest = next(

@@ -97,11 +97,15 @@ class Rows:
         order = self.null.frame.order
         if order is None or order.periods < 3 or self._in_clusters is not None:
             return 0.0
-        earlier, later = order.neighbours(self._plain_residuals)
+        residuals, count = self._plain_residuals, 1
+        if order.series is not None:  # or the series' own levels would pass for persistence
+            sizes = np.bincount(order.series)
+            residuals = residuals - (np.bincount(order.series, residuals) / sizes.clip(1))[order.series]
+            count = int(np.count_nonzero(sizes > 1))
+        earlier, later = order.neighbours(residuals)
         r = correlation(earlier, later)
-        if not r * np.sqrt(len(earlier)) > _SERIAL[0]:
-            return 0.0
-        return min(r + (1 + 3 * r) / len(earlier), _SERIAL[1])  # a short series understates it
+        r += (1 + 3 * max(r, 0)) * count / (len(earlier) + count)  # a short series understates it
+        return min(r, _SERIAL[1]) if r * np.sqrt(len(earlier)) > _SERIAL[0] else 0.0
 
     def sums(self, matrix: Floats, known: Sums | None = None) -> Sums:
         """`known` are those of the first columns."""

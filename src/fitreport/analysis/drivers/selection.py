@@ -54,6 +54,12 @@ class Start:
         null = _with_known_groups(_without_wild_values(null), data, features)
         return cls(data, features, search.blocks_for(null, features), null)
 
+    @property
+    def series(self) -> list[Variable]:
+        """A panel's levels stay in the model, since a search of its changes cannot see them."""
+        name = self.data.series and self.data.series.name
+        return [f for f in self.features if f.name == name and f.categorical]
+
     def block_for(self, feature: Variable) -> Block:
         return search.blocks_for(self.null, [feature])[0]
 
@@ -104,6 +110,7 @@ class Selection:
     trial: Trial
     clear: dict[Block, float]  # with p, corrected for the search
     stand_ins: tuple[StandIn, ...]
+    needs_stand_ins: bool  # one of them clearly tells something that its lead does not
 
     @classmethod
     def of(cls, start: Start, spec: Spec) -> "Selection":
@@ -136,7 +143,7 @@ class Selection:
             if (block in found.clear or ps[block] < _WORTH_KEEPING[block.is_pair])
             and (block not in others or (helpful and not _hides(trial, block, found.hidden)))
         ]
-        return cls(trial.only(kept), clear, tuple(stand_ins))
+        return cls(trial.only(kept), clear, tuple(stand_ins), len(clear) < len(found.clear))
 
     @cached_property
     def leads(self) -> dict[str, str]:

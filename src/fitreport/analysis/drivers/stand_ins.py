@@ -18,7 +18,7 @@ from fitreport.scoring.inputs import Rest
 from fitreport.threads import each_column
 
 _ALIKE = 0.78  # the share of one column's variation that the other accounts for
-_MOSTLY = 0.6
+_MOSTLY, _ALMOST_ALL = 0.6, 0.97
 _MOST_LEADS = 40
 _MOST_SHAPES = 8
 _NOTHING_LEFT = 0.01  # of a column's standard deviation
@@ -57,7 +57,7 @@ def regrouped(trial: Trial, blocks: Sequence[Block]) -> tuple[Trial, list[StandI
             lead = leads[place]
             if lead in followed or source_of(lead.columns[0]) == source_of(block.columns[0]):
                 continue
-            if block not in reaches or _follows(trial.added_by([lead, block]), lead):
+            if block not in reaches or _follows(trial.added_by([lead, block]), lead, block):
                 followed[block] = lead
                 break
     found = [_stand_in(b.columns[0], lead, b in reaches) for b, lead in followed.items()]
@@ -69,10 +69,14 @@ def regrouped(trial: Trial, blocks: Sequence[Block]) -> tuple[Trial, list[StandI
     return trial.only(kept).plus(rests, started=True).settled(2), found
 
 
-def _follows(together: Floats, lead: Block) -> bool:
-    """Not so where two pull against each other, and it is their difference that counts."""
+def _follows(together: Floats, lead: Block, block: Block) -> bool:
+    """Not so where two pull against each other, and it is their difference that counts.
+
+    A category that follows leaves the model altogether, so almost nothing may be lost with it.
+    """
     together = (together - together.mean()) / (together.std() * math.sqrt(len(together)) or 1)
-    return bool(_explained(lead.columns[0], together[None])[0] > _MOSTLY)
+    enough = _ALMOST_ALL if block.columns[0].categorical else _MOSTLY
+    return bool(_explained(lead.columns[0], together[None])[0] > enough)
 
 
 def _explained(column: Variable, targets: Floats) -> Floats:
