@@ -265,7 +265,7 @@ def test_a_sum_of_several_columns_is_told_as_arithmetic():
     table, _ = houses()
     total = table["area"] + table["age"] + 10 * table["idle0"]
     _, said, _ = answer_of(table.assign(price=total))
-    assert said.startswith("Price follows exactly from area, age and idle0.")
+    assert said.startswith("Price follows almost exactly from area, age and idle0.")
     assert "interval" not in said
 
 
@@ -307,3 +307,11 @@ def test_page_one_does_not_contradict_itself(package, item, y, wanted, unwanted)
 def test_no_category_that_the_rows_need_is_left_out(package, item, columns, most):
     table = textbook(package, item)[columns].dropna()
     assert fitreport.analyze(table, y=columns[0]).rows()["residual"].std() < most
+
+
+def test_a_panel_is_tested_at_other_times_and_its_numbered_series_are_groups():
+    table = textbook("Ecdat", "Crime")[["wsta", "county", "year", "density", "taxpc"]]
+    assert answer_of(table, y="wsta")[0]["cluster"] == "county"
+    answer, said, _ = answer_of(table.assign(year=table["year"] + 1900), y="wsta")
+    assert "Where county is" in said
+    assert answer["drivers"]["accuracy"]["error"] < 0.7 * answer["drivers"]["accuracy"]["guessing"]

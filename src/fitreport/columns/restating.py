@@ -15,6 +15,7 @@ _ROWS = 600
 _FEWEST_ROWS = 12
 _FEWEST_FOR_ORDER = 60  # in fewer, two series that both grow keep the same order
 _MOST_FIRST = 150  # columns, the most correlated, that are tried as the first of two
+_NEARLY, _MOST_TRIED = 0.95, 60  # of each form, the pairs that are tried in full
 _DERIVED_NAME = re.compile(r"\b(per|pct|percent\w*|rate|ratio|share|margin|total|avg|average)\b")
 
 # What the response and one column make; whether a second must equal it, or be in proportion.
@@ -111,8 +112,11 @@ def restating_pairs(
         with np.errstate(all="ignore"):
             made = combine(y, table[firsts])
             own = made - combine(shuffled, table[firsts])
-        for place, second in np.argwhere(np.abs(_correlations(made, table)) > 0.95):
-            if (first := firsts[place]) == second or (pair := frozenset((first, second))) in seen:
+        alike = np.abs(_correlations(made, table))
+        alike[np.arange(len(firsts)), firsts] = 0
+        likeliest = np.argsort(-alike[alike > _NEARLY], kind="stable")[:_MOST_TRIED]
+        for place, second in np.argwhere(alike > _NEARLY)[likeliest]:
+            if (pair := frozenset((first := firsts[place], second))) in seen:
                 continue
             moved = own[place][np.isfinite(own[place])]
             room = 0.6 * _step(y) * equal

@@ -62,9 +62,9 @@ def lead(answer: Answer, drivers: Drivers) -> list[str]:
             accuracy(answer, drivers),
         ]
     if drivers.is_exact:
-        parts = labels([one.column for one in clear], 5)
+        parts = labels([c for one in clear for c in (one.column, *one.stand_ins)], 5)
         return [
-            names.capital(answer.data, f"{subject} follows exactly from {parts}"),
+            names.capital(answer.data, f"{subject} follows almost exactly from {parts}"),
             "That usually means that one of these columns was calculated from the rest.",
             "To see what else goes with it, leave them out with --exclude.",
         ]
@@ -92,9 +92,9 @@ def _is_of(pair: Pair, drivers: list[Driver]) -> bool:
 def _driver(answer: Answer, driver: Driver, pairs: list[Pair]) -> str:
     shape = driver.leading
     own = [pair for pair in pairs if shape.column.name in (pair.subject.name, pair.moderator.name)]
-    if own and not shape.size.linear.clear(answer.confidence):
-        return depends(answer, own[0])
     if not shape.size.difference.low * shape.size.difference.high > 0:
+        if own:
+            return depends(answer, own[0])
         return f"The link with {shape.column.label} is clear, but the rows cannot show its size."
     return size_sentence(answer, shape, shape.size)
 
@@ -169,6 +169,8 @@ def accuracy(answer: Answer, drivers: Drivers) -> str:
 
 def cautions(answer: Answer, drivers: Drivers) -> Iterator[str]:
     response = answer.data.response
+    if drivers.is_exact:
+        return
     if far := [
         one.column
         for one in drivers.ranked[:_MOST_TOLD]
@@ -179,7 +181,7 @@ def cautions(answer: Answer, drivers: Drivers) -> Iterator[str]:
             f"{labels(far)}. Such a size holds fixed other columns that in practice move with it, "
             "and largely offset it."
         )
-    if (suspect := drivers.suspect) is not None and not drivers.is_exact:
+    if (suspect := drivers.suspect) is not None:
         yield (
             f"On its own, {suspect.label} predicts {response.plain_label} so well that it may be "
             "an outcome of it, and not a driver. If so, use "

@@ -32,6 +32,7 @@ from fitreport.columns.variable import Variable
 from fitreport.model import families
 from fitreport.model.errors import Clustered
 from fitreport.model.fitted import Fitted, fit
+from fitreport.numerics.absorb import is_nested
 
 _MOST_TYPED_TERMS = 300
 _MOST_TYPED_CELLS = 40_000_000
@@ -132,7 +133,8 @@ def _shrunk(
 ) -> tuple[Diagnosis, tuple[Reason, ...]]:
     trial, predictors = selection.trial, _of_columns(start.features, names)
     used = dict.fromkeys([*predictors, *(c for block in trial.blocks for c in block.columns)])
-    used |= dict.fromkeys(start.series)
+    told = [column.values for column in used if column.categorical]
+    used |= dict.fromkeys(s for s in start.series if not any(is_nested(c, s.values) for c in told))
     used |= dict.fromkeys(one.lead for one in selection.stand_ins if one.rest in used)
     blocks = {b.columns[0]: b for b in (*start.blocks, *trial.blocks) if not b.is_pair}
     design = selection.design([blocks[c] if c in blocks else start.block_for(c) for c in used])

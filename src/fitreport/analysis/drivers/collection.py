@@ -1,6 +1,7 @@
 """How the rows were collected, judged with a few leading columns in place of typed predictors."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from fitreport.analysis.collection.sizes import is_plainly_over_a_size
 from fitreport.analysis.collection.units import units
 from fitreport.analysis.collection.weights import weights
 from fitreport.analysis.drivers.selection import Start
-from fitreport.columns import roles
-from fitreport.columns.variable import Variable
+from fitreport.columns import clocks, roles
+from fitreport.columns.variable import Variable, as_groups
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import dense_codes
 
 _MOST_TERMS = 60
 _EVEN = 0.6
+_MANY_UNITS = 20
 _MOST_CELLS = 10_000_000
 _IN_FILE_ORDER = (
     "Neighbouring rows resemble one another. If they are a series in time, the intervals are too "
@@ -48,10 +50,21 @@ def what_a_row_is(asked: Reading, start: Start) -> Found:
     return asked, hints
 
 
+def numbered_series(asked: Reading, start: Start) -> Found:
+    """The numbers of a panel's series are their names."""
+    series, table = asked.data.series, asked.table
+    if series is None or series.categorical or series.name not in {f.name for f in start.features}:
+        return asked, ()
+    columns = tuple(as_groups(c) if c.name == series.name else c for c in table.columns)
+    return replace(asked, table=replace(table, columns=columns)).with_options(x=()) or asked, ()
+
+
 def how_rows_relate(asked: Reading, start: Start) -> Found:
     trial = start.trial
     leading = sorted(trial.blocks, key=lambda block: -trial.reach([block]))
     columns = _usable(asked, [block.columns[0] for block in leading] or start.ranked[:1])
+    # As a predictor, a number that names units could not be seen to do so.
+    columns = [column for column in columns if not _numbers_many_units(column)] or columns
     reading = columns and asked.with_options(x=_typed(asked, columns))
     if not reading:
         return asked, ()
@@ -91,6 +104,13 @@ def _may_name_units(number: Variable, start: Start) -> bool:
         return False
     even = sizes.std() < _EVEN * sizes.mean()
     return bool(even) or any(is_nested(groups, other.values) for other in others)
+
+
+def _numbers_many_units(column: Variable) -> bool:
+    if not roles.is_whole(column) or clocks.is_year(column):
+        return False
+    sizes = np.bincount(dense_codes(column.values))
+    return bool(len(sizes) >= _MANY_UNITS and len(sizes) > sizes[0] > 1 and not np.ptp(sizes))
 
 
 def _in_time(reading: Reading) -> Seen | None:

@@ -31,7 +31,7 @@ def explain(asked: Reading, outcomes: frozenset[str]) -> Findings:
     if spec.degree > 1 or spec.line or spec.no_intercept or asked.data.cases < _FEWEST_ROWS:
         numbers = [f for f in start.ranked if not f.categorical]
         return _as_with_x(asked, pool, next(iter(numbers or start.ranked), pool.columns[0]))
-    for look in (collection.what_a_row_is, collection.how_rows_relate):
+    for look in (collection.numbered_series, collection.what_a_row_is, collection.how_rows_relate):
         found, more = look(reading, start)
         seen += more
         if found is not reading:

@@ -15,8 +15,10 @@ from fitreport.columns.privacy import FEWEST_TO_NAME, MISSING_LEVEL, RARE_LEVELS
 from fitreport.columns.variable import Variable
 from fitreport.model.averages import Averages
 from fitreport.model.effects import Comparison, Profile, profile
+from fitreport.model.errors import Clustered, Folds
 from fitreport.model.fitted import Fitted
 from fitreport.model.frame import Columns, Values
+from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import Floats, Ints, mean_of
 
 _LOW_AND_HIGH = [0.1, 0.9]
@@ -232,8 +234,7 @@ class HeldOut:
     def of(cls, fitted: Fitted, choices: int) -> "HeldOut":
         """Each of the `choices` saw the rows that are left out, and costs a degree of freedom."""
         fitted = fitted.with_fixed_baseline()
-        folds = fitted.errors.folds(fitted.frame, FOLDS)
-        held_out = fitted.family.possible(fitted.held_out(folds))
+        held_out = fitted.family.possible(fitted.held_out(_folds(fitted)))
         miss, guess = (
             math.sqrt(mean_of((fitted.y - means) ** 2, fitted.prior))
             for means in (held_out, mean_of(fitted.y, fitted.prior))
@@ -248,6 +249,15 @@ class HeldOut:
     @property
     def is_useful(self) -> bool:
         return self.gain >= _USEFUL
+
+
+def _folds(fitted: Fitted) -> Folds | None:
+    """Clusters with levels of their own are predicted at other times, and not as new clusters."""
+    errors, frame = fitted.errors, fitted.frame
+    levels = (frame[name] for name in fitted.design.own if name not in fitted.design.numeric)
+    if isinstance(errors, Clustered) and any(is_nested(v, frame[errors.column]) for v in levels):
+        return frame.order.blocks(FOLDS) if frame.order and frame.order.periods > 1 else None
+    return errors.folds(frame, FOLDS)
 
 
 @dataclass(frozen=True, eq=False)

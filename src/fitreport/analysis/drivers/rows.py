@@ -100,7 +100,8 @@ class Rows:
         residuals, count = self._plain_residuals, 1
         if order.series is not None:  # or the series' own levels would pass for persistence
             sizes = np.bincount(order.series)
-            residuals = residuals - (np.bincount(order.series, residuals) / sizes.clip(1))[order.series]
+            levels = np.bincount(order.series, residuals) / sizes.clip(1)
+            residuals = residuals - levels[order.series]
             count = int(np.count_nonzero(sizes > 1))
         earlier, later = order.neighbours(residuals)
         r = correlation(earlier, later)

@@ -12,7 +12,7 @@ from fitreport.analysis.drivers.trial import Trial
 from fitreport.columns.variable import Variable
 from fitreport.model import terms
 from fitreport.model.terms import width
-from fitreport.numerics.arrays import Floats, ranks
+from fitreport.numerics.arrays import Floats, ranks, row_squares, sums_by
 from fitreport.numerics.basis import factorise
 from fitreport.scoring.inputs import Rest
 from fitreport.threads import each_column
@@ -80,11 +80,16 @@ def _follows(together: Floats, lead: Block, block: Block) -> bool:
 
 
 def _explained(column: Variable, targets: Floats) -> Floats:
-    """Of each target, the share that a few shapes of the column account for beyond chance."""
-    basis = factorise(Margin.of(column).matrix())
-    rows = len(basis.q)
-    left = 1 - ((targets @ basis.q) ** 2).sum(axis=1)
-    return np.asarray(1 - left * (rows - 1) / max(rows - 1 - basis.rank, 1))
+    """Of each target, what the levels or a few shapes of the column explain beyond chance."""
+    if column.categorical:
+        sizes = np.bincount(column.values)
+        parts = sums_by(column.values, targets.T, len(sizes)).T / np.sqrt(sizes.clip(1))
+        rank = int(np.count_nonzero(sizes)) - 1
+    else:
+        basis = factorise(Margin.of(column).matrix())
+        parts, rank = targets @ basis.q, basis.rank
+    rows, left = len(column.values), 1 - row_squares(parts)
+    return np.asarray(1 - left * (rows - 1) / max(rows - 1 - rank, 1))
 
 
 def _stand_in(column: Variable, lead: Block, in_model: bool) -> StandIn:
