@@ -111,4 +111,10 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     )
 
 
-CHECK = Check("collinearity", "Predictor overlap", judge)
+CHECK = Check(
+    "collinearity",
+    "Predictor overlap",
+    "Measures how far the other predictors inflate each one's variance (VIF), and warns from 10, "
+    "unless those slopes are very clear all the same.",
+    judge,
+)

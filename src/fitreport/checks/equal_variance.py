@@ -94,4 +94,10 @@ def _places(diagnosis: "Diagnosis", spread: Spread) -> tuple[str, str]:
     return f"where {name} is {first}", f"where it is {second}"
 
 
-CHECK = Check("equal_variance", "Scatter", judge)
+CHECK = Check(
+    "equal_variance",
+    "Scatter",
+    "Compares the size of the errors between parts of each predictor and of the fitted values, "
+    "and warns if the widest is clearly 1.5 times the narrowest or more.",
+    judge,
+)

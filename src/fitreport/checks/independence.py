@@ -151,4 +151,10 @@ def _clusters(diagnosis: "Diagnosis", errors: Clustered, evidence: str) -> Verdi
     return Verdict("warn", finding, counted, evidence, allowed_for=True, remedy=counted)
 
 
-CHECK = Check("independence", "Independence", judge)
+CHECK = Check(
+    "independence",
+    "Independence",
+    "Correlates the errors of neighbours in time, or of rows in one batch, and warns if they "
+    "clearly echo one another or if two series share a trend.",
+    judge,
+)

@@ -72,4 +72,10 @@ def _furthest_out(diagnosis: "Diagnosis", rows: Ints) -> Variable:
     return max(diagnosis.data.predictors, key=distance)
 
 
-CHECK = Check("influence", "Influential rows", judge)
+CHECK = Check(
+    "influence",
+    "Influential rows",
+    "Finds rows with unusual predictors that the others do not foresee, or on which the fit "
+    "rests, and judges them by refitting without them.",
+    judge,
+)

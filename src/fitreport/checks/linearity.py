@@ -217,4 +217,10 @@ def _warning(diagnosis: "Diagnosis", bend: Bend) -> tuple[str, str, str]:
     )
 
 
-CHECK = Check("linearity", "Shape", judge)
+CHECK = Check(
+    "linearity",
+    "Shape",
+    "Adds curves to the model, and warns if one clearly removes about 3% of the squared error or "
+    "more, or if a curve predicts clearly better.",
+    judge,
+)

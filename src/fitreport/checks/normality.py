@@ -62,4 +62,10 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     return Verdict("warn", finding, action, evidence, allowed_for=allowed_for, remedy=remedy)
 
 
-CHECK = Check("normality", "Error distribution", judge)
+CHECK = Check(
+    "normality",
+    "Error distribution",
+    "Tests the errors' skew and tails (D'Agostino and Pearson), and warns of a skew of 0.6, or of "
+    "tails that widen the standard deviation by half.",
+    judge,
+)

@@ -54,4 +54,10 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     )
 
 
-CHECK = Check("outliers", "Outliers", judge)
+CHECK = Check(
+    "outliers",
+    "Outliers",
+    "Predicts each suspect row from the others, and warns if refitting without the strays moves a "
+    "coefficient by half a standard error or cuts the scatter by 5%.",
+    judge,
+)

@@ -103,4 +103,10 @@ def _judge_events(diagnosis: "Diagnosis", terms: int) -> Verdict:
     return Verdict("pass", f"{counted}, enough for this model.", "", evidence)
 
 
-CHECK = Check("sample_size", "Amount of data", judge)
+CHECK = Check(
+    "sample_size",
+    "Amount of data",
+    "Warns below 10 rows, 5 rows a term, 3 in a level of the first predictor or 10 of the rarer "
+    "outcome a term, and if the outcomes separate.",
+    judge,
+)

@@ -27,6 +27,7 @@ class Verdict:
 class Check:
     name: str  # its key in the JSON
     title: str
+    method: str  # as the report describes it
     judge: Callable[["Diagnosis"], Verdict]
 
 
