@@ -15,6 +15,8 @@ from fitreport.model.frame import Columns, Values
 from fitreport.model.pieces import Pieces
 from fitreport.numerics.arrays import Floats
 
+_ROWS_AT_ONCE = 8_000
+
 
 def _centre_and_scale(values: Floats) -> tuple[float, float]:
     return float(values.mean()), float(f"{np.ptp(values) / 2:.2g}") or 1.0
@@ -27,9 +29,6 @@ def floor_under(values: Floats) -> float:
 
 def _as_it_is(width: int, scale: float = 1.0) -> Floats:
     return np.eye(width + 1, width, -1) / scale
-
-
-_ROWS_AT_ONCE = 8_000
 
 
 @dataclass(frozen=True)
