@@ -1,6 +1,7 @@
 """Times loading tables of several kinds and sizes: python benchmarks/reading.py [--large].
 
-Each file is loaded in a process of its own, so that its peak memory can be told.
+Each file is loaded in a process of its own, so that its peak memory can be told. Times are CPU
+seconds, over all threads.
 """
 
 import argparse
@@ -41,10 +42,24 @@ def bills(rows):
     )
 
 
-def clean(path, rows):
-    header, body = bills(min(rows, 1_000_000)).to_csv(index=False).split("\n", 1)
+def _repeated(path, table, rows):
+    header, body = table.to_csv(index=False).split("\n", 1)
     with path.open("w") as file:
-        file.writelines([header + "\n", *[body] * max(rows // 1_000_000, 1)])
+        file.writelines([header + "\n", *[body] * (rows // len(table))])
+
+
+def clean(path, rows):
+    _repeated(path, bills(min(rows, 1_000_000)), rows)
+
+
+def thirty_columns(path, rows):
+    import numpy as np
+
+    random, table = np.random.default_rng(0), bills(min(rows, 100_000))
+    for at in range(22):
+        table[f"x{at}"] = random.normal(50, 10, len(table)).round(3 if at % 7 else 0)
+    table["date"] = np.datetime64("2024-01-01") + random.integers(700, size=len(table))
+    _repeated(path, table, rows)
 
 
 def awkward(path, rows):
@@ -58,7 +73,7 @@ def wide(path, columns):
     import numpy as np
     import pandas as pd
 
-    values = np.random.default_rng(0).normal(size=(2_000, columns)).round(4)
+    values = np.random.default_rng(0).normal(size=(100, columns)).round(4)
     pd.DataFrame(values).add_prefix("x").to_csv(path, index=False)
 
 
@@ -72,8 +87,9 @@ def parquet(path, rows):
 
 CASES = (
     ("clean CSV, rows", clean, ".csv", 1_000_000),
+    ("30 columns, rows", thirty_columns, ".csv", 1_000_000),
     ("semicolons, title and total, rows", awkward, ".csv", 100_000),
-    ("2,000 rows, columns", wide, ".csv", 500),
+    ("100 rows, columns", wide, ".csv", 2_000),
     ("workbook, rows", workbook, ".xlsx", 10_000),
     ("Parquet, rows", parquet, ".parquet", 1_000_000),
 )
@@ -82,9 +98,9 @@ CASES = (
 def best_time(work: Callable[[], object], repeats: int = REPEATS) -> float:
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = time.process_time()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return min(times)
 
 
@@ -102,10 +118,10 @@ def measure(path: Path) -> dict[str, float]:
     first = best_time(lambda: load(path, Spec()), 1)
     figures = {"first": first, "peak": peak_megabytes()}
     figures["warm"] = best_time(lambda: load(path, Spec()))
-    if path.stem == "clean":
+    if path.stem in ("clean", "thirty_columns", "wide"):
         import pandas as pd
 
-        figures["pandas"] = best_time(lambda: pd.read_csv(path))
+        figures["pandas"] = best_time(lambda: pd.read_csv(path, engine="pyarrow"))
     return figures
 
 
@@ -120,7 +136,8 @@ def main() -> None:
     print(f"{'table':<46}{'first s':>8}{'warm s':>8}{'peak MB':>9}{'read_csv s':>12}")
     with tempfile.TemporaryDirectory() as folder:
         for label, write, suffix, usual in CASES:
-            for size in (usual, 10 * usual) if arguments.large else (usual,):
+            is_scaled = arguments.large and write is not thirty_columns
+            for size in (usual, 10 * usual) if is_scaled else (usual,):
                 path = Path(folder, write.__name__ + suffix)
                 write(path, size)
                 command = [sys.executable, __file__, "--measure", path]

@@ -232,3 +232,8 @@ def test_race_times_under_a_minute_are_seconds(read, under_a_minute):
 
 def test_a_few_lengths_in_words_are_no_times_of_day(read):
     assert values(read(one_column(["1h 30m", "PT45M"] * 5)), "v") == [1.5 / 24, 0.75 / 24] * 5
+
+
+def test_a_column_called_day_may_hold_a_spreadsheets_dates(read):
+    assert values(read(one_column([45292, 45293], "day")), "day") == ["2024-01-01", "2024-01-02"]
+    assert values(read(one_column([1, 2], "day")), "day") == [1, 2]

@@ -62,7 +62,7 @@ def as_frame(table: Any) -> pd.DataFrame:
 def _plain(column: Any) -> Any:
     kind = column.type
     if pa.types.is_string_view(kind):
-        return column.cast(pa.large_string())
+        return column.cast(pa.string())
     if pa.types.is_binary_view(kind):
         return column.cast(pa.large_binary())
     if pa.types.is_dictionary(kind):  # pandas takes neither views nor unsigned codes

@@ -11,7 +11,7 @@ from fitreport.read.categories import SECONDS_PER_DAY
 from fitreport.read.values.reading import Reading
 
 SPREADSHEET_EPOCH = 25_569  # the serial number of 1970-01-01
-_DATE_HEADER = re.compile(r"(?i:(?<![a-z])(date|datum|fecha)(?![a-z]))|[a-z]Date\b")
+_DATE_HEADER = re.compile(r"(?i:(?<![a-z])(date|datum|fecha)(?![a-z])|^day$)|[a-z]Date\b")
 _TIME_HEADER = re.compile(r"(?i)time|stamp|zeit|month|monat|period|yyyy")
 _SERIAL_HEADER = re.compile(r"(?i:(?<![a-z])(id|no|nr|number|code|ref|invoice))$|[a-z]I[Dd]$")
 _OPEN_END = 9999_12_31  # how databases say "until further notice"
