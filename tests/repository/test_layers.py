@@ -21,7 +21,6 @@ LAYERS = (
     "checks",
     "analysis",
     "summary",
-    "results_json results_tables",
     "results",
     "document",
     "output",

@@ -14,8 +14,9 @@ import numpy as np
 from fitreport.analysis.values import typed_value
 from fitreport.columns import calendar, clocks
 from fitreport.columns.dataset import Dataset
-from fitreport.columns.expressions import TRUTH, evaluate
+from fitreport.columns.expressions import evaluate
 from fitreport.columns.formula import Formula, parse
+from fitreport.columns.operations import TRUTH
 from fitreport.columns.seasons import CYCLE_DAYS, season
 from fitreport.read.names import find_column
 from fitreport.read.table import Column

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from fitreport import results_json, results_tables
 from fitreport.analysis.collection.reading import Reading
 from fitreport.analysis.drivers.explain import explain
 from fitreport.analysis.drivers.features import source_of
@@ -13,6 +12,7 @@ from fitreport.columns.dataset import Dataset
 from fitreport.columns.prepare import prepare
 from fitreport.errors import InputError
 from fitreport.read.table import Table
+from fitreport.results import as_json, tables
 from fitreport.scoring.record import Accuracy
 from fitreport.scoring.scorer import Scorer
 from fitreport.scoring.tables import SavedAnswer, as_frame
@@ -93,32 +93,32 @@ class Analysis:
 
     def row_results(self) -> Any:
         """The table's own rows with their predictions, as an Arrow table."""
-        return results_tables.rows(self.findings, self.scorer, self.spec)
+        return tables.rows(self.findings, self.scorer, self.spec)
 
     def rows(self) -> "pd.DataFrame":
         return as_frame(self.row_results())
 
     def coefficients(self) -> "pd.DataFrame":
         """Those of the typed model."""
-        return results_tables.coefficients(results_json.response(self.findings, self.summary))
+        return tables.coefficients(as_json.response(self.findings, self.summary))
 
     def effects(self) -> "pd.DataFrame":
         """The answer's, one comparison to a row."""
-        return results_tables.effects(results_json.response(self.findings, self.summary))
+        return tables.effects(as_json.response(self.findings, self.summary))
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain values, exactly as the JSON file holds them."""
         changes = self.changes
         return {
-            "schema": results_json.SCHEMA,
-            **results_json.response(self.findings, self.summary),
-            **results_json.exploration(self.findings),
-            "also": [results_json.response(a.findings, a.summary) for a in self.also],
+            "schema": as_json.SCHEMA,
+            **as_json.response(self.findings, self.summary),
+            **as_json.exploration(self.findings),
+            "also": [as_json.response(a.findings, a.summary) for a in self.also],
             "changes": changes
             and {
                 "material": changes.material,
                 "notes": list(changes.notes),
-                "accuracy": changes.accuracy and results_json.accuracy(changes.accuracy),
+                "accuracy": changes.accuracy and as_json.accuracy(changes.accuracy),
             },
         }
 
