@@ -16,8 +16,8 @@ MAX_BYTES = 2_000_000_000  # of a file, and of what it unpacks to; Arrow counts 
 MAX_FILES = 10_000  # in a stack, whose bytes and cells count together
 MAX_COLUMNS = 20_000
 # With 24 GB of memory: a report takes about 170 bytes a row, 33 a cell, and 10 for a byte of JSON.
-MAX_ROWS = 50_000_000
-MAX_CELLS = 300_000_000  # rows times columns
+MAX_ROWS = 40_000_000
+MAX_CELLS = 500_000_000  # rows times columns
 MAX_JSON_BYTES = 1_000_000_000
 MAX_SHEET_CELLS = 50_000_000  # from A1 to a sheet's last cell, which are all held in memory
 MAX_CELL_BYTES = 1_000_000
