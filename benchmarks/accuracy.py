@@ -15,6 +15,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import collected
 import designs
+import lookalikes
 import numpy as np
 import timing_designs
 from simulated import Case
@@ -185,6 +186,12 @@ class Measure:
         random = np.random.default_rng([seed, n, zlib.crc32(self.name.encode())])
         return float(np.nanmean([self.trial(Case.draw(random, n)) for _ in range(tables)]))
 
+    def rightness(self, n, draw):
+        """Of the conclusion on one table, from 0 to 1."""
+        random = np.random.default_rng([draw, n, zlib.crc32(self.name.encode()), 1])
+        happened = float(self.trial(Case.draw(random, n)))
+        return happened if self.low else 1 - happened
+
     @property
     def target(self):
         if self.low and self.high < 1:
@@ -339,6 +346,10 @@ MEASURES = (
         high=0.015,
     ),
     Measure("An odd cluster named", timing_designs.odd_cluster_named, USUAL, 0.85),
+)
+
+LOOKALIKES = tuple(
+    Measure(trial.__name__, trial, sizes, low=0.5) for trial, sizes in lookalikes.TRIALS.items()
 )
 
 

@@ -61,7 +61,7 @@ def _log_linear(case, lowest, highest):
     )
 
 
-def _counts(case):
+def counts(case):
     """Poisson or negative binomial, averaging from 0.5 to 50."""
     mean, shape = _log_linear(case, 0.5, 50), case.random.choice([1e9, 5, 1.5])
 
@@ -71,7 +71,7 @@ def _counts(case):
     return mean, draw
 
 
-def _amounts(case):
+def amounts(case):
     """Lognormal or gamma around their mean."""
     mean, sd, gamma = (
         _log_linear(case, 10, 1e5),
@@ -97,24 +97,24 @@ def _predicted(case, kind, key):
 
 
 def count_mean_covered(case):
-    return _predicted(case, _counts, "ci")
+    return _predicted(case, counts, "ci")
 
 
 def new_counts_covered(case):
-    return _predicted(case, _counts, "interval")
+    return _predicted(case, counts, "interval")
 
 
 def amount_mean_covered(case):
-    return _predicted(case, _amounts, "ci")
+    return _predicted(case, amounts, "ci")
 
 
 def new_amounts_covered(case):
-    return _predicted(case, _amounts, "interval")
+    return _predicted(case, amounts, "interval")
 
 
 def rate_ratio_covered(case):
     (_, draw), arm, size = (
-        _counts(case),
+        counts(case),
         np.arange(case.n) % 2,
         case.random.lognormal(3, 0.8, case.n),
     )

@@ -98,7 +98,7 @@ def assert_sound(table, options, drawn):
     text += " ".join(figure.title + figure.caption for figure in report.document.figures)
     if drawn:
         text += re.sub(r"<style>.*</style>|<[^>]*>", " ", report.html, flags=re.DOTALL)
-    assert not re.search(r"\b(nan|inf|None)\b", text), options
+    assert not re.search(r"\b(nan|inf|None(?! of ))\b", text), options
     return True
 
 

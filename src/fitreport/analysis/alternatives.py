@@ -23,8 +23,11 @@ from fitreport.numerics.moments import Moments
 _ORDER = ("linear", "poly2", "poly3", "poly4", "huber", "lowess", "log_x", "log_y", "log_log")
 _HIGHEST_DEGREE = 4
 _LOGGED = "(log of the response)"
-_LEAST_GAIN = 0.03
+_LEAST_GAIN, _LEAST_GAIN_OF_LOG = 0.03, 0.15
 _LONG_TAIL = 3  # skew
+_CLEARLY = 3  # standard errors
+_EXACT = 1e-9
+_FEWEST_VALUES_TO_SMOOTH, _FEWEST_ROWS_TO_SMOOTH = 6, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ class Alternatives:
     def clearly_beats_the_line(self, model: Alternative, least: float = _LEAST_GAIN) -> bool:
         """The best of several looks good by luck, so it must win by a margin."""
         share, errors = self.models[0].errors.shortfall(model.errors)
-        return share > 1 or (share > least and errors > 3)
+        return share > 1 or (share > least and errors > _CLEARLY)
 
 
 def compare(diagnosis: Diagnosis, trial: Fitted) -> Alternatives | Skipped:
@@ -87,12 +90,11 @@ def _is_beaten(found: Alternatives, trial: Fitted) -> bool:
     line = found.models[0].errors.rmse
     if not trial.design.is_straight(trial.design.focus):
         return False
-    if not found.curves or line <= 1e-9 * float(trial.y.std()):
+    if not found.curves or line <= _EXACT * float(trial.y.std()):
         return False
     # A few huge values leave the tests powerless, and are what logs are for.
-    logged = any(
-        m.name in ("log_x", "log_log") and m.errors.rmse < 0.85 * line for m in found.curves
-    )
+    logs = (m.errors.rmse for m in found.curves if m.name in ("log_x", "log_log"))
+    logged = min(logs, default=line) < (1 - _LEAST_GAIN_OF_LOG) * line
     if logged and Moments.of(trial.frame[trial.design.focus]).skew > _LONG_TAIL:
         return True
     # Most of an outcome with two values is beyond any model, so its errors differ less.
@@ -140,8 +142,8 @@ class _Tried:
                 if degree == 1 and values > 2 and self.may_log_y:
                     yield from self._made("log_y", design, leading, log_y=True)
         if (
-            values > 5
-            and trial.fit.n >= 10
+            values >= _FEWEST_VALUES_TO_SMOOTH
+            and trial.fit.n >= _FEWEST_ROWS_TO_SMOOTH
             and trial.prior is None
             and (trial.is_simple or trial.is_plain)
         ):

@@ -19,6 +19,7 @@ from fitreport.analysis.reasons import Reason
 from fitreport.analysis.regression import Regression
 from fitreport.analysis.values import observed_quantiles, round_places
 from fitreport.checks.diagnosis import Diagnosis
+from fitreport.checks.verdict import SURE
 from fitreport.columns.dataset import Dataset
 from fitreport.model import families
 from fitreport.model.averages import Averages
@@ -31,6 +32,8 @@ from fitreport.numerics.distributions import normal_tail
 from fitreport.numerics.inference import Estimate
 
 R = TypeVar("R")
+_EXTREME_LEVERAGE, _EXTREME_KURTOSIS = 0.1, 10
+_LEAST_ORDER = 0.2  # a rank correlation
 
 
 @dataclass(frozen=True)
@@ -221,11 +224,14 @@ class Answer:
         plain = fitted.is_simple and fitted.is_plain and fitted.prior is None
         if self.focus.clear or not plain or self.diagnosis.dependent:
             return None
-        if fitted.fit.leverage.max() < 0.1 and not self.regression.goodness.moments.kurtosis > 10:
+        if (
+            fitted.fit.leverage.max() < _EXTREME_LEVERAGE
+            and not self.regression.goodness.moments.kurtosis > _EXTREME_KURTOSIS
+        ):
             return None
         rho = correlation(ranks(fitted.frame[self.data.focus.name]), ranks(fitted.y))
         p = 2 * normal_tail(abs(rho) * math.sqrt(fitted.fit.n - 1)) * max(self.data.searched, 1)
-        return rho if p < 0.001 and abs(rho) >= 0.2 else None
+        return rho if p < SURE and abs(rho) >= _LEAST_ORDER else None
 
     @property
     def tangled_with(self) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 from fitreport.analysis.effects import effect_of
 from fitreport.analysis.family import other_family
 from fitreport.analysis.grouping import Grouping
+from fitreport.analysis.groups import FADED
 from fitreport.analysis.omitted import Omitted
 from fitreport.analysis.reasons import (
     Curved,
@@ -21,7 +22,8 @@ from fitreport.analysis.trials import trial_model
 from fitreport.analysis.typed import own_term, product
 from fitreport.checks import linearity
 from fitreport.checks.diagnosis import Diagnosis, diagnose
-from fitreport.checks.verdict import FEWEST_DF, HINT
+from fitreport.checks.odd_rows import LEAST_SHIFT
+from fitreport.checks.verdict import ALPHA, FEWEST_DF, HINT
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.privacy import MISSING_LEVEL
 from fitreport.columns.variable import Variable
@@ -36,7 +38,8 @@ from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 _MOST_LEVELS_AS_TERMS = 12
 _MOST_CELLS = 60_000_000
 _LEAST_GAIN = 0.2
-_LEAST_SEASONAL_GAIN = 0.1
+_TINY_GROUP = 4  # rows: such groups are clustered however few they are, as in a paired test
+_MUCH_MOVED, _FAR_MOVED = 0.25, 1.5  # of a slope, and in its standard errors
 _SMALL_GROUP = 20  # rows, below which a group's own log odds bias the others by over 5%
 
 
@@ -139,7 +142,7 @@ def _with_seasons(draft: Draft, evidence: Evidence) -> Draft:
     """A trend is measured with the seasons taken out."""
     data = draft.data
     for found in evidence.omitted if data.time in data.predictors else ():
-        if found.column in data.seasons and found.p < 0.005 and found.gain >= _LEAST_SEASONAL_GAIN:
+        if found.column in data.seasons and found.matters and found.p < ALPHA:
             draft = draft.grouped(Grouped(found.column, "season")) or draft
     return draft
 
@@ -234,7 +237,7 @@ def _with_telling_groups(draft: Draft, evidence: Evidence) -> Draft:
     differing = [
         g
         for g in evidence.groupings
-        if g.slopes_differ and any(line.slope.p < 0.01 for _, line in g.fitted)
+        if g.slopes_differ and any(line.slope.p < ALPHA for _, line in g.fitted)
     ]
     helpful = [
         o.column
@@ -262,8 +265,8 @@ def _with_telling_groups(draft: Draft, evidence: Evidence) -> Draft:
         ).fitted
         slope = effect(errors, focus.name, typed.confidence).comparisons[0].linear
         # These groups were picked from several, so a slope that appears must be plain.
-        clear = slope.p < (0.05 if was_clear else 0.005)
-        undone = slope.value / (pooled.value or 1) < (0 if clear else 0.25)
+        clear = slope.p < (HINT if was_clear else ALPHA)
+        undone = slope.value / (pooled.value or 1) < (0 if clear else FADED)
         if (
             (undone if was_clear else clear)
             and errors.fit.diverging is None
@@ -293,7 +296,11 @@ def _fit_for_its_groups(draft: Draft, family_is_fixed: bool) -> Draft:
         and not family_is_fixed
     ):
         draft = draft.edited(SmallGroups(small[0]), family=families.LINEAR_CHANCES)
-    units = [c for c in columns if fitted.fit.cases / sizes[c] >= FEWEST_CLUSTERS or sizes[c] <= 4]
+    units = [
+        c
+        for c in columns
+        if fitted.fit.cases / sizes[c] >= FEWEST_CLUSTERS or sizes[c] <= _TINY_GROUP
+    ]
     if (
         units
         and isinstance(fitted.errors, Independent)
@@ -320,10 +327,10 @@ def _without_odd_rows(diagnosis: Diagnosis, reasons: tuple[Reason, ...]) -> list
     before, after = whole.linear, clean.linear
     clear = after.clear(diagnosis.confidence)
     change = abs(before.value - after.value)
-    moved = change >= 0.5 * after.se
+    moved = change >= LEAST_SHIFT * after.se
     if moved and (
         clear != before.clear(diagnosis.confidence)
-        or (clear and change > max(abs(after.value) / 4, 1.5 * after.se))
+        or (clear and change > max(_MUCH_MOVED * abs(after.value), _FAR_MOVED * after.se))
     ):
         return [WithoutOddRows(odd.rows, whole)]
     return [WithoutOddRows(odd.rows, None)] * any(isinstance(r, Curved) for r in reasons)

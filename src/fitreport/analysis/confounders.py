@@ -1,6 +1,7 @@
 """An amount outside the model that would overturn the answer, as age often does."""
 
 from fitreport.analysis.collection.reading import Hint, Reading
+from fitreport.analysis.groups import FADED
 from fitreport.analysis.omitted import Omitted
 
 _LEAST_GAIN = 0.1
@@ -17,7 +18,7 @@ def overturning(reading: Reading, omitted: tuple[Omitted, ...]) -> Hint | None:
     if wider is None or not wider.effect.knowable or not wider.disagrees_with(reading):
         return None
     before, after = (one.effect.comparisons[0].linear.value for one in (reading, wider))
-    if after / (before or 1) > 0.25:
+    if after / (before or 1) > FADED:
         return None
     label = best.column.label
     return Hint(

@@ -16,6 +16,9 @@ from fitreport.model.terms import Step
 from fitreport.numerics.arrays import Floats
 
 _SMALL_MOVE = 0.12  # of the curve's whole rise and fall
+_STRAIGHT, _FLAT_MOVE = 1 / 3, 1.6  # times that small move
+_FLAT = 1 / 6  # of the slope on the other side of the knee
+_SURE_OF_TURN = 0.02  # the p of the move on either side
 _ENDS = 0.02  # of the rows, at either end, where a curve is least sure
 
 Shape = Literal[
@@ -64,7 +67,7 @@ def _read(along: Profile, x: Floats) -> tuple[Shape, int, list[int]]:
     while turns:
         stops = [0, *turns, last]
         ps = [along.compare(b, a).linear.p for a, b in itertools.pairwise(stops)]
-        if not (doubt := float(np.nan_to_num(ps).max())) > 0.02:
+        if not (doubt := float(np.nan_to_num(ps).max())) > _SURE_OF_TURN:
             break
         weakest = ps.index(doubt)
         turns = [turn for turn in turns if turn not in stops[weakest : weakest + 2]]
@@ -74,14 +77,14 @@ def _read(along: Profile, x: Floats) -> tuple[Shape, int, list[int]]:
     if turns:
         return "turns", way, [0, turns[0], last]
     bulge = np.abs(y - np.interp(x, x[[0, -1]], y[[0, -1]]))
-    if bulge.max() < small / 3 or last < 2:
+    if bulge.max() < _STRAIGHT * small or last < 2:
         return "bends", way, [0, last]
     knee = int(np.clip(bulge.argmax(), 1, last - 1))
     before, after = way * (y[knee] - y[0]), way * (y[-1] - y[knee])
     early, late = before / (x[knee] - x[0]), after / (x[-1] - x[knee])
-    if late < early / 6 and after < 1.6 * small:
+    if late < _FLAT * early and after < _FLAT_MOVE * small:
         return "levels off", way, [0, knee, last]
-    if early < late / 6 and before < 1.6 * small:
+    if early < _FLAT * late and before < _FLAT_MOVE * small:
         return "starts flat", way, [0, knee, last]
     return "flattens" if late < early else "steepens", way, [0, knee, last]
 

@@ -13,6 +13,9 @@ _ROWS = 400
 _MOST_TOGETHER = 30
 _SPARE_ROWS = 8
 _LEFT = 1e-3  # of the variation that the predictors leave: room for rounding, and no more
+_OFTEN, _MOSTLY, _MOST_MISSING = 0.2, 0.7, 0.1  # shares of the rows
+_SEVERAL_VALUES, _MANY_VALUES = 10, 30
+_FEWEST_ON_A_SIDE = 5
 
 
 def disguises(data: Dataset, fitted: Fitted, columns: Sequence[Variable]) -> set[str]:
@@ -40,21 +43,25 @@ def disguises(data: Dataset, fitted: Fitted, columns: Sequence[Variable]) -> set
 def _was_cut(values: Floats, outcome: Floats) -> bool:
     """Whether the two outcomes are just its high and its low values."""
     one, other = (values[(outcome == side) & ~np.isnan(values)] for side in (0, 1))
-    return min(len(one), len(other)) >= 5 and (one.max() < other.min() or other.max() < one.min())
+    return min(len(one), len(other)) >= _FEWEST_ON_A_SIDE and (
+        one.max() < other.min() or other.max() < one.min()
+    )
 
 
 def _is_often_equal(values: Floats, y: Floats) -> bool:
     """As a second measurement of it is, or a part that is often the whole."""
-    if not y.any() or (values == y)[y != 0].mean() < 0.2:
+    if not y.any() or (values == y)[y != 0].mean() < _OFTEN:
         return False
     # Among a few small numbers, ties are common anyway.
-    return bool(len(np.unique(y)) >= 30 or (not (values > y).any() and np.nanmax(values) > 1))
+    return bool(
+        len(np.unique(y)) >= _MANY_VALUES or (not (values > y).any() and np.nanmax(values) > 1)
+    )
 
 
 def _is_shifted(values: Floats, y: Floats) -> bool:
     values, y = values[:_ROWS], y[:_ROWS]
-    return len(np.unique(y)) >= 10 and any(
-        np.isclose(a[lag:], b[:-lag], rtol=1e-5, atol=0).mean() > 0.7
+    return len(np.unique(y)) >= _SEVERAL_VALUES and any(
+        np.mean(np.isclose(a[lag:], b[:-lag], atol=0)) > _MOSTLY
         for a, b in ((values, y), (y, values))
         for lag in (1, 2, 3, 4)
     )
@@ -71,7 +78,7 @@ def _parts(y: Floats, given: Floats, pool: dict[str, Floats]) -> set[str]:
         return _left(y[rows], matrix[rows]) < _LEFT * _left(y[rows], given[rows])
 
     found = {name for name in pool if adds_up([name])}
-    complete = [name for name, values in pool.items() if np.isnan(values).mean() < 0.1]
+    complete = [name for name, values in pool.items() if np.isnan(values).mean() < _MOST_MISSING]
     while adds_up(needed := [name for name in complete if name not in found]):
         for name in needed[::-1]:
             if adds_up(rest := [other for other in needed if other != name]):

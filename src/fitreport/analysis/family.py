@@ -7,14 +7,17 @@ import numpy as np
 from fitreport.analysis.reasons import OtherFamily
 from fitreport.analysis.shapes import with_curves
 from fitreport.analysis.trials import FOLDS, Errors, unevenness
+from fitreport.checks.strangeness import ROUNDING
 from fitreport.columns.variable import Variable
 from fitreport.model.families import Family
 from fitreport.model.fitted import Fitted
 from fitreport.numerics.moments import Moments
 
-_LEAST_GAIN = 0.02
+_LEAST_GAIN, _WORSE, _FAR_WORSE = 0.02, 0.05, 0.25  # shares of the error on held-out rows
 _CLEARLY_EVENER = 10.0  # minus twice a log-likelihood
+_FAR_EVENER = 0.25  # the same, for each row
 _DISPERSION = (0.7, 50)  # ratings vary much less than counts do, and sums of money much more
+_LEAST_SKEW = 0.2  # which a score on a fixed scale lacks
 
 
 def other_family(
@@ -41,9 +44,8 @@ def other_family(
     )
     evener = unevenness(curved, theirs) - unevenness(rival, ours)
     # Squared errors are ruled by the largest rows, so a much evener scatter can outweigh them.
-    if (worse > 0.25 or (worse > 0.05 and surely > 2)) and not (
-        evener > line.fit.n / 4 and surely < 2
-    ):
+    outweighed = evener > _FAR_EVENER * line.fit.n
+    if (worse > _WORSE and surely > 2) or (worse > _FAR_WORSE and not outweighed):
         return None
     if impossible:
         return rival, OtherFamily("range")
@@ -65,7 +67,9 @@ def other_family(
 
 
 def _leaves_range(fitted: Fitted, family: Family) -> bool:
-    return bool(np.abs(fitted.mean - family.possible(fitted.mean)).max() > 1e-6 * fitted.y.std())
+    return bool(
+        np.abs(fitted.mean - family.possible(fitted.mean)).max() > ROUNDING * fitted.y.std()
+    )
 
 
 def _are_small_counts(line: Fitted, rival: Fitted) -> bool:
@@ -73,7 +77,5 @@ def _are_small_counts(line: Fitted, rival: Fitted) -> bool:
     fit = rival.fit
     if not fit.dispersion[0] or line.y.min() > 1 or line.mean.min() > 2 * line.fit.sigma:
         return False
-    return (
-        _DISPERSION[0] < fit.ss_residual / fit.df < _DISPERSION[1]
-        and Moments.of(line.fit.residuals).skew > 0.2
-    )
+    skewed = Moments.of(line.fit.residuals).skew > _LEAST_SKEW
+    return skewed and _DISPERSION[0] < fit.ss_residual / fit.df < _DISPERSION[1]

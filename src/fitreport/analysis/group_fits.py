@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.analysis.grouping import Group, Grouping, GroupLine
+from fitreport.checks.linearity import LEAST_VISIBLE
 from fitreport.columns.variable import Variable
 from fitreport.errors import InputError
 from fitreport.limits import MAX_GROUP_LEVELS
@@ -25,6 +26,9 @@ _FEWEST_CLUSTERS = 4  # in each group, for its slope to be judged by them
 _MOST_CELLS = 32_000_000
 _MOST_CELLS_IN_SCAN = 4_000_000
 _LEAST_DIFFERENCE = 0.1  # of the common slope
+_LEAST_MOVE = 0.05  # of the scatter, over one standard deviation of the predictor
+_ROWS_PER_TERM = 3
+_LARGE_TABLE, _LARGE_GROUP = 50_000, 1_000
 _GROUP, _X = "(group)", "(x)"
 
 
@@ -67,7 +71,9 @@ def pattern_by(fitted: Fitted, by: tuple[Variable, ...], confidence: float) -> G
     codes, cells = _cells(by)
     grouping = Grouping(by, _groups(by, cells, np.bincount(codes), {}), True)
     design, rows = fitted.design, fitted.fit.n
-    if len(cells) < 2 or len(cells) * len(design.names) > min(rows / 3, _MOST_CELLS / rows):
+    if len(cells) < 2 or len(cells) * len(design.names) > min(
+        rows / _ROWS_PER_TERM, _MOST_CELLS / rows
+    ):
         return grouping
     groups, first = _factor(len(cells)), design.own[design.focus]
     assert isinstance(first, Factor)
@@ -77,7 +83,7 @@ def pattern_by(fitted: Fitted, by: tuple[Variable, ...], confidence: float) -> G
     if both.fit.diverging is not None:
         return grouping
     test = both.addition(block(Product("", (first, groups)), both.frame.columns))
-    differ = test.p < verdict_level(confidence) and test.share >= 0.005
+    differ = test.p < verdict_level(confidence) and test.share >= LEAST_VISIBLE
     return replace(
         grouping,
         p=test.p,
@@ -153,7 +159,7 @@ class GroupFitter:
         """Groups whose slope rests on more than one row, and is finite."""
         size, fitted = len(rows), self.fitted
         enough = np.ones(size, dtype=bool)
-        if fitted.fit.n <= 50_000 or rows[rows > 0].min() <= 1_000:
+        if fitted.fit.n <= _LARGE_TABLE or rows[rows > 0].min() <= _LARGE_GROUP:
             for end in (low, high):
                 enough &= np.bincount(codes[self.x == end[codes]], minlength=size) < rows - 1
         if fitted.family.link.name == "identity":
@@ -251,9 +257,8 @@ class GroupFitter:
         variance = weights @ lines.robust[count:, count:] @ weights
         value, se = np.array([weights @ slopes]), np.sqrt([max(variance, 0)])
         common = Estimates.of(value, se, df, self.confidence)[0]
-        # A gap must be a tenth of the slope, and move the line by a twentieth of the scatter.
         gap = float(np.ptp(slopes))
         scatter = fit.sigma / math.sqrt(fit.weight_per_case if fit.has_scatter else 1)
-        visible = gap * float(self.x.std()) >= 0.05 * scatter
+        visible = gap * float(self.x.std()) >= _LEAST_MOVE * scatter
         sizeable = visible and gap >= _LEAST_DIFFERENCE * abs(common.value) and not fit.exact
         return replace(grouping, p_alone=ps[0], p_classical=ps[1], common=common, sizeable=sizeable)

@@ -8,13 +8,16 @@ from fitreport.analysis.group_fits import GroupFitter, pattern_by
 from fitreport.analysis.grouping import Grouping
 from fitreport.analysis.skipped import Skipped
 from fitreport.checks.diagnosis import Diagnosis
+from fitreport.checks.verdict import SCAN, SURE
 from fitreport.columns import privacy, roles
 from fitreport.columns.variable import Variable, as_groups
 from fitreport.numerics.distributions import holm
 from fitreport.numerics.inference import Estimate, verdict_level
 from fitreport.threads import each_column
 
-_SCAN_ALPHA = 0.04  # short of 5%, which leaves room for the robust test being a little eager
+FADED, _FADED_AT_MOST = 0.25, 0.6  # of the pooled slope: what is left, and its interval's far end
+_MOSTLY = 0.75  # of the rows
+_CLASSICAL, _CLASSICAL_IN_SCAN = 2, 0.6  # times the level of the robust test
 _MOST_CELLS_IN_PARALLEL = 8_000_000
 
 
@@ -62,7 +65,7 @@ def _with_verdicts(
     def adjust(ps: list[float]) -> list[float]:
         return ps if asked else holm(ps)
 
-    alpha = min(verdict_level(confidence), 1.0 if asked else _SCAN_ALPHA)
+    alpha = min(verdict_level(confidence), 1.0 if asked else SCAN)
     robust_ps = adjust([grouping.p_alone for grouping in groupings])
     classical_ps = adjust([grouping.p_classical for grouping in groupings])
     common_ps = adjust([g.common.p if g.common else math.nan for g in groupings])
@@ -71,21 +74,33 @@ def _with_verdicts(
         groupings, robust_ps, classical_ps, common_ps, strict=True
     ):
         # The robust test alone is too eager in small groups, so the classical one must agree.
-        differ = p < alpha and p_classical < alpha * (2 if asked else 0.6) and grouping.sizeable
-        reversal = vanishes = False
-        if (common := grouping.common) is not None:
-            lines = [(group.n, line.slope) for group, line in grouping.fitted]
-            against = sum(n for n, slope in lines if slope.value * pooled.value < 0)
-            agrees = any(s.value * pooled.value > 0 and s.p * len(lines) < alpha for _, s in lines)
-            mostly = against >= 0.75 * sum(n for n, _ in lines)
-            reversal = (
-                p_common < alpha and common.value * pooled.value < 0 and mostly and not agrees
-            )
-            widest = max(abs(common.low), abs(common.high))
-            faded = abs(common.value) < abs(pooled.value) / 4 and widest < 0.6 * abs(pooled.value)
-            whole = sum(n for n, _ in lines) >= 0.8 * sum(group.n for group in grouping.groups)
-            vanishes = pooled.p < 0.001 and faded and whole and not reversal
+        agreed = p_classical < alpha * (_CLASSICAL if asked else _CLASSICAL_IN_SCAN)
+        reversal = p_common < alpha and _turns_round(grouping, pooled, alpha)
         judged.append(
-            replace(grouping, p=p, slopes_differ=differ, reversal=reversal, vanishes=vanishes)
+            replace(
+                grouping,
+                p=p,
+                slopes_differ=p < alpha and agreed and grouping.sizeable,
+                reversal=reversal,
+                vanishes=not reversal and _fades(grouping, pooled),
+            )
         )
     return judged
+
+
+def _turns_round(grouping: Grouping, pooled: Estimate, alpha: float) -> bool:
+    """Whether the slope runs the other way in most groups, and clearly the pooled way in none."""
+    lines = [(group.n, line.slope) for group, line in grouping.fitted]
+    against = sum(n for n, slope in lines if slope.value * pooled.value < 0)
+    agrees = any(s.value * pooled.value > 0 and s.p * len(lines) < alpha for _, s in lines)
+    turned = grouping.common is not None and grouping.common.value * pooled.value < 0
+    return turned and against >= _MOSTLY * sum(n for n, _ in lines) and not agrees
+
+
+def _fades(grouping: Grouping, pooled: Estimate) -> bool:
+    if (common := grouping.common) is None or not pooled.p < SURE:
+        return False
+    size, widest = abs(pooled.value), max(abs(common.low), abs(common.high))
+    rows = sum(group.n for group, _ in grouping.fitted)
+    whole = rows >= _MOSTLY * sum(group.n for group in grouping.groups)
+    return whole and abs(common.value) < FADED * size and widest < _FADED_AT_MOST * size

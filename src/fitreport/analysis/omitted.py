@@ -7,6 +7,7 @@ import numpy as np
 
 from fitreport.analysis.disguises import disguises
 from fitreport.checks.diagnosis import Diagnosis
+from fitreport.checks.verdict import HINT
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
@@ -18,6 +19,8 @@ from fitreport.numerics.distributions import f_tail, holm
 
 _MOST_RETESTED = 6
 _LEAST_GAIN = 0.01
+_ALL_BUT_ROUNDING = 0.99
+_FEWEST_DF = 3
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,11 @@ class Omitted:
     @property
     def completes_fit(self) -> bool:
         """With it the fit would be almost exact, as when one column is calculated from others."""
-        return self.gain > 0.99
+        return self.gain > _ALL_BUT_ROUNDING
 
     @property
     def matters(self) -> bool:
-        return self.p < 0.05 and self.gain >= _LEAST_GAIN
+        return self.p < HINT and self.gain >= _LEAST_GAIN
 
 
 def find_omitted(diagnosis: Diagnosis) -> tuple[Omitted, ...]:
@@ -57,25 +60,25 @@ def find_omitted(diagnosis: Diagnosis) -> tuple[Omitted, ...]:
     )
     tried = []
     for column in (*data.unused, *data.seasons):
-        if column.categorical and (
-            not roles.could_be_groups(column) or 3 * len(column.levels) > fit.n
-        ):
+        if column.categorical and not roles.could_be_groups(column):
             continue
-        if _is_series(data, column) and data.time is None:
-            continue  # the first predictor hardly varies within it
         if column.kind == "number" and not roles.is_measurement(column):
             continue
-        if column.present.sum() < max(fit.n / 2, fit.basis.rank + 3):
+        if column.present.sum() < max(fit.n / 2, fit.basis.rank + _FEWEST_DF):
             continue
         values = np.delete(column.values, odd_rows) if len(odd_rows) else column.values
         gain = gain_from(fit, values, len(column.levels))
-        if gain.terms == 0 or gain.df < 3 or gain.before <= 0:
+        if gain.terms == 0 or gain.df < _FEWEST_DF or gain.before <= 0:
             continue
         after = max(gain.before - gain.explained, 1e-20 * gain.before) / gain.df
         drop = 1 - math.sqrt(after / (gain.before / (gain.df + gain.terms)))
         variance, df = max(after, fit.dispersion[0]), float(gain.df)
         if not fit.has_scatter:  # the score statistic estimates the fall in deviance
-            drop, variance, df = min((gain.explained - gain.terms) / deviance, 0.99), 1.0, math.inf
+            drop, variance, df = (
+                min((gain.explained - gain.terms) / deviance, _ALL_BUT_ROUNDING),
+                1.0,
+                math.inf,
+            )
         # A panel's series is itself what makes the residuals alike.
         evidence = gain.explained / (1.0 if _is_series(data, column) else inflation)
         p = f_tail(evidence / gain.terms / variance, gain.terms, df)
@@ -83,7 +86,7 @@ def find_omitted(diagnosis: Diagnosis) -> tuple[Omitted, ...]:
     # Clusters leave less evidence for some columns than for others, so the best are tested in full.
     for rank, place in enumerate(np.argsort([p for *_, p in tried]) if clustered else ()):
         column, drop, p = tried[place]
-        if p < 0.05 and not _is_series(data, column):
+        if p < HINT and not _is_series(data, column):
             retested = _clustered_p(clean, column, odd_rows) if rank < _MOST_RETESTED else 1.0
             tried[place] = column, drop, float(np.fmax(p, retested))
     adjusted = holm([p for _, _, p in tried])

@@ -7,10 +7,9 @@ import numpy as np
 
 from fitreport.analysis.trials import FOLDS, swings
 from fitreport.checks import linearity
-from fitreport.checks.equal_variance import is_uneven
+from fitreport.checks.verdict import HINT
 from fitreport.columns.variable import Variable
 from fitreport.model.fitted import Fitted, fit_line
-from fitreport.model.scatter import Scatter
 from fitreport.model.terms import Curve, Log, Polynomial, Spline, floor_under
 from fitreport.numerics.arrays import Floats, scaled_rows
 from fitreport.numerics.moments import Moments
@@ -20,6 +19,9 @@ _ROWS_PER_KNOT = 3
 _MOST_CURVES = 12
 _WIDE_GAP = 0.4  # of the range
 _FORMULA_BONUS = 3.0  # in units of one row's deviance: a log or a parabola is easier to tell of
+_LEAST_SPAN_OF_LOG = 1.5  # the largest value over the smallest, below which a log is straight
+_LEAST_IN_CHANGES = 0.6  # of the curve
+_TIE = 1e-9
 
 
 def with_curves(
@@ -43,22 +45,16 @@ def holds_in_changes(line: Fitted, curved: Fitted) -> bool:
     gain, miss = (
         np.subtract(*order.neighbours(values - line.mean)) for values in (curved.mean, line.y)
     )
-    if len(gain) < 10 or not np.ptp(gain):
+    if not np.ptp(gain):
         return True
     slope = fit_line(gain, miss).coefficients(0.95)[1]
-    return not (slope.high < 0.6 or slope.p > 0.05)
+    return not (slope.high < _LEAST_IN_CHANGES or slope.p > HINT)
 
 
 def _most_bent(fitted: Fitted, columns: list[str]) -> str | None:
     if fitted.fit.diverging is not None or (bend := linearity.find_bend(fitted, columns)) is None:
         return None
-    if not bend.matters or bend.along not in columns:
-        return None
-    if fitted.family.least_squares and not (working := linearity.straightened(fitted, bend)).exact:
-        scatter = Scatter.of(fitted, working.levelled, working.sigma)
-        if is_uneven(scatter.spread) and not linearity.holds_when_weighted(fitted, bend, scatter):
-            return _most_bent(fitted, [column for column in columns if column != bend.along])
-    return bend.along
+    return bend.along if bend.matters and bend.along in columns else None
 
 
 def _best_shape(fitted: Fitted, column: Variable) -> Fitted:
@@ -87,7 +83,7 @@ def _best_shape(fitted: Fitted, column: Variable) -> Fitted:
         ):
             continue
         rows = losses(rival)
-        if not worth(rival, rows) < least * (1 - 1e-9) or best.fit.exact:
+        if not worth(rival, rows) < least * (1 - _TIE) or best.fit.exact:
             continue
         if not isinstance(shape, Spline):
             formula = rows
@@ -106,13 +102,15 @@ def _spans_a_gap(shape: Spline, fitted: Fitted) -> bool:
     """Across a wide one, a smooth curve could do anything, and its interval would show it."""
     x = np.sort(fitted.frame[shape.column])
     x = np.clip(np.log(x) if shape.floor else x, shape.knots[0], shape.knots[-1])
-    return bool(np.diff(x).max() > _WIDE_GAP * np.ptp(x)) and len(shape.knots) > 3
+    return bool(np.diff(x).max() > _WIDE_GAP * np.ptp(x))
 
 
 def _shapes(column: Variable, fitted: Fitted) -> Iterator[Curve]:
     x = fitted.frame[column.name]
     positive = (
-        column.kind == "number" and not column.log and 0 < 1.5 * column.values.min() < x.max()
+        column.kind == "number"
+        and not column.log
+        and 0 < _LEAST_SPAN_OF_LOG * column.values.min() < x.max()
     )
     if positive:
         yield Log.of(column.name, column.values)
@@ -121,7 +119,11 @@ def _shapes(column: Variable, fitted: Fitted) -> Iterator[Curve]:
     ordered, before = np.sort(x), None
     for count in _KNOTS:
         knots = _knots(ordered, count)
-        if len(knots) >= 3 and len(knots) != before and _ROWS_PER_KNOT * count <= fitted.fit.df + 3:
+        if (
+            len(knots) > 2
+            and len(knots) != before
+            and _ROWS_PER_KNOT * (count - 1) <= fitted.fit.df
+        ):
             yield from (
                 Spline(
                     column.name, tuple((np.log(knots) if floor else knots).tolist()), floor=floor

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 _LEAST_RATIO = 1.5
+_VAST = 100
+_PEAK = 1.2  # times the scatter at either end
 
 
 def is_uneven(spread: Spread | None) -> bool:
@@ -37,12 +39,13 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
             else "No clear change in the size of the errors."
         )
         return Verdict("pass", finding, evidence=evidence)
-    times = f"{ratio} times as wide" if spread.test.ratio < 100 else "far wider"
+    times, than = (
+        (f"{ratio} times as wide", "as") if spread.test.ratio < _VAST else ("far wider", "than")
+    )
     wide, narrow = _places(diagnosis, spread)
     return Verdict(
         "warn",
-        f"The scatter is uneven: {times} {wide} {'as' if spread.test.ratio < 100 else 'than'} "
-        f"{narrow}.",
+        f"The scatter is uneven: {times} {wide} {than} {narrow}.",
         "That does not bias the estimate; the intervals and prediction ranges allow for it.",
         evidence,
         allowed_for=True,
@@ -59,7 +62,7 @@ def _dispersion(diagnosis: "Diagnosis") -> Verdict:
     evidence = f"Dispersion: {numbers.number(times, 2)}; {numbers.p_is(p)}."
     if p >= ALPHA or times < _LEAST_RATIO:
         finding, action = "The counts vary about as much as chance alone would make them.", ""
-        if times >= _LEAST_RATIO or (p < HINT and times > 1.1):
+        if times >= _LEAST_RATIO or p < HINT:
             vary = "vary somewhat" if p < HINT else "may vary"
             finding = f"The counts {vary} more than chance alone would make them."
             action = "The intervals allow for it."
@@ -84,9 +87,9 @@ def _places(diagnosis: "Diagnosis", spread: Spread) -> tuple[str, str]:
     words = ("early", "middling", "late") if timed else ("low", "middling", "high")
     # The two ends get their plain names unless the extreme really lies between them.
     inner = range(1, len(sds) - 1)
-    if wide in inner and sds[wide] > 1.2 * max(sds[0], sds[-1]):
+    if wide in inner and sds[wide] > _PEAK * max(sds[0], sds[-1]):
         first, second = words[1], words[0 if narrow < wide else 2]
-    elif narrow in inner and sds[narrow] < min(sds[0], sds[-1]) / 1.2:
+    elif narrow in inner and sds[narrow] < min(sds[0], sds[-1]) / _PEAK:
         first, second = words[0 if wide < narrow else 2], words[1]
     else:
         first, second = (words[2], words[0]) if wide > narrow else (words[0], words[2])

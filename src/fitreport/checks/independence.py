@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fitreport.checks.verdict import ALPHA, HINT, Check, Verdict, nothing_to_judge
+from fitreport.checks.verdict import ALPHA, HINT, SURE, Check, Verdict, nothing_to_judge
 from fitreport.columns.dataset import COPY_CODES, Dataset
 from fitreport.model.errors import Clustered, Errors, Independent, Repeated, Serial
 from fitreport.model.fitted import Fitted
@@ -19,8 +19,8 @@ from fitreport.text import numbers, phrases
 if TYPE_CHECKING:
     from fitreport.checks.diagnosis import Diagnosis
 
-_LEAST_SERIAL = 0.2
-_FEWEST_PAIRS = 11
+LEAST_SERIAL = 0.2
+FEWEST_PAIRS = 11
 _SHORT_SERIES = 60
 
 
@@ -33,11 +33,11 @@ def find_serial(fitted: Fitted, fit: Fit) -> SerialCorrelation | None:
     if order is None or fit.exact:
         return None
     serial = serial_correlation(fit.levelled, order, fit.basis.rank)
-    return serial if serial.pairs >= _FEWEST_PAIRS else None
+    return serial if serial.pairs >= FEWEST_PAIRS else None
 
 
 def _matters(serial: SerialCorrelation | None) -> bool:
-    return serial is not None and serial.p < ALPHA and serial.r >= _LEAST_SERIAL
+    return serial is not None and serial.p < ALPHA and serial.r >= LEAST_SERIAL
 
 
 def errors_for(data: Dataset, fitted: Fitted, fit: Fit, serial: SerialCorrelation | None) -> Errors:
@@ -68,7 +68,7 @@ def _shared_shocks(residuals: Floats, series: np.ndarray, order: Order) -> float
     means, df = order.means(rest), len(rest) - count - order.periods + 1
     between = float(means**2 @ np.bincount(order.period))
     within = float(rest @ rest) - between
-    if order.periods < 3 or df < 1 or within <= 0:
+    if order.periods <= 2 or df < 1 or within <= 0:
         return None
     shared = f_tail(between / (order.periods - 1) / (within / df), order.periods - 1, df) < ALPHA
     return float(np.nan_to_num(correlation(means[:-1], means[1:]))) if shared else None
@@ -131,7 +131,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     if diagnosis.dependent:
         finding = "Successive errors may be alike, but there are too few to be sure."
         return Verdict("pass", finding, "As a precaution the intervals allow for it.", evidence)
-    if serial.r < -_LEAST_SERIAL and serial.p > 0.999:
+    if serial.r < -LEAST_SERIAL and serial.p > 1 - SURE:
         finding = "Successive errors tend to alternate, which usually makes intervals cautious."
     else:
         finding = f"In order of {data.time.label}, one error says little about the next."

@@ -26,7 +26,10 @@ ORIGIN = "(origin)"  # in place of a column's name: the fit misses because it is
 
 _LEAST_SHARE = 0.03
 _LEAST_SHARE_OF_TWO_OUTCOMES = 0.02  # which leave more error that no model can remove
+LEAST_VISIBLE = 0.005
 _OVERWHELMING = 0.75
+_LEAST_GAIN_OF_STEP = 0.05  # over the curve
+_USE = {FITTED: 0.7, ORIGIN: 1.5}  # of naming such a bend, against naming a predictor's
 _MOST_TRIED = 12
 _KNOTS = [0.05, 0.35, 0.65, 0.95]
 
@@ -49,10 +52,10 @@ def _curve_columns(values: Floats, degree: int = 1) -> list[Floats]:
     power = z * z
     for _ in range(degree - 1):
         power *= z
-    if distinct is not None or len(z) < 15:
+    if distinct is not None:
         return [power[:, None]]
     knots = np.unique(sorted_quantiles(np.sort(z), _KNOTS))
-    if len(knots) < 4 or degree > 1:
+    if len(knots) < len(_KNOTS) or degree > 1:
         return [power[:, None], np.array([power, power * z]).T]
 
     def cubed(knot: float) -> Floats:
@@ -96,13 +99,11 @@ def find_bend(fitted: Fitted, columns: Sequence[str] | None = None) -> Bend | No
         return None
     tries = len(tests) + len(numeric) - len(axes)
     clear = [test for test in tests if test[0] * tries < ALPHA]
-    # Of the clear bends, a named predictor's is the more useful unless it is much the smaller.
-    weight = {FITTED: 0.7, ORIGIN: 1.5}
-    p, along, share = max(clear, key=lambda t: t[2] * weight.get(t[1], 1)) if clear else min(tests)
+    p, along, share = max(clear, key=lambda t: t[2] * _USE.get(t[1], 1)) if clear else min(tests)
     # A small bend still matters where it is most of what there is to see.
     line_share = float(axis(fitted, FITTED).var()) * fit.weight_per_case / fit.sigma**2
     least = _LEAST_SHARE if fit.has_scatter else _LEAST_SHARE_OF_TWO_OUTCOMES
-    large = share >= least or share >= max(0.005, line_share / 2)
+    large = share >= least or share >= max(LEAST_VISIBLE, line_share / 2)
     return Bend(along, min(p * tries, 1.0), share, bool(clear) and large)
 
 
@@ -124,7 +125,7 @@ def as_step(fitted: Fitted, bend: Bend, curved: Fit) -> Bend:
     if not (plain and fitted.is_simple and design.is_straight(bend.along)):
         return bend
     step = best_jump(fitted.frame[bend.along], fitted.y)
-    if step is None or step.ss_residual > 0.95 * curved.ss_residual:
+    if step is None or step.ss_residual > (1 - _LEAST_GAIN_OF_STEP) * curved.ss_residual:
         return bend
     return replace(bend, share=1 - step.ss_residual / fitted.fit.ss_residual, step=step)
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from fitreport.checks.verdict import ALPHA, Check, Verdict, no_scatter_to_judge
+from fitreport.checks.verdict import ALPHA, SURE, Check, Verdict, no_scatter_to_judge
 from fitreport.numerics.moments import FEWEST_FOR_OMNIBUS
 from fitreport.text import numbers
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 LEAST_SKEW = 0.6
 LEAST_LOPSIDEDNESS = 0.2
 LEAST_HEAVINESS = 1.5
+_SMALL_SAMPLE = 100  # rows, below which the test rejects about twice as often as it claims
 
 
 def judge(diagnosis: "Diagnosis") -> Verdict:
@@ -32,8 +33,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     )
     # Errors that echo one another give the test less evidence than it assumes.
     alpha = ALPHA ** ((1 + r**3) / (1.01 - r**3) if r else 1)
-    # In small samples the test rejects about twice as often as it claims.
-    clear = moments.omnibus_p < alpha / (3 if moments.n < 100 else 1)
+    clear = moments.omnibus_p < (min(alpha, SURE) if moments.n < _SMALL_SAMPLE else alpha)
     way = 1 if moments.skew > 0 else -1
     if (
         clear
@@ -42,7 +42,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     ):
         side = "above" if way > 0 else "below"
         finding = f"The errors are skewed: the large misses are mostly {side} the fit."
-    elif clear and moments.kurtosis > 5 and tails.heaviness >= LEAST_HEAVINESS:
+    elif clear and tails.heaviness >= LEAST_HEAVINESS:
         finding = "Most errors are small, but a few are very large."
     elif clear:
         return Verdict(

@@ -5,23 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.checks import linearity
-from fitreport.checks.strangeness import miss_from_curve, ordinary_in_logs
-from fitreport.checks.verdict import ALPHA, FEWEST_DF, HINT
+from fitreport.checks.strangeness import ROUNDING, miss_from_curve, ordinary_in_logs
+from fitreport.checks.verdict import FEWEST_DF, HINT
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
 from fitreport.model import families
 from fitreport.model.fitted import Fitted
 from fitreport.numerics.arrays import Floats, Ints, Mask, dense_codes, few_distinct
-from fitreport.numerics.distributions import t_critical
 from fitreport.numerics.serial import serial_correlation
 from fitreport.numerics.trimmed import trimmed_residuals, valley
 
-_FEWEST_ROWS, _MOST_TERMS = 15, 25
+_FEWEST_ROWS, _ROWS_PER_TERM, _MOST_TERMS = 15, 3, 25
 _OFF, _FAR_OFF = 2.0, 3.0  # standard deviations from the fit: each row, and the middle one
 _APART = 0.015  # the chance of such a valley in a mere tail
-_LEAST_SHARE = 0.025  # fewer rows do not hide one another
+_FEWEST_TOGETHER, _LEAST_SHARE = 3, 0.025  # fewer rows do not hide one another
 _MOSTLY = 2 / 3
 _GLANCE = 5_000
+_MOST_GRADES, _MOST_DOSES = 10, 12
+_WANDERING = 0.5  # the correlation of successive errors
 
 
 def odd_cluster(data: Dataset, fitted: Fitted, suspects: Ints) -> Ints | None:
@@ -30,22 +31,21 @@ def odd_cluster(data: Dataset, fitted: Fitted, suspects: Ints) -> Ints | None:
     fit = fitted.fit
     if not fitted.is_plain or fitted.prior is not None or not fitted.design.intercept:
         return None
-    if fit.n < max(_FEWEST_ROWS, 3 * fit.rank) or fit.rank > _MOST_TERMS:
+    if fit.n < max(_FEWEST_ROWS, _ROWS_PER_TERM * fit.rank) or fit.rank > _MOST_TERMS:
         return None
-    if few_distinct(fitted.y, 10) is not None:  # a rating scale is all clusters
+    if is_a_rating(fitted):
         return None
     residuals, scale = trimmed_residuals(fit.basis.q, fit.residuals)
-    if scale < 1e-6 * fit.sigma:
+    if scale < ROUNDING * fit.sigma:
         return None
     found = [rows for side in (1, -1) for rows in _apart(fitted, side * residuals / scale)]
     for rows in sorted(found, key=len, reverse=True):
-        bulk = None if _is_a_group(data, fitted, rows) else fitted.without(rows)
+        bulk = None if is_a_group(data, fitted, rows) else fitted.without(rows)
         if bulk is None or bulk.fit.df < FEWEST_DF or bulk.fit.rank < fit.rank or bulk.fit.exact:
             continue
         matrix = bulk.design.matrix(fitted.frame.columns)
         misses = (fitted.y - matrix @ bulk.fit.beta) / bulk.fit.sigma
-        reach = float(((matrix[rows].mean(axis=0) @ bulk.fit.basis.solve) ** 2).sum())
-        if _is_off(misses[rows], reach, bulk) and not (
+        if abs(np.median(misses[rows])) > _FAR_OFF and not (
             _wanders(bulk) or _on_a_curve(fitted, bulk, rows)
         ):
             return np.union1d(rows, suspects[np.abs(misses[suspects]) > _FAR_OFF])
@@ -66,7 +66,7 @@ def _apart(fitted: Fitted, z: Floats) -> list[Ints]:
     n = len(z)
     seen = slice(None) if n <= _GLANCE else np.random.default_rng(0).choice(n, _GLANCE, False)
     above, near = z[seen] > _FAR_OFF, np.abs(z[seen]) < _FAR_OFF
-    if above.sum() < max(3, _LEAST_SHARE * len(above)):
+    if above.sum() < max(_FEWEST_TOGETHER, _LEAST_SHARE * len(above)):
         return []
     columns = [z, *(fitted.frame[name] for name in fitted.design.numeric)]
     places = np.array([values[seen] for values in columns])
@@ -91,19 +91,12 @@ def _most(n: int) -> int:
     return int(0.15 * n) + 4
 
 
-def _is_off(misses: Floats, reach: float, bulk: Fitted) -> bool:
-    """Far from the fit, even given how little the other rows say about that place."""
-    error = np.sqrt(reach + max(misses.var(), 1) / len(misses))
-    clear = abs(misses.mean()) > error * t_critical(1 - ALPHA / 10, bulk.fit.df)
-    return bool(clear and abs(np.median(misses)) > _FAR_OFF)
-
-
 def _wanders(bulk: Fitted) -> bool:
     """A series that drifts, or has seasons, leaves its line for a stretch as a matter of course."""
     if bulk.frame.order is None:
         return False
     serial = serial_correlation(bulk.fit.levelled, bulk.frame.order, bulk.fit.rank)
-    return serial.r > 0.5 and serial.p < ALPHA
+    return serial.r > _WANDERING
 
 
 def _on_a_curve(fitted: Fitted, bulk: Fitted, rows: Ints) -> bool:
@@ -111,7 +104,7 @@ def _on_a_curve(fitted: Fitted, bulk: Fitted, rows: Ints) -> bool:
     bend = linearity.find_bend(bulk)
     if bend is None or bend.p >= HINT:
         return False
-    if ordinary_in_logs(fitted, bulk, rows, _FAR_OFF).mean() > 0.5:
+    if ordinary_in_logs(fitted, bulk, rows, _FAR_OFF).mean() > 1 / 2:
         return True
     if not bend.matters:
         return False
@@ -119,7 +112,12 @@ def _on_a_curve(fitted: Fitted, bulk: Fitted, rows: Ints) -> bool:
     return bool(np.median(np.abs(misses) / np.sqrt(1 + reach)) < _FAR_OFF * bulk.fit.sigma)
 
 
-def _is_a_group(data: Dataset, fitted: Fitted, rows: Ints) -> bool:
+def is_a_rating(fitted: Fitted) -> bool:
+    """A scale of a few values is all clusters and gaps."""
+    return few_distinct(fitted.y, _MOST_GRADES) is not None
+
+
+def is_a_group(data: Dataset, fitted: Fitted, rows: Ints) -> bool:
     """Whether a column accounts for them: they are the rows of a dose, say, or of a region."""
     for name in fitted.design.own.keys() - fitted.design.numeric:
         codes = fitted.frame.codes(name)
@@ -128,7 +126,7 @@ def _is_a_group(data: Dataset, fitted: Fitted, rows: Ints) -> bool:
             return True  # nothing says which half of a level is the odd one
     groups = (c.values[fitted.frame.rows] for c in data.unused if roles.could_be_groups(c))
     doses = (fitted.frame[name] for name in fitted.design.numeric)
-    for values in (*groups, *(x for x in doses if few_distinct(x, 12) is not None)):
+    for values in (*groups, *(x for x in doses if few_distinct(x, _MOST_DOSES) is not None)):
         codes = dense_codes(np.nan_to_num(values, nan=-1))
         sizes = np.bincount(codes)
         theirs = np.bincount(codes[rows], minlength=len(sizes))

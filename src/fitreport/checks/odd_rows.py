@@ -8,8 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.checks.odd_cluster import odd_cluster
-from fitreport.checks.strangeness import DOMINANT, high_leverage, strange_misses, surprises
+from fitreport.checks.odd_cluster import is_a_group, is_a_rating, odd_cluster
+from fitreport.checks.strangeness import (
+    DOMINANT,
+    ROUNDING,
+    high_leverage,
+    strange_misses,
+    surprises,
+)
 from fitreport.checks.verdict import ALPHA
 from fitreport.columns.dataset import Dataset
 from fitreport.model.errors import Independent
@@ -31,6 +37,15 @@ _FEWEST_DF = 4
 _HEAVY = 0.5  # Cook's distance
 LEAST_SHIFT = 0.5  # standard errors
 LEAST_SCATTER_DROP = 0.05
+_LEAST_CHANGE = 0.02  # of the coefficient
+_USUAL_LEVERAGE = 0.95  # a quantile
+_WEIGHTY_VALUES = 0.02  # of a predictor's variation
+
+# A suspect is only set aside to be judged, so these are lenient.
+_SUSPECT_PULL = 0.1  # Cook's distance
+_SUSPECT_MISS, _SUSPECT_MISS_FAR_OUT = 3, 2.2  # standard deviations
+_SUSPECT_SHARE = 0.005  # of the squared error
+_NEARLY = 0.8  # of the miss at which a row is strange
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +61,7 @@ class Consequence:
     @property
     def moves(self) -> bool:
         change = abs(self.with_rows.value - self.without_rows.value)
-        return self.shift >= LEAST_SHIFT and change >= 0.02 * abs(self.without_rows.value)
+        return self.shift >= LEAST_SHIFT and change >= _LEAST_CHANGE * abs(self.without_rows.value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +103,7 @@ def find_odd_rows(data: Dataset, fitted: Fitted, confidence: float) -> OddRows:
         return OddRows(none, pinned, fitted, decisive=True)
     if fit.exact or fit.df < _FEWEST_DF or fit.diverging is not None:
         return OddRows(none, none, fitted)
-    rows, far, clean = _one_by_one(fitted)
+    rows, far, clean = _one_by_one(data, fitted)
     cluster = odd_cluster(data, fitted, rows)
     if cluster is not None and not np.isin(cluster, rows).all():
         rows, clean = cluster, fitted.without(cluster)
@@ -104,10 +119,10 @@ def find_odd_rows(data: Dataset, fitted: Fitted, confidence: float) -> OddRows:
     return OddRows(rows[~far], rows[far], clean, effect)
 
 
-def _one_by_one(fitted: Fitted) -> tuple[Ints, Mask, Fitted | None]:
+def _one_by_one(data: Dataset, fitted: Fitted) -> tuple[Ints, Mask, Fitted | None]:
     """The rows that are each strange, whether by their position, and the fit without them."""
     isolated = _isolated(fitted)
-    suspects = np.union1d(isolated, _suspects(fitted))
+    suspects = np.union1d(isolated, _suspects(data, fitted))
     few = 0 < len(suspects) <= max(_MOST_SUSPECTS * fitted.fit.n, 1)
     bulk = fitted.without(suspects) if few else None
     if bulk is None or bulk.fit.df < _FEWEST_DF - 1 or bulk.fit.diverging is not None:
@@ -124,7 +139,7 @@ def _lie_beyond(fitted: Fitted, clean: Fitted, rows: Ints) -> bool:
     """Whether their predictors are unusual. Their own leverage would not say: they share it."""
     basis = clean.fit.basis
     reach = row_squares(clean.design.matrix(fitted.frame.take(rows).columns) @ basis.solve)
-    return bool(np.median(reach) > np.quantile(basis.leverage, 0.95))
+    return bool(np.median(reach) > np.quantile(basis.leverage, _USUAL_LEVERAGE))
 
 
 def consequence(fitted: Fitted, clean: Fitted, confidence: float) -> Consequence:
@@ -160,7 +175,7 @@ def _pinned(fitted: Fitted) -> Ints:
     if fitted.fit.dispersion[0] or (isinstance(first, Factor) and len(first.names) > 1):
         return rows[:0]
     slope = basis.solve[design.spans[first].stop - 1]
-    return np.asarray(rows[np.abs(basis.q[rows] @ slope) > 1e-6 * np.linalg.norm(slope)])
+    return np.asarray(rows[np.abs(basis.q[rows] @ slope) > ROUNDING * np.linalg.norm(slope)])
 
 
 def _beyond_gap_and_weighty(values: Floats, share: float) -> Ints:
@@ -174,20 +189,27 @@ def _beyond_gap_and_weighty(values: Floats, share: float) -> Ints:
 
 def _isolated(fitted: Fitted) -> Ints:
     """Rows cut off from the rest, in some predictor, by a wide gap."""
-    found = [_beyond_gap_and_weighty(fitted.frame[name], 0.02) for name in fitted.design.numeric]
+    found = [
+        _beyond_gap_and_weighty(fitted.frame[name], _WEIGHTY_VALUES)
+        for name in fitted.design.numeric
+    ]
     return np.unique(np.concatenate([np.empty(0, dtype=np.intp), *found]))
 
 
-def _suspects(fitted: Fitted) -> Ints:
+def _suspects(data: Dataset, fitted: Fitted) -> Ints:
     fit = fitted.fit
     if not fitted.family.least_squares:
-        return np.flatnonzero((fit.cooks_distance > 0.1) & (np.abs(fit.levelled) > 3))
+        return np.flatnonzero(
+            (fit.cooks_distance > _SUSPECT_PULL) & (np.abs(fit.levelled) > _SUSPECT_MISS)
+        )
     share = fit.levelled**2 / fit.ss_residual
-    rows = np.flatnonzero(share > max(0.005, 2 / fit.n))
+    rows = np.flatnonzero(share > max(_SUSPECT_SHARE, 2 / fit.n))
     t = np.sqrt((fit.df - 1) * share[rows] / np.maximum(1 - share[rows], 1e-12))
-    limit = np.where(high_leverage(fitted)[rows], 2.2, 0.8 * t_critical(1 - ALPHA / fit.n, fit.df))
+    usual = _NEARLY * t_critical(1 - ALPHA / fit.n, fit.df)
+    limit = np.where(high_leverage(fitted)[rows], _SUSPECT_MISS_FAR_OUT, usual)
     rows = rows[(t > limit) & ~np.isinf(fit.slack[rows])]
     cut_off = _beyond_gap_and_weighty(
-        fit.residuals if fit.stands_for is None else fit.levelled, 0.05
+        fit.residuals if fit.stands_for is None else fit.levelled, LEAST_SCATTER_DROP
     )
-    return np.union1d(rows, cut_off) if len(cut_off) > 1 else rows
+    masked = len(cut_off) > 1 and not (is_a_rating(fitted) or is_a_group(data, fitted, cut_off))
+    return np.union1d(rows, cut_off) if masked else rows

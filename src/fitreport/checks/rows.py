@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 _LONGEST_SITUATION = 70
+_MOST_LISTED = 3  # values in a --where
 ORDINARY = "The answer uses a better model, in which nothing is out of place."
 
 
@@ -42,7 +43,7 @@ def advice(data: Dataset, rows: Ints, column: Variable) -> str:
     elif own.max() < others.min():
         condition = f"{name} > {_typed(own.max(), others.min())}"
     elif (
-        len(distinct := np.unique(own).tolist()) <= 3
+        len(distinct := np.unique(own).tolist()) <= _MOST_LISTED
         and not np.isin(others, distinct).any()
         and all(numbers.denoised(value) == value for value in distinct)
     ):

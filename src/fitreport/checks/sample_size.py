@@ -16,6 +16,8 @@ FEWEST_ROWS = 10
 _FEWEST_ROWS_PER_TERM = 5
 _FEWEST_EVENTS_PER_TERM = 10
 _FEWEST_CLUSTERS = 6
+_FEWEST_IN_LEVEL = 3
+_ENOUGH_TO_CHECK = 30  # rows
 
 
 def judge(diagnosis: "Diagnosis") -> Verdict:
@@ -48,16 +50,21 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
             remedy="The answer counts the events in them, of which there are enough.",
         )
     focus = diagnosis.data.focus
-    if focus.categorical and (sizes := np.bincount(focus.values, fit.copies)).min() < 3:
-        thin = [phrases.shorten(focus.levels[code]) for code in np.flatnonzero(sizes < 3)]
+    if (
+        focus.categorical
+        and (sizes := np.bincount(focus.values, fit.copies)).min() < _FEWEST_IN_LEVEL
+    ):
+        thin = [
+            phrases.shorten(focus.levels[code]) for code in np.flatnonzero(sizes < _FEWEST_IN_LEVEL)
+        ]
         return Verdict(
             "warn",
-            f"There are fewer than 3 rows {names.where(focus, phrases.listed(thin, 3))}, so "
-            "little can be said there.",
+            f"There are fewer than {_FEWEST_IN_LEVEL} rows "
+            f"{names.where(focus, phrases.listed(thin, 3))}, so little can be said there.",
             "Merge small groups, or leave them out with --where.",
             evidence,
         )
-    if n < 30:
+    if n < _ENOUGH_TO_CHECK:
         finding = f"{rows} are enough to fit, though only large flaws would show."
         return Verdict("pass", finding, "", evidence)
     return Verdict("pass", f"{rows} are enough for this model.", "", evidence)

@@ -24,7 +24,13 @@ from fitreport.numerics.fit import least_squares
 
 _HIGH_LEVERAGE = 2.5  # times the average
 DOMINANT = 0.7  # leverage at which one row holds most of what is known about a slope
+_DOMINANT_AMONG_FEW = 0.95
+_MANY_ROWS = 100
+_BEYOND = 1.5  # times the largest leverage of the other rows
+_LONG_TAIL = 0.02  # the p of the test of normality
+_GAP, _GAP_AMONG_FEW = 2.5, 1.8  # times the largest miss in that tail
 _CLEAR_OF_TAIL = 3  # times the largest deviance of the other rows
+ROUNDING = 1e-6
 
 
 def high_leverage(fitted: Fitted) -> Mask:
@@ -71,9 +77,9 @@ def strange_misses(
     reach = row_squares(matrix @ bulk.fit.basis.solve) * precision
     high = high_leverage(fitted)
     own = fitted.fit.basis.leverage[suspects]
-    dominant = isolated & (own > (DOMINANT if n >= 100 else 0.95))
+    dominant = isolated & (own > (DOMINANT if n >= _MANY_ROWS else _DOMINANT_AMONG_FEW))
     ordinary_y = (bulk.y.min() <= y) & (y <= bulk.y.max())
-    beyond = reach > 1.5 * bulk.fit.basis.leverage.max()
+    beyond = reach > _BEYOND * bulk.fit.basis.leverage.max()
     far = isolated | (high[suspects] & (ordinary_y | beyond))
 
     bend = None if bulk.fit.exact else linearity.find_bend(bulk)
@@ -83,10 +89,10 @@ def strange_misses(
         # Far out along a curve, being off the straight line is no surprise.
         curve_miss, curve_reach = miss_from_curve(fitted, bulk, suspects, bend.along)
         kinder = np.abs(curve_miss) / np.sqrt(1 + curve_reach) < np.abs(miss) / np.sqrt(1 + reach)
-        kinder &= ~(isolated & (own > 0.5) & ordinary_y)
+        kinder &= ~(isolated & (own > 1 / 2) & ordinary_y)  # as a typo in a predictor is
         miss, reach = np.where(kinder, curve_miss, miss), np.where(kinder, curve_reach, reach)
 
-    scale = np.full(len(y), max(working.sigma, 1e-6 * fitted.fit.sigma))
+    scale = np.full(len(y), max(working.sigma, ROUNDING * fitted.fit.sigma))
     scatter = Scatter.of(bulk, working.levelled, working.sigma)
     spread, tails = None if working.exact else scatter.spread, scatter.tails
     if spread is not None and spread.curve is not None:
@@ -103,12 +109,14 @@ def strange_misses(
     limits = np.where(
         isolated, limit(isolated.sum(), HINT), np.where(far, limit(high.sum()), limit(n))
     )
-    if tails.moments.omnibus_p < 0.02 and tails.moments.kurtosis > 3 and not working.exact:
+    if tails.moments.omnibus_p < _LONG_TAIL and not working.exact:
         # In a long tail, a large residual is odd only if it stands well clear of that tail.
         signed = np.copysign(z, miss)
         clear = np.isin(
             np.arange(len(z)),
-            beyond_gap(np.concatenate([signed, tails.ordered]), 2.5 if n >= 100 else 1.8),
+            beyond_gap(
+                np.concatenate([signed, tails.ordered]), _GAP if n >= _MANY_ROWS else _GAP_AMONG_FEW
+            ),
         )
         limits = np.where(isolated | clear, limits, np.inf)
     strange = (z > limits) | dominant

@@ -7,8 +7,12 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from fitreport.checks.diagnosis import Diagnosis
 
-ALPHA = 0.006  # for each check, so that together they warn on under 5% of clean tables
+# The levels of p at which the checks and the analysis act.
 HINT = 0.05  # enough to take a precaution, though not to warn
+SCAN = 0.04  # for the best of a scan: short of 5%, since robust tests are a little eager
+ALPHA = 0.006  # for each check, so that together they warn on under 5% of clean tables
+SURE = 0.002  # where one test alone overrules the usual reading
+
 FEWEST_DF = 5
 
 

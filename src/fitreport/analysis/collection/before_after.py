@@ -7,17 +7,18 @@ import numpy as np
 from fitreport.analysis import effects
 from fitreport.analysis.collection.reading import Assumed, Doubt, Reading
 from fitreport.analysis.collection.sequence import Sequence
+from fitreport.checks.verdict import FEWEST_DF, HINT, SURE
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.roles import words_of
 from fitreport.columns.sorting import Sorting
 from fitreport.model.effects import effect
 from fitreport.numerics.arrays import Ints, correlation
 from fitreport.numerics.distributions import f_tail
-from fitreport.numerics.serial import serial_within
 from fitreport.numerics.step import switch
 from fitreport.read.names import typed_name
 
-_DRIFTS, _DRIFTS_IF_NAMED, _CLEAR = 0.03, 0.3, 0.002
+_DRIFTS, _DRIFTS_IF_NAMED = 2 * HINT, 0.3  # two-sided, though only one side counts
+_MOST_SORTED_LEVELS = 6
 _CHANGE_NAME = re.compile(r"\b(before|after|pre|post|since|launch(ed)?|nachher|après|después)\b")
 
 
@@ -50,7 +51,7 @@ def before_and_after(reading: Reading) -> Assumed | Doubt | None:
     if trended is None or (time := trended.data.time) is None or time.categorical:
         return None
     trend = effect(trended.diagnosis.fitted, time.name, reading.spec.confidence)
-    if not trended.clear and not trend.p < 0.05:
+    if not trended.clear and not trend.p < HINT:
         level = sequence.followed(reading)
         if level is not None and level.clear:
             return Doubt(
@@ -78,23 +79,22 @@ def _drifts(reading: Reading, rows: Ints) -> bool:
     residuals = sorting.remainder(reading.fitted.fit.levelled[rows])
     r = correlation(residuals, sorting.centred(np.arange(len(rows), dtype=float)))
     df = len(rows) - int(sorting.runs[-1]) - 2
-    if df < 5 or np.isnan(r):
+    if df < FEWEST_DF or np.isnan(r):
         return False
-    serial = serial_within(residuals, sorting.runs)
     trend = f_tail(df * r * r / max(1 - r * r, 1e-12), 1, df)
     x, y = reading.data.focus, reading.fitted.y[rows]
     level = _DRIFTS_IF_NAMED if _CHANGE_NAME.search(words_of(f"{x.name} {x.levels}")) else _DRIFTS
     late = x.values[rows] == x.values[rows[-1]]
     # Only a drift in the direction of the difference can pass for it.
     same_way = r * (y[late].mean() - y[~late].mean()) > 0
-    return trend < (level if same_way else _CLEAR) or (serial.p < _CLEAR and serial.r >= 0.2)
+    return trend < (level if same_way else SURE)
 
 
 def _starts_over(data: Dataset, rows: Ints) -> bool:
     """Whether each part runs once through the same groups, as in a file sorted by two columns."""
     late = data.focus.values[rows] == data.focus.values[rows[-1]]
     for column in (*data.predictors[1:], *data.spare):
-        if 1 < len(column.levels) < 7:
+        if 1 < len(column.levels) <= _MOST_SORTED_LEVELS:
             parts = (column.values[rows][part] for part in (~late, late))
             first, second = (part[np.diff(part, prepend=-2) != 0] for part in parts)
             if len(first) == len(column.levels) and np.array_equal(first, second):

@@ -6,11 +6,15 @@ import numpy as np
 
 from fitreport.analysis.collection.reading import Assumed, Reading, Seen
 from fitreport.analysis.collection.sharing import FEWEST_GROUPS, Split, smooth_terms, splits
+from fitreport.checks.verdict import SURE
 from fitreport.columns import roles
 from fitreport.columns.variable import Variable, as_groups
 
 _MOST_CODES = 300
-_SURE = 0.001
+_IN_RUNS = 0.6  # of the numbers, which follow the one before
+_LIKE_SIZES = 0.6  # their standard deviation over their mean
+_FIRST_CODE = 100  # few amounts start as high and still go up in ones
+_JUMPY = 0.25  # the usual squared step from one number's mean to the next, over their variance
 
 
 def codes(reading: Reading) -> Seen | None:
@@ -38,15 +42,16 @@ def _is_code(column: Variable, reading: Reading) -> bool:
     if split is None or not FEWEST_GROUPS <= split.count <= _MOST_CODES:
         return False
     # Codes are issued in runs, with a like number of rows each; amounts thin out towards an end.
-    issued = np.mean(np.diff(np.unique(column.values)) == 1) >= 0.6
-    issued = issued and (split.sizes.std() < 0.6 * split.sizes.mean() or column.values.min() >= 100)
-    if not (issued or roles.is_identifier(column)) or not split.shared(fit).p < _SURE:
+    in_runs = np.mean(np.diff(np.unique(column.values)) == 1) >= _IN_RUNS
+    alike = split.sizes.std() < _LIKE_SIZES * split.sizes.mean()
+    issued = in_runs and (alike or column.values.min() >= _FIRST_CODE)
+    if not (issued or roles.is_identifier(column)) or not split.shared(fit).p < SURE:
         return False
     rough = split.shared(fit.extended(smooth_terms(column)))
     whole = split.means(reading.fitted.adjusted_y(column.name))[split.codes]
     steps = np.diff(split.means(whole))
-    jumpy = np.median(steps**2) > 0.25 * np.var(split.means(whole))
-    if not (rough.p * len(data.predictors) < _SURE and jumpy):
+    jumpy = np.median(steps**2) > _JUMPY * np.var(split.means(whole))
+    if not (rough.p * len(data.predictors) < SURE and jumpy):
         return False
     # People seen several times make their ages look like codes.
     finer = (one for one in splits(data) if one.count > split.count and one.fixes(column))

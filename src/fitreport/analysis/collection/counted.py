@@ -1,6 +1,5 @@
 """A table with one row for each combination, and a column that says how many cases it had."""
 
-import math
 import re
 
 import numpy as np
@@ -15,6 +14,7 @@ from fitreport.text import phrases
 
 _MOST_OUTCOMES = 30
 _LEAST_FILLED = 0.75
+_LEAST_PER_CELL = 1.4  # outcomes, where the column is named as a count
 _NAMED = re.compile(r"\b(n|freq|frequency|counts?|cases|number)\b")
 
 
@@ -52,13 +52,11 @@ def _counts(count: Variable, reading: Reading) -> bool:
     ]
     origins = {name for x in data.predictors for name in x.sources}
     repeating += [c for c in data.unpooled if c.name in origins and c.present.all()]
-    cells, grid = np.zeros(data.n, np.intp), 1.0
+    cells = np.zeros(data.n, np.intp)
     for column in (*data.predictors, *repeating):
         own = dense_codes(column.values)
-        finer = _crossed(cells, own)
         if 2 * (own.max() + 1) <= data.n or column in data.predictors:
-            grid *= (own.max() + 1) if finer.max() > cells.max() else 1
-            cells = finer
+            cells = _crossed(cells, own)
     outcomes = dense_codes(data.y)
     for column in data.unpooled:  # an expression can merge several of the table's outcomes
         if column.name in data.response.sources and column.present.all():
@@ -67,12 +65,11 @@ def _counts(count: Variable, reading: Reading) -> bool:
         return False
     # Among single cases, some would share a cell, and few cells would hold every outcome once.
     if _NAMED.search(roles.words_of(count.name)):
-        return bool(data.n >= 1.4 * (cells.max() + 1))
+        return bool(data.n >= _LEAST_PER_CELL * (cells.max() + 1))
     if is_nested(outcomes, count.values):  # another name for the outcome, as a day is for a visit
         return False
     filled = data.n / ((cells.max() + 1) * (outcomes.max() + 1))
-    by_chance = data.n * math.log(2) < 5 and filled < 1
-    return bool(filled >= _LEAST_FILLED and data.n >= 0.3 * grid and not by_chance)
+    return bool(filled >= _LEAST_FILLED)
 
 
 def _crossed(first: Ints, second: Ints) -> Ints:

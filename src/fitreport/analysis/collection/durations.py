@@ -31,14 +31,23 @@ _RUNNING = re.compile(
 _EITHER = re.compile(r"\b(status|fustat|stat|delta|cens|censor|outcome|state|flag)\b")
 _TECHNICAL = re.compile(r"\b(event|cens|censor|censored)\b")
 _YES = {"1", "yes", "y", "true", "t"}
-_LEAST_PILE = 0.1
+_FEWEST_VALUES = 8  # a response with fewer is a rating
+_FEWEST_PILED, _LEAST_PILE = 5, 0.1  # rows, and their share
+_TOWERING = 3  # times the piles just below
+_NEAR_ZERO = 0.25  # of the median
+_STRAY = 0.1  # the share that may break a pattern
+_LEANS, _LEANS_CLEARLY, _LEANS_AGAINST = 1, 2, -4  # standard errors
 
 
 def durations(reading: Reading) -> Seen | None:
     data, drawn, y = reading.data, reading.data.sampling, reading.data.response
     if y.categorical or y.log or y.values.min() < 0 or drawn.size or drawn.event:
         return None
-    if reading.spec.family or reading.spec.line or few_distinct(y.values, 7) is not None:
+    if (
+        reading.spec.family
+        or reading.spec.line
+        or few_distinct(y.values, _FEWEST_VALUES - 1) is not None
+    ):
         return None
     words = roles.words_of(f"{y.name} {y.unit}")
     timed = bool(_DURATION.search(words) or _IN_TIME_UNITS.search(words))
@@ -54,7 +63,7 @@ def durations(reading: Reading) -> Seen | None:
     if timed and named:
         flag, running = named[0]
         # Days may be days of absence, which nothing ends.
-        if _DURATION.search(words) or _lean(flag.values == running, data) > 1:
+        if _DURATION.search(words) or _lean(flag.values == running, data) > _LEANS:
             return _assumed(reading, flag, running)
         return _doubt(reading, flag, [running]) if _is_skewed(data) else None
     vague = [flag for flag in flags if _EITHER.search(roles.words_of(flag.name))]
@@ -63,11 +72,11 @@ def durations(reading: Reading) -> Seen | None:
     rivals = named or [(flag, value) for flag in vague[:1] for value in np.unique(flag.values)]
     for flag, value in rivals if _is_skewed(data) else ():
         # Customers who left also spent less, so a response with a name of its own needs more.
-        technical = len(words) < 3 or _TECHNICAL.search(roles.words_of(flag.name))
-        if technical and _lean(flag.values == value, data) > 2:
+        technical = len(words) <= 2 or _TECHNICAL.search(roles.words_of(flag.name))
+        if technical and _lean(flag.values == value, data) > _LEANS_CLEARLY:
             return _doubt(reading, flag, [value])
     top = y.values == y.values.max()
-    if timed and top.sum() >= max(_LEAST_PILE * data.n, 5, 3 * _next_pile(y)):
+    if timed and top.sum() >= max(_LEAST_PILE * data.n, _FEWEST_PILED, _TOWERING * _next_pile(y)):
         found = reading.with_options(event=f"{typed_name(y)} < {float(y.values.max())!r}")
         if found is None:
             return None
@@ -85,7 +94,8 @@ def _next_pile(y: Variable) -> int:
 
 def _is_skewed(data: Dataset) -> bool:
     """Durations start near zero."""
-    return bool(np.quantile(data.y, 0.05) < 0.25 * np.median(data.y))
+    shortest, usual = np.quantile(data.y, [0.05, 0.5])
+    return bool(shortest < _NEAR_ZERO * usual)
 
 
 def _cut_off(flag: Variable, data: Dataset, timed: bool) -> float | None:
@@ -98,18 +108,17 @@ def _cut_off(flag: Variable, data: Dataset, timed: bool) -> float | None:
     ends = [start + days * data.y for start in starts for days in (1, 7, 30.44, 365.25)]
     for value in values:
         rows = flag.values == value
-        if rows.sum() < 5:
+        if rows.sum() < _FEWEST_PILED:
             continue
         limits, counts = np.unique(data.y[rows], return_counts=True)
-        piled = limits[counts >= max(0.2 * rows.sum(), 5)]
+        piled = limits[counts >= max(2 * _LEAST_PILE * rows.sum(), _FEWEST_PILED)]
         apart = np.isin(data.y, piled)
         # A few shared limits hold nearly all these rows, and hardly any others.
-        if apart[rows].mean() > 0.9 and apart[~rows].mean() < 0.1 and data.y.max() in piled:
+        if max((~apart[rows]).mean(), apart[~rows].mean()) < _STRAY and data.y.max() in piled:
             return float(value)
         for end in ends:
-            if np.ptp(end[rows]) < 0.1 * np.ptp(end) and end[rows].mean() > np.quantile(
-                end[~rows], 0.9
-            ):
+            last = end[rows].mean() > np.quantile(end[~rows], 1 - _STRAY)
+            if last and np.ptp(end[rows]) < _STRAY * np.ptp(end):
                 return float(value)
     return None
 
@@ -144,14 +153,14 @@ def _by_convention(reading: Reading, flag: Variable) -> Seen | None:
     leans = {float(v): _lean(flag.values == v, reading.data) for v in np.unique(flag.values)}
     likeliest, usual = sorted(leans, key=lambda value: -leans[value])[:2], min(leans)
     coded = not flag.categorical and len(leans) == 2
-    if coded and (leans[usual] > 1 or leans[usual] < -4):
+    if coded and not _LEANS_AGAINST <= leans[usual] <= _LEANS:
         return _assumed(reading, flag, likeliest[0])
     doubt = _doubt(reading, flag, likeliest)
     if coded and (found := _assumed(reading, flag, usual)) is not None:
         other = reading.with_options(event=_ending(flag, max(leans)))
         # Read the wrong way round, the rate is that of leaving the study, and says nothing.
         harmless = other is None or not other.clear or not found.reading.disagrees_with(other)
-        if isinstance(doubt, Hint) or (leans[usual] > -1 and harmless):
+        if isinstance(doubt, Hint) or (leans[usual] > -_LEANS and harmless):
             return found
     return doubt
 

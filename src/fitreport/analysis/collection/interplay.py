@@ -8,6 +8,7 @@ from fitreport.analysis.collection.reading import Assumed, Reading, Seen
 from fitreport.analysis.interactions import p_over_cells
 from fitreport.analysis.trials import trial_model
 from fitreport.analysis.typed import product
+from fitreport.checks.verdict import HINT, SCAN, SURE
 from fitreport.columns.variable import Variable
 from fitreport.model import families
 from fitreport.model.fitted import Fitted
@@ -19,9 +20,8 @@ from fitreport.read.names import typed_name
 _MOST_PREDICTORS = 12
 _ALL_PAIRS = 4  # predictors; with more, only the first one's pairs are tried
 _MOST_TERMS = 24
-_LEVEL = 0.04
-_PLAIN = 0.002
-_LEAST_SHARE = 0.02
+_ROWS_PER_TERM = 4
+_LEAST_SHARE = 0.02  # of the squared error
 
 
 def interplay(reading: Reading) -> Seen | None:
@@ -36,7 +36,7 @@ def interplay(reading: Reading) -> Seen | None:
         for a, b in itertools.combinations(columns, 2)
         if (a is data.focus or len(columns) <= _ALL_PAIRS)
         and not a.inputs & b.inputs
-        and width(product("", [a, b])) <= min(_MOST_TERMS, fit.df / 4)
+        and width(product("", [a, b])) <= min(_MOST_TERMS, fit.df / _ROWS_PER_TERM)
     ]
     if not pairs:
         return None
@@ -45,16 +45,16 @@ def interplay(reading: Reading) -> Seen | None:
     ps = [_p(trial, test, *pair) * len(pairs) for test, pair in zip(tests, pairs, strict=True)]
     best = int(np.nan_to_num(ps, nan=1).argmin())
     a, b = pairs[best]
-    if not (ps[best] < _LEVEL and tests[best].share >= _LEAST_SHARE):
+    if not (ps[best] < SCAN and tests[best].share >= _LEAST_SHARE):
         return None
     # A curve, or effects that multiply, can pass for an interaction.
     rivals = _rivals(trial, reading, a, b)
     if not all(
-        _p(one, one.addition(_columns(one, a, b)), a, b) * len(pairs) < 0.1 for one in rivals
+        _p(one, one.addition(_columns(one, a, b)), a, b) * len(pairs) < 2 * HINT for one in rivals
     ):
         return None
     swing = max(_swing(trial, a, b), _swing(trial, b, a))
-    if swing < (0.5 if ps[best] < _PLAIN else 1):
+    if swing < (1 / 2 if ps[best] < SURE else 1):
         return None
     found = reading.with_options(x=(*reading.predictors, f"{typed_name(a)}*{typed_name(b)}"))
     if found is None:

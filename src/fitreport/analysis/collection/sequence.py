@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitreport.analysis.collection.reading import Assumed, Reading
+from fitreport.checks.independence import FEWEST_PAIRS, LEAST_SERIAL
+from fitreport.checks.trend import CLEAR_DRIFT
+from fitreport.checks.verdict import HINT, SURE
 from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.sorting import Sorting
@@ -12,10 +15,9 @@ from fitreport.numerics.arrays import Floats, Ints, correlation
 from fitreport.numerics.serial import serial_within
 from fitreport.read.table import Column
 
-_FEWEST_ROWS = 15
-_LEAST_SERIAL = 0.2
+_LEAST_TREND = 0.3  # a correlation with the order
+_LEAST_APART = 0.01  # of the predictor's variance, from the order itself
 _LEAST_PRODUCT = 0.17  # of the two correlations: the variance of a slope is then 1.4 times as large
-_ALONE = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,7 @@ def in_sequence(reading: Reading) -> Assumed | None:
     data, fit, drawn = reading.data, reading.fitted.fit, reading.data.sampling
     if data.time or drawn.cluster or drawn.within or drawn.count or drawn.event:
         return None
-    if data.n < _FEWEST_ROWS or fit.exact or fit.diverging is not None or data.copies is not None:
+    if data.n <= FEWEST_PAIRS or fit.exact or fit.diverging is not None or data.copies is not None:
         return None
     sequence = Sequence.of(data)
     rows = np.argsort(sequence.values, kind="stable")
@@ -83,7 +85,7 @@ def in_sequence(reading: Reading) -> Assumed | None:
 def _echoes(reading: Reading, rows: Ints) -> bool:
     residuals = reading.fitted.fit.levelled[rows]
     found = serial_within(residuals)
-    if found.p < 0.05 and found.r >= _LEAST_SERIAL:
+    if found.p < HINT and found.r >= LEAST_SERIAL:
         return True
     return _drift_together(reading.data.focus.values[rows].astype(float), residuals)
 
@@ -92,8 +94,9 @@ def _drift_together(x: Floats, residuals: Floats) -> bool:
     """Whether the predictor has a trend, and the response more of one than that accounts for."""
     place, root = np.arange(len(x), dtype=float), np.sqrt(len(x))
     own, left = correlation(x, place), correlation(residuals, place)
+    error = np.sqrt(max(1 - own**2, _LEAST_APART)) / root
     return bool(
-        abs(own) > max(3 / root, 0.3) and abs(left) * root > 2.8 * np.sqrt(max(1 - own**2, 0.01))
+        abs(own) > max(CLEAR_DRIFT / root, _LEAST_TREND) and abs(left) > CLEAR_DRIFT * error
     )
 
 
@@ -117,8 +120,8 @@ def _echoes_unexplained(reading: Reading, rows: Ints) -> bool:
         # A predictor that is in order by design is no second witness to an order in time.
         designed = clocks.counts_rows(x) or not np.diff(values)[np.diff(sorting.runs) == 0].any()
         own = serial_within(values, None if designed else sorting.runs)
-        clear = found.p < _ALONE if designed else max(found.p, own.p) < 0.05
+        clear = found.p < SURE if designed else max(found.p, own.p) < HINT
         # Alike errors mislead only about a predictor whose neighbours are alike too.
-        if clear and found.p * own.p < _ALONE / 10 and found.r * own.r >= _LEAST_PRODUCT:
+        if clear and found.r * own.r >= _LEAST_PRODUCT:
             return True
     return False

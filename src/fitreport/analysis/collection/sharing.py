@@ -19,12 +19,15 @@ from fitreport.numerics.arrays import (
     scaled_rows,
     sums_by,
 )
+from fitreport.numerics.basis import factorise
 from fitreport.numerics.distributions import f_tail
-from fitreport.numerics.fit import Fit
+from fitreport.numerics.fit import Fit, least_squares
 from fitreport.numerics.moments import Moments
 
 FEWEST_GROUPS = 6
+SLIGHT = 1e-7  # a share of variation that is only rounding
 _LEAST_FILLED = 0.8
+_MOST_ALONE = 1 / 3  # of the rows
 _HEAVY_TAILS = 4.5  # kurtosis
 _MOST_BENT = 6  # predictors
 
@@ -54,7 +57,7 @@ class Split:
             return None
         split = cls(column, dense_codes(as_units(column, lines).values))
         alone = np.count_nonzero(split.sizes == 1)
-        return split if split.count > 1 and 3 * alone <= len(lines) else None
+        return split if split.count > 1 and alone <= _MOST_ALONE * len(lines) else None
 
     @cached_property
     def sizes(self) -> Ints:
@@ -93,6 +96,9 @@ class Split:
         left = sum(float(np.var(part - self.means(part)[self.codes])) for part in parts)
         return left / (sum(float(np.var(part)) for part in parts) or 1)
 
+    def shared_in(self, values: Floats) -> Shared:
+        return self.shared(least_squares(factorise(np.ones((len(values), 1))), values, True))
+
     def shared(self, fit: Fit) -> Shared:
         """Among the fit's residuals, taken as ranks where a few would rule the test."""
         residuals = fit.residuals
@@ -104,7 +110,7 @@ class Split:
         sums = sums_by(self.codes, scaled_rows(fit.basis.q, root), self.count)
         means = np.bincount(self.codes, scaled_rows(residuals, root)) / mass
         left, directions = np.linalg.eigh(np.eye(sums.shape[1]) - sums.T @ (sums / mass[:, None]))
-        varying = left > 1e-7
+        varying = left > SLIGHT
         refit = (means @ sums @ directions[:, varying]) ** 2 @ (1 / left[varying])
         between = float(means**2 @ mass + refit)
         within = max(total - between, 1e-12 * total)

@@ -25,6 +25,13 @@ _MOST_PAIRED = 30
 _WIDE, _NARROW = 0.3, 0.2  # standard deviations of the size's log
 _COUNT_LIKE = (0.4, 5.0)  # variance over that of pure chance
 _POPULATION = 50  # times the count
+_SLACK, _SLACK_PER_SPREAD = (0.15, 0.3), 0.2  # in the power of the size to which the count grows
+_NEAR = 0.5
+_CLEARLY = 3  # standard errors
+_NEARLY_ALL, _FEWEST_TRIALS = 0.8, 5
+_BY_CHANCE = 0.01  # that shuffled sizes would hold the counts too
+_ROUNDING = 0.01
+_GLANCE = 5_000
 
 
 def ratio(reading: Reading) -> Seen | None:
@@ -68,7 +75,7 @@ def _scale(y: Floats, top: Floats, bottom: Floats) -> float:
         fits = [
             k
             for k in (1.0, 100.0, 1e3, 1e5)
-            if np.abs(y[rows] - k * exact).max() <= 0.01 * y.mean()
+            if np.abs(y[rows] - k * exact).max() <= _ROUNDING * y.mean()
         ]
         if not fits:
             return 0.0
@@ -91,7 +98,9 @@ def size(reading: Reading) -> Seen | None:
     if reading.spec.family == "gaussian" or reading.spec.line:
         return None
     rivals = [c for c in data.unused if _could_be_size(c, y.values)]
-    rivals.sort(key=lambda c: -correlation(np.sqrt(c.values[:5_000]), np.sqrt(y.values[:5_000])))
+    rivals.sort(
+        key=lambda c: -correlation(np.sqrt(c.values[:_GLANCE]), np.sqrt(y.values[:_GLANCE]))
+    )
     rivals = [*filter(_is_named, rivals)][:_MOST_TRIED] + rivals[:_MOST_TRIED]
     if not rivals:
         return None
@@ -142,7 +151,7 @@ def _could_be_size(column: Variable, y: Floats) -> bool:
     if roles.is_whole(column) and (column.values <= y).all() and 2 * column.values.sum() > y.sum():
         return False  # a part of the count
     used = column.values > 0
-    return not y[~used].any() and bool(np.log(column.values[used][:5_000]).std() >= _NARROW)
+    return not y[~used].any() and bool(np.log(column.values[used][:_GLANCE]).std() >= _NARROW)
 
 
 def _dispersion(fitted: Fitted) -> float:
@@ -159,10 +168,14 @@ def _over(column: Variable, trial: Fitted, trials: bool) -> Fitted:
 def _as_trials(column: Variable, trial: Fitted) -> _Size | None:
     """A ceiling that the counts come close to, and that fits each row's own count only."""
     n, y = column.values[trial.frame.rows], trial.y
-    if not roles.is_whole(column) or (y > n).any() or not (y >= 0.8 * n)[n >= 5].any():
+    if (
+        not roles.is_whole(column)
+        or (y > n).any()
+        or not (y >= _NEARLY_ALL * n)[n >= _FEWEST_TRIALS].any()
+    ):
         return None
     could_hold = 1 - np.searchsorted(np.sort(n), y) / len(n)
-    if np.log(could_hold).sum() > np.log(1e-2):
+    if np.log(could_hold).sum() > np.log(_BY_CHANCE):
         return None
     dispersion = _dispersion(_over(column, trial, True))
     like = _COUNT_LIKE[0] < dispersion < _COUNT_LIKE[1] / 2
@@ -175,22 +188,21 @@ def _as_exposure(column: Variable, trial: Fitted) -> _Size | None:
     values = rates.frame[column.name]
     free = rates.edited(design=rates.design.plus(Log.of(column.name, values)))
     place = free.design.first(column.name)
-    if free.fit.df < 3 or free.fit.basis.aliased[place]:
+    if free.fit.df <= 2 or free.fit.basis.aliased[place]:
         return None
-    excess = free.coefficients(0.95)[place]
+    excess, spread = free.coefficients(0.95)[place], float(np.log(values).std())
+    power, dispersion, counts = 1 + excess.value, _dispersion(rates), rates.y * values
+    named, vast = _is_named(column), values.sum() > _POPULATION * counts.sum()
     # Over a very wide range, small differences between large and small rows become significant.
-    slack = max(3 * excess.se, 0.15, min(0.2 * np.log(values).std(), 0.3))
-    dispersion, counts = _dispersion(rates), rates.y * values
-    vast = values.sum() > _POPULATION * counts.sum()
-    seen = 1 + excess.value > 1.6 * excess.se and abs(excess.value) < 0.5
-    if not (abs(excess.value) < slack and (seen or (vast and _is_named(column)))):
+    slack = max(_CLEARLY * excess.se, np.clip(_SLACK_PER_SPREAD * spread, *_SLACK))
+    like_chance = dispersion < _COUNT_LIKE[1]
+    # For true counts it is enough that the power is nearer 1 than 0. Other amounts must show it.
+    shown = power > 1 - _NEAR and (like_chance or 2 * excess.se < power < 1 + _NEAR)
+    proportional = abs(excess.value) < slack and (shown or (vast and named))
+    count_like = like_chance or counts.min() <= 2
+    population = vast and (named or roles.is_whole(column))
+    signs = (count_like or population, spread >= _WIDE)
+    if not (proportional and any(signs) and dispersion >= _COUNT_LIKE[0]):
         return None
-    if dispersion < _COUNT_LIKE[0]:
-        return None
-    named, spread = _is_named(column), float(np.log(values).std())
-    count_like = dispersion < _COUNT_LIKE[1] or counts.min() <= 2
-    count_like = count_like or (vast and (named or roles.is_whole(column)))
-    if not (count_like or spread >= _WIDE):
-        return None
-    sure = count_like and spread >= _WIDE and (named or 1 + excess.value > 3 * excess.se)
+    sure = all(signs) and (named or power > _CLEARLY * excess.se)
     return _Size(column, "exposure", dispersion, sure, named or spread >= 2 * _WIDE)

@@ -8,6 +8,7 @@ import numpy as np
 from fitreport.analysis.collection.reading import Assumed, Reading, Seen
 from fitreport.analysis.collection.sharing import (
     FEWEST_GROUPS,
+    SLIGHT,
     Split,
     smooth_terms,
     splits,
@@ -15,22 +16,29 @@ from fitreport.analysis.collection.sharing import (
 )
 from fitreport.analysis.collection.within import LEANING, LEAST_MOVEMENT, Units, panel, within_units
 from fitreport.checks.diagnosis import Diagnosis, diagnose
+from fitreport.checks.trend import CLEAR_DRIFT
+from fitreport.checks.verdict import SURE
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable, as_units
 from fitreport.model.errors import Clustered
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import correlation, dense_codes, ranks
-from fitreport.numerics.basis import factorise
-from fitreport.numerics.fit import Fit, least_squares
+from fitreport.numerics.fit import Fit
 from fitreport.numerics.inference import verdict_level
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 
-_SURE = 0.01  # after Bonferroni's correction, where only the residuals speak for the groups
+_ALIKE = 0.01  # after Bonferroni's correction, where only the residuals speak for the groups
 _BY_DESIGN = 0.5  # where the layout speaks too, any likeness counts
-_FEWEST_UNITS = 8
+_FEWEST_UNITS, _MOST_KINDS = 8, 50
+_SIZE_PER_UNIT = 10  # the most rows in a group, over the number of groups
+_LARGEST_MATCH = 10  # rows
 _MANY = 200  # groups, among which a smooth trend too faint to see counts for nothing
 _LEAST_INFLATION = 1.15  # of a slope's variance
-_LEAST_GAIN = 0.8
+_MOST_VARIANCE_LEFT = 0.8  # of a slope's, when it is measured within the groups
+_STRONG = 0.5  # a correlation
+_MOST_SCATTERED = 0.2  # of the rows
+_MOST_SINGLES = 0.35  # of the groups
+_MOST_PREDICTORS = 10
 
 
 def units(reading: Reading) -> Seen | None:
@@ -84,7 +92,7 @@ def units(reading: Reading) -> Seen | None:
 
 def _changes_a_verdict(clustered: Reading, plain: Reading) -> bool:
     before, after = (
-        one.fitted.coefficients(0.95).p[1:] < verdict_level(plain.spec.confidence)
+        one.fitted.coefficients(plain.spec.confidence).p[1:] < verdict_level(plain.spec.confidence)
         for one in (plain, clustered)
     )
     return (
@@ -96,47 +104,46 @@ def _changes_a_verdict(clustered: Reading, plain: Reading) -> bool:
 
 def _is_balanced(split: Split, focus: Variable) -> bool:
     """Whether every group meets the same conditions, as the blocks of an experiment do."""
-    return not np.ptp(split.sizes) and split.share_within(focus) > 1 - 1e-9
+    return not np.ptp(split.sizes) and split.share_within(focus) > 1 - SLIGHT
 
 
 def _could_be_units(split: Split) -> bool:
     """Units are many and small. A few large groups are kinds, like the grades of a diamond."""
-    return split.count >= 50 or split.typical_size <= split.count * (
-        10 if split.count >= _FEWEST_UNITS else 2
-    )
+    largest = split.count * (_SIZE_PER_UNIT if split.count >= _FEWEST_UNITS else 2)
+    return split.count >= _MOST_KINDS or split.typical_size <= largest
 
 
 def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) -> Units | None:
     column, size, plain = split.column, split.typical_size, split.shared(fit)
     fixed = [x for x in data.predictors if split.fixes(x)]
     movement = split.share_within(data.focus)
-    if plain.p > 1 - _SURE / tried / 10 and size < 10 and movement > LEAST_MOVEMENT:
-        return Units(split, plain, movement, True)  # matched so that each set holds both outcomes
+    if movement > LEAST_MOVEMENT and _are_matched(split, data, tried):
+        return Units(split, plain, movement, True)
     if not plain.p < _BY_DESIGN:
         return None
-    repeated = movement > 1 - 1e-9 and (size <= 2 * split.count or plain.correlation > 0.5)
-    if in_grid and plain.p < (LEANING if movement < 0.6 or repeated else _SURE):
-        return Units(split, plain, movement, repeated)
+    repeated = movement > 1 - SLIGHT and (size <= 2 * split.count or plain.correlation > _STRONG)
+    if repeated:
+        return Units(split, plain, movement, True) if plain.p < LEANING else None
     # A predictor is also fixed by the amount that it was made from, as an age band is by age.
-    laid_out = column.categorical or _in_blocks(split) or not _rises_with(split, fixed)
-    if repeated or (fixed and laid_out):
-        return (
-            Units(split, plain, movement, repeated) if not repeated or plain.p < LEANING else None
-        )
-    if not plain.p * tried < _SURE or (not column.categorical and _is_amount(split, data)):
+    laid_out = fixed and (column.categorical or _in_blocks(split) or not _rises_with(split, fixed))
+    if laid_out or (in_grid and plain.p < _ALIKE):
+        return Units(split, plain, movement, False)
+    if not plain.p * tried < _ALIKE or (not column.categorical and _is_amount(split, data)):
         return None
     many = column.categorical or split.count > _MANY
     shared = plain if many else split.shared(fit.extended(smooth_terms(column)))
-    if not shared.p * tried < _SURE:
+    if not shared.p * tried < _ALIKE:
         return None
     # Moulton's factor, for the predictor that the groups have most in common.
-    alike = max(1 - split.share_within(x) for x in data.predictors[:10]) * size - 1
-    precise = size <= split.count and 1 - shared.correlation < _LEAST_GAIN * movement
-    precise = precise and (
-        column.categorical or split.sizes.std() < 0.4 * split.sizes.mean() or _in_blocks(split)
-    )
-    inflated = 1 + alike * shared.correlation > _LEAST_INFLATION
+    common = max(1 - split.share_within(x) for x in data.predictors[:_MOST_PREDICTORS])
+    inflated = 1 + (common * size - 1) * shared.correlation > _LEAST_INFLATION
+    precise = size <= split.count and 1 - shared.correlation < _MOST_VARIANCE_LEFT * movement
     return Units(split, shared, movement, precise) if precise or inflated else None
+
+
+def _are_matched(split: Split, data: Dataset, tried: int) -> bool:
+    """Whether the groups differ less than by chance, as when each holds a case and its controls."""
+    return split.typical_size < _LARGEST_MATCH and (1 - split.shared_in(data.y).p) * tried < SURE
 
 
 def _is_amount(split: Split, data: Dataset) -> bool:
@@ -144,34 +151,35 @@ def _is_amount(split: Split, data: Dataset) -> bool:
     if not np.ptp(split.sizes):
         return False
     together = _in_blocks(split)  # then neighbours may be alike for having been listed together
-    if not together and np.mean(split.sizes == 1) > 0.35:
+    if not together and np.mean(split.sizes == 1) > _MOST_SINGLES:
         return True
-    for values in (data.y, *(x.values for x in data.predictors[:10] if not split.fixes(x))):
+    least, error = _STRONG * together, 1 / math.sqrt(split.count)
+    moving = (x.values for x in data.predictors[:_MOST_PREDICTORS] if not split.fixes(x))
+    for values in (data.y, *moving):
         means = ranks(split.means(values.astype(float)))
         trend = correlation(np.arange(split.count, dtype=float), means)
         alike = 0 if together else correlation(means[1:], means[:-1])
-        if max(abs(trend), alike) * math.sqrt(split.count) > 2.8 and (
-            not together or abs(trend) > 0.5
-        ):
+        if max(abs(trend), alike) > max(CLEAR_DRIFT * error, least):
             return True
     sizes = np.log(split.sizes)
-    return correlation(sizes[1:], sizes[:-1]) > max(2 / math.sqrt(split.count), 0.5 * together)
+    return correlation(sizes[1:], sizes[:-1]) > max(2 * error, least)
 
 
 def _in_blocks(split: Split) -> bool:
     """Whether the groups are of one size, or each one's rows lie mostly together."""
     runs = np.count_nonzero(np.diff(split.codes)) + 1
     return bool(
-        not np.ptp(split.sizes) or runs - split.count < 0.2 * (len(split.codes) - split.count)
+        not np.ptp(split.sizes)
+        or runs - split.count < _MOST_SCATTERED * (len(split.codes) - split.count)
     )
 
 
 def _rises_with(split: Split, fixed: list[Variable]) -> bool:
     steps = [np.diff(split.means(x.values.astype(float))) for x in fixed]
     return all(
-        np.count_nonzero(np.abs(one) > 0.5) < len(x.levels)
+        np.count_nonzero(one.round()) < len(x.levels)
         if x.categorical
-        else min(one.max(), -one.min()) <= 1e-9 * np.abs(one).max()
+        else min(one.max(), -one.min()) <= SLIGHT * np.abs(one).max()
         for x, one in zip(fixed, steps, strict=True)
     )
 
@@ -180,12 +188,13 @@ def _outermost(inner: Units, found: list[Units], fit: Fit) -> Units:
     """Schools rather than classes, but people rather than their ages."""
     means = inner.split.means(fit.residuals)
     for outer in sorted(found, key=lambda one: -one.split.count):
-        coarser = outer.split.count < inner.split.count and outer.movement <= inner.movement + 1e-9
+        coarser = (
+            outer.split.count < inner.split.count and outer.movement <= inner.movement + SLIGHT
+        )
         if coarser and is_nested(inner.split.codes, outer.split.codes):
             codes = np.empty(inner.split.count, np.intp)
             codes[inner.split.codes] = outer.split.codes
-            level = least_squares(factorise(np.ones((len(means), 1))), means, True)
-            if Split(outer.split.column, codes).shared(level).p < _SURE / len(found):
+            if Split(outer.split.column, codes).shared_in(means).p < _ALIKE / len(found):
                 return outer
     return inner
 

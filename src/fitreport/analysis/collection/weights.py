@@ -15,6 +15,8 @@ _SURVEY = re.compile(
     r"\b(survey|svy|sampl\w*|design|final|person|pop\w*|post|hh|case|p) ?(w|wt|wgt|weights?)\b"
 )
 _ANY_WEIGHT = re.compile(r"(^|\b|p)(wt|wgt|weights?)\b")
+_ROUNDING = 1e-3
+_STRATUM = 20  # rows
 
 
 def weights(reading: Reading) -> Seen | None:
@@ -42,10 +44,10 @@ def _looks_like_weights(column: Variable) -> bool:
     if not roles.is_measurement(column) or column.unit or np.nanmin(column.values) < 0:
         return False
     values, name = column.values[column.present], roles.words_of(column.name)
-    if abs(values.mean() - 1) < 1e-3 and values.min() > 0 and not roles.is_whole(column):
+    if abs(values.mean() - 1) < _ROUNDING and values.min() > 0 and not roles.is_whole(column):
         return True  # scaled to average one
     # Unlike the weights of bodies, they are either very uneven or the same for a whole stratum.
-    uneven = values.std() > 0.5 * values.mean() or len(np.unique(values)) <= len(values) / 20
+    uneven = values.std() > values.mean() / 2 or len(np.unique(values)) <= len(values) / _STRATUM
     return bool(uneven and (_SURVEY.search(name) or _ANY_WEIGHT.search(name))) or (
         " " in name and bool(_SURVEY.search(name))
     )

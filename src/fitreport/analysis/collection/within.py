@@ -10,6 +10,7 @@ from fitreport.analysis.collection.sharing import (
     Shared,
     Split,
 )
+from fitreport.checks.verdict import HINT
 from fitreport.columns.variable import Variable
 from fitreport.numerics.arrays import dense_codes
 from fitreport.read.names import typed_name
@@ -81,7 +82,7 @@ def within_units(
             f"{phrases.listed([x.label for x in steady], 3)}.",
         )
     followed = period is not None and found.movement >= LEAST_MOVEMENT
-    followed = followed and (found.shared.p < 0.05 or (chances or inside).disagrees_with(pooled))
+    followed = followed and (found.shared.p < HINT or (chances or inside).disagrees_with(pooled))
     if not (found.compare_within or followed or overturned):
         return None
     faded = pooled.clear and not (chances or inside).clear
@@ -104,4 +105,4 @@ def _overturns(inside: Reading, pooled: Reading) -> bool:
     """Whether a clear pooled effect is mostly gone, or reversed, within the groups."""
     before, after = (one.effect.comparisons[0].difference for one in (pooled, inside))
     apart = abs(before.value - after.value) > 2 * np.hypot(before.se, after.se)
-    return bool(apart and after.value / (before.value or 1) < 0.5)
+    return bool(apart and after.value / (before.value or 1) < 1 / 2)
