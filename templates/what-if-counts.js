@@ -3,10 +3,11 @@
     if (x > (a + 1) / (a + b + 2)) return 1 - incompleteBeta(b, a, y, x);
     // What Stirling's formula misses of log gamma. Its large parts cancel in `front`.
     const missed = z => (z < 15 ? missed(z + 1) + (z + 0.5) * Math.log1p(1 / z) - 1 : (1 - 1 / (30 * z * z)) / (12 * z));
-    const gap = x * b - y * a, front = a * Math.log1p(gap / a) + b * Math.log1p(-gap / b) - missed(a) - missed(b) + missed(a + b);
+    const part = (n, share, gap) => n * (abs(gap) < n / 2 ? Math.log1p(gap / n) : log(share * (a + b) / n));
+    const gap = x * b - y * a, front = part(a, x, gap) + part(b, y, -gap) - missed(a) - missed(b) + missed(a + b);
     let c = 1, d = 0, fraction = 1;
     for (let n = 1; n < 1e5 && !(abs(c * d - 1) < 1e-13 && n % 2 == 0); n++) {
-      const m = floor(n / 2), step = x * (n % 2 ? -(a + m) * (a + b + m) : m * (b - m)) / ((a + n - 1) * (a + n));
+      const m = floor(n / 2), step = x * (n % 2 ? -(a + m) * (a + b + m) : m * (b - m)) / ((n - 1 + a) * (a + n));
       [c, d] = [1 + step / c || 1e-300, 1 / (1 + step * d || 1e-300)];
       fraction *= c * d;
     }

@@ -50,6 +50,7 @@ def shops(n=240):
             "count": random.poisson(hours * np.exp(0.2 * x + noise / 3 - 2)),
             "won": random.binomial(hours, x / 9.2),
             "yes": np.where(random.random(n) < x / 10, "yes", "no"),
+            "capped": np.minimum(random.poisson(np.exp(0.25 * x)), 9),
             "sales": 50 + month / 3 + wave + x + noise,
         }
     )
@@ -130,6 +131,7 @@ ANSWERS = {
     "typed log": {"y": "log10(amount)", "x": ["log(x)", "shop"], "as_typed": True},
     "shares": {"y": "share", "x": "x", "family": "binomial", "degree": 2},
     "exposure": {"y": "count", "x": ["x", "kind"], "exposure": "hours"},
+    "counts with a limit": {"y": "capped", "x": "x", "family": "poisson"},
     "trials": {"y": "won", "x": "x", "trials": "hours"},
     "two outcomes": {"y": "yes", "x": ["x", "kind"]},
     "durations": {"y": "amount", "x": "x", "event": "yes == 'yes'"},

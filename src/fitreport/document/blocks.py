@@ -106,7 +106,7 @@ class Cover:
 
 
 @dataclass(frozen=True)
-class Box:
+class InputBox:
     """Where a reader sets one column."""
 
     column: str
@@ -122,7 +122,7 @@ class Box:
 
 @dataclass(frozen=True, eq=False)
 class WhatIfPanel:
-    boxes: tuple[Box, ...]
+    boxes: tuple[InputBox, ...]
     estimate: str  # this and the next three name the results; one without a name is left out
     single: str
     interval: str

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.what_if import Control, WhatIf
-from fitreport.document.blocks import Box, WhatIfPanel
+from fitreport.document.blocks import InputBox, WhatIfPanel
 from fitreport.text import numbers, phrases
 from fitreport.text.outcome import Outcome
 
@@ -50,13 +50,13 @@ def _format(outcome: Outcome, link: str) -> dict[str, object]:
     }
 
 
-def _box(control: Control) -> Box:
+def _box(control: Control) -> InputBox:
     column = control.column
     factor, unit = column.told if column.told_in else (1.0, column.unit)
     label = f"{column.label} ({unit})" if unit else column.label
     if control.span is None:
         levels = tuple(phrases.shorten(level, 80) for level in control.levels)
-        return Box(column.name, column.label, "select", str(int(control.start)), levels=levels)
+        return InputBox(column.name, column.label, "select", str(int(control.start)), levels=levels)
     low, high = control.span
     if column.kind != "date":
         kind, start = "number", f"{control.start * factor:.15g}"
@@ -67,7 +67,9 @@ def _box(control: Control) -> Box:
     ends = (math.floor(low), math.ceil(high)) if kind == "date" else (low, high)
     extent = " to ".join(_value(control, end) for end in ends)
     hint = f"Data: {'about ' * (not column.named)}{extent}" + ", or empty" * control.optional
-    return Box(column.name, label, kind, start, hint, (), control.span, factor, control.optional)
+    return InputBox(
+        column.name, label, kind, start, hint, (), control.span, factor, control.optional
+    )
 
 
 def _value(control: Control, value: float) -> str:

@@ -2,11 +2,11 @@
 
 from fitreport.document.charts.theme import INK, MUTED
 
-__all__ = ["INK", "MUTED", "RULE", "VERDICTS", "WARN", "WARN_WASH", "WASH", "in_full"]
+__all__ = ["INK", "MUTED", "RULE", "VERDICT_COLOURS", "WARN", "WARN_WASH", "WASH", "in_full"]
 
 RULE, WASH = "#d9dee4", "#f3f6f9"
 WARN, WARN_WASH = "#a84300", "#fdf4ea"
-VERDICTS = {"pass": "#1d7548", "handled": "#1d7548", "warn": WARN}
+VERDICT_COLOURS = {"pass": "#1d7548", "handled": "#1d7548", "warn": WARN}
 
 
 def in_full(colour: str) -> str:

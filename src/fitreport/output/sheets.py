@@ -17,7 +17,7 @@ from fitreport.output.cell_values import plain
 from fitreport.output.provenance import sealed
 from fitreport.output.sheet_rows import fitting, with_rows
 from fitreport.text.numbers import decimals_for
-from fitreport.text.width import text_width
+from fitreport.text.width import digits_wide
 
 ROWS = "Rows"
 _GENERAL_WIDTH = 11  # the most that Excel shows of a number without a format
@@ -80,7 +80,7 @@ def _add_header(book: Workbook, table: pa.Table) -> None:
     sheet.set_row(0, 32)  # the filter's buttons go below the names
     for at, (name, column) in enumerate(zip(table.column_names, columns, strict=True)):
         shown, width = _look(column)
-        width = min(max(width, text_width(name)) + 4, 60)
+        width = min(max(width, digits_wide(name)) + 4, 60)
         text = pa.types.is_large_string(column.type)
         side = {"align": "left", "indent": 1} if text else {"align": "right"}
         sheet.set_column(at, at, width, book.add_format(side | {"num_format": shown or "General"}))
@@ -98,7 +98,7 @@ def _look(column: Any) -> tuple[str, int]:
     if pa.types.is_timestamp(column.type):
         return "yyyy-mm-dd hh:mm:ss", 19
     sample = column.drop_null().slice(0, _SAMPLE).to_pylist()
-    width = max((text_width(str(value)[:60]) for value in sample), default=0)
+    width = max((digits_wide(str(value)[:60]) for value in sample), default=0)
     if pa.types.is_integer(column.type):  # or twelve digits would show as 1.2E+11
         return "0", max(width, *(len(str(end)) for end in pc.min_max(column).as_py().values()))
     if pa.types.is_floating(column.type) and width > _GENERAL_WIDTH:

@@ -8,7 +8,7 @@ from fitreport.summary.cautions import cautions
 from fitreport.summary.lead import lead
 from fitreport.summary.notes import notes
 from fitreport.summary.reasons import reasons
-from fitreport.summary.sizes import Sizes, sizes
+from fitreport.summary.sizes import SmallTable, sizes
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Summary:
     reasons: tuple[
         str, ...
     ]  # why the answer is not the typed model; each is in `answer` or `notes` too
-    tables: tuple[Sizes, ...]
+    tables: tuple[SmallTable, ...]
     cautions: tuple[str, ...]  # what changes the answer
     notes: tuple[str, ...]  # what else the reader should know
 

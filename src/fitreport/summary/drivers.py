@@ -100,7 +100,7 @@ def _driver(answer: Answer, driver: Driver, pairs: list[Pair]) -> str:
 
 
 def size_sentence(answer: Answer, shape: Shape, size: Comparison) -> str:
-    column, step = shape.column, step_of(shape, size)
+    column, step = shape.column, step_along(shape, size)
     words, estimate = support.in_own_units(answer.data, answer.confidence, step, size)
     change = f"{words.subject} is about {words.change(estimate)}"
     if column.categorical or len(shape.marks.x) == 2:
@@ -111,7 +111,7 @@ def size_sentence(answer: Answer, shape: Shape, size: Comparison) -> str:
     return f"From {ends} {'in ' * (column.kind == 'date')}{column.label} ({step.brief}), {change}."
 
 
-def step_of(shape: Shape, size: Comparison) -> Step:
+def step_along(shape: Shape, size: Comparison) -> Step:
     column = shape.column
     assert size.level is not None and size.against is not None
     if is_gap(column):
@@ -135,7 +135,7 @@ def _as_told(column: Variable) -> Variable:
 
 
 def depends(answer: Answer, pair: Pair) -> str:
-    step = step_of(pair.shapes[0][1], pair.sizes[0][1])
+    step = step_along(pair.shapes[0][1], pair.sizes[0][1])
     parts = []
     for place, (at, size) in enumerate(pair.sizes):
         words, estimate = support.in_own_units(answer.data, answer.confidence, step, size)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.predictions import Prediction
 from fitreport.summary.prediction_words import PredictionWords
-from fitreport.summary.sizes import Sizes
+from fitreport.summary.sizes import SmallTable
 from fitreport.text import numbers, phrases
 from fitreport.text.outcome import Outcome
 
@@ -25,7 +25,7 @@ def asked(findings: Findings) -> list[str]:
     return sentences + ([back_test(findings)] if findings.looks_ahead else [])
 
 
-def tables(findings: Findings) -> Iterator[Sizes]:
+def tables(findings: Findings) -> Iterator[SmallTable]:
     found, answer = [one for one in findings.predictions if one.asked], findings.answer
     if len(found) <= _MOST_TOLD:
         return
@@ -49,7 +49,7 @@ def tables(findings: Findings) -> Iterator[Sizes]:
         "The other predictors are at typical values." * (found[0].asked < len(found[0].at)),
         f"The first {len(shown)} of {len(found):,}." * (len(shown) < len(found)),
     ]
-    yield Sizes(header, rows, (0,), " ".join(filter(None, notes)))
+    yield SmallTable(header, rows, (0,), " ".join(filter(None, notes)))
 
 
 def _is_risky(one: Prediction) -> bool:

@@ -18,14 +18,14 @@ _MOST_ROWS_OF_TWO_TABLES = 5
 
 
 @dataclass(frozen=True)
-class Sizes:
+class SmallTable:
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
     words: tuple[int, ...]  # the columns that hold text
     note: str = ""
 
 
-def sizes(answer: Answer) -> Iterator[Sizes]:
+def sizes(answer: Answer) -> Iterator[SmallTable]:
     diagnosis = answer.diagnosis
     if diagnosis.fitted.fit.exact or diagnosis.odd.decisive or diagnosis.spurious_trend:
         return
@@ -68,7 +68,7 @@ def _telling(answer: Answer, finding: Finding) -> Comparison:
     return max(rivals, key=lambda one: abs(one.difference.value))
 
 
-def predictor_sizes(answer: Answer, findings: list[Finding], most: int) -> Sizes:
+def predictor_sizes(answer: Answer, findings: list[Finding], most: int) -> SmallTable:
     ranked = sorted(findings, key=lambda f: (f is not answer.focus, not f.clear, -f.importance))[
         :most
     ]
@@ -100,10 +100,10 @@ def predictor_sizes(answer: Answer, findings: list[Finding], most: int) -> Sizes
         f"{numbers.level(answer.confidence)} interval",
         "Verdict",
     )
-    return Sizes(header, rows, (0, 1, 4), " ".join(filter(None, notes)))
+    return SmallTable(header, rows, (0, 1, 4), " ".join(filter(None, notes)))
 
 
-def _groups(answer: Answer, most: int) -> Sizes:
+def _groups(answer: Answer, most: int) -> SmallTable:
     means, finding, outcome = answer.level_means, answer.focus, Outcome.of(answer.data)
     assert means is not None
     ranked = (
@@ -158,4 +158,4 @@ def _groups(answer: Answer, most: int) -> Sizes:
         "Verdict",
     )
     note = f"The highest and the lowest of {len(means.x):,} groups." * (len(ranked) < len(means.x))
-    return Sizes(header, tuple(rows), (0, 5), note)
+    return SmallTable(header, tuple(rows), (0, 5), note)

@@ -3,6 +3,6 @@
 import unicodedata
 
 
-def text_width(text: str) -> int:
+def digits_wide(text: str) -> int:
     """Roughly, in the widths of a digit."""
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

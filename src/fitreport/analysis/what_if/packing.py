@@ -42,7 +42,7 @@ def term_expression(term: Term, averages: Mapping[str, Floats]) -> Expression:
             average = averages.get(term.column, np.zeros(len(term.levels)))
             return ["factor", x, list(term.coded), average[list(term.coded)].tolist()]
         case Pieces():
-            return ["pieces", x, term.knots.tolist(), _digits(term.heights, 8)]
+            return ["pieces", x, term.knots.tolist(), _digits(term.heights, 10)]
     knots = np.array(term.knots)
     places = (knots[:-1, None] + np.diff(knots)[:, None] * _PLACES).ravel()
     heights = terms.block(Spline(term.column, term.knots, term.smooth), {term.column: places})

@@ -188,14 +188,14 @@ def fit_statistics(main: Regression) -> Table:
             ("F", numbers.number(g.f, 4)),
             ("p of F", numbers.number(g.f_p) if g.f_p > 1e-300 else numbers.p_value(g.f_p)),
             ("Durbin-Watson", numbers.rounded(g.durbin_watson, 3)),
-            *likelihood,
-            *shared,
             ("Omnibus", numbers.rounded(m.omnibus, 3)),
             ("p of omnibus", numbers.p_value(m.omnibus_p)),
             ("Jarque-Bera", numbers.rounded(m.jarque_bera, 3)),
             ("p of Jarque-Bera", numbers.p_value(m.jarque_bera_p)),
             ("Skew", numbers.rounded(m.skew, 3)),
             ("Kurtosis", numbers.rounded(m.kurtosis, 3)),
+            *likelihood,
+            *shared,
         ]
     pairs = [pair for pair in pairs if pair[1] != numbers.UNDEFINED]
     across = min(len(pairs), 3)

@@ -24,7 +24,7 @@ _MOST_LISTED = 100
 
 
 def _sized(answer: Answer, shape: Shape) -> tuple[SlopeWords, Estimate]:
-    step = told.step_of(shape, shape.size)
+    step = told.step_along(shape, shape.size)
     return support.in_own_units(answer.data, answer.confidence, step, shape.size)
 
 

@@ -33,8 +33,9 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
         else f"the other {len(fixed)} predictors at typical values"
     )
     groups = phrases.listed([column.label for column in data.sampling.within])
-    # Of the round values, the one to tell is where the data are.
-    inside = inside if found[0].asked else sorted(inside, key=lambda one: one.nearby_rows)[-1:]
+    # Of the round values, the one to tell has a fair share of the rows near it.
+    most = 0 if found[0].asked else max((one.nearby_rows for one in inside), default=0)
+    inside = [one for one in inside if one.nearby_rows >= most / 4]
     sentences = [
         words.sentence(inside[len(inside) // 2], varying) if inside else "",
         f"These predictions hold {held}." * bool(fixed),

@@ -1,6 +1,7 @@
 """How the columns move together, before any model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from fitreport.analysis.explore import long_tail
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.plotted import discrete_values
 from fitreport.columns import roles
+from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.document.blocks import Block, Figure, FigurePair, Table, Text
 from fitreport.document.charts import marks, theme
@@ -25,31 +27,47 @@ _MOST_PAIRED = 6
 def relationships(analysis: Analysis) -> Iterator[Block]:
     findings = analysis.findings
     relations = findings.relations
-    columns = relations.columns[:_MOST_IN_MATRIX] if relations else ()
+    # A number that only names a cluster measures nothing.
+    codes, own = _unit_codes(findings.data), relations.columns if relations else ()
+    places = [at for at, column in enumerate(own) if column.name not in codes][:_MOST_IN_MATRIX]
+    columns, cells = tuple(own[at] for at in places), np.ix_(places, places)
     # For groups or dates, the joint plot would only repeat page one's figure.
-    jointly = findings.data.focus.kind == "number"
+    jointly = findings.data.focus.kind == "number" and findings.answer.focus.levels is None
     width = theme.HALF if jointly and 2 <= len(columns) <= _MOST_IN_HALF_WIDTH else theme.WIDTH
     joint = [_joint(findings, width)] if jointly else []
     if relations is None or relations.matrices is None or len(columns) < 2:
         yield Text("Fewer than two columns are measurements, so there are no correlations to show.")
         yield from joint
     else:
-        total = len(relations.columns) + relations.left_out
+        total = sum(column.name not in codes for column in own) + relations.left_out
+        whole = relations.matrices
+        matrices = replace(
+            whole,
+            correlation=whole.correlation[cells],
+            covariance=whole.covariance[cells],
+            pairs=whole.pairs[cells],
+        )
         note = shown_of(
             len(columns),
             total,
             "numeric columns",
             ": the model's own, then those most correlated with the response",
         )
-        heat = _heat_map(columns, relations.matrices, width)
+        heat = _heat_map(columns, matrices, width)
         yield from [FigurePair((heat, joint[0]))] if width == theme.HALF else [heat, *joint]
-        yield _covariances(columns, relations.matrices, note)
+        yield _covariances(columns, matrices, note)
     yield from _pairs(analysis)
 
 
+def _unit_codes(data: Dataset) -> set[str]:
+    units = {column.name for column in (data.sampling.cluster, *data.sampling.within) if column}
+    return {c.name for c in data.columns if c.name in units and c.kind == "number"} - {
+        *data.modelled
+    }
+
+
 def _heat_map(columns: tuple[Variable, ...], matrices: Association, width: float) -> Figure:
-    count = len(columns)
-    correlation = matrices.correlation[:count, :count]
+    count, correlation = len(columns), matrices.correlation
     # That a column goes with what it is computed from is no finding.
     akin = np.array([[bool(a.inputs & b.inputs) for a in columns] for b in columns])
     strength = np.nan_to_num(np.abs(correlation)) - akin - 2 * np.tri(count)
@@ -74,11 +92,11 @@ def _covariances(columns: tuple[Variable, ...], matrices: Association, note: str
     rows = [
         (
             label,
-            *(numbers.number(value, 4 if len(columns) < 6 else 3) for value in row[: len(columns)]),
+            *(numbers.number(value, 4 if len(columns) < 6 else 3) for value in row),
         )
-        for label, row in zip(labels, matrices.covariance, strict=False)
+        for label, row in zip(labels, matrices.covariance, strict=True)
     ]
-    uneven = np.ptp(matrices.pairs[: len(columns), : len(columns)]) > 0
+    uneven = np.ptp(matrices.pairs) > 0
     reading = "Variances are on the diagonal." + " Each pair uses the rows that have both." * bool(
         uneven
     )
@@ -116,7 +134,7 @@ def _pairs(analysis: Analysis) -> Iterator[Figure]:
     gains = {found.column.name: found.gain for found in findings.improvements}
     own = [predictor.name for predictor in data.predictors]
     taken = {name for response in responses for name in response.inputs} - set(own)
-    taken |= {c.name for c in (data.sampling.cluster, *data.sampling.within) if c and not c.levels}
+    taken |= _unit_codes(data)
     if len(responses) == 1:
         taken.add(data.focus.name)  # page one or the joint plot has that pair
     others = [

@@ -15,14 +15,14 @@ from fitreport.document.charts import theme
 from fitreport.output import palette
 from fitreport.output.word.runs import add_text, element, storable
 from fitreport.output.word.styles import CARD, CELL_MARGIN, TABLE, style_id
-from fitreport.text.width import text_width
+from fitreport.text.width import digits_wide
 
 _TEXT = 9  # points
 _DIGIT = 0.51 * _TEXT
 _GAP = 14  # points before words that follow a number
 _LONGEST_WHOLE_WORD = 16
 _CARD_WIDTHS = (96, 62, theme.WIDTH - 158)
-_COLOURS = {**palette.VERDICTS, "skipped": palette.MUTED}
+_COLOURS = {**palette.VERDICT_COLOURS, "skipped": palette.MUTED}
 
 
 def add_grid(file: WordFile, rows: int, widths: Sequence[float], style: str = "") -> WordTable:
@@ -112,8 +112,8 @@ def _widths(rows: Sequence[Sequence[Cell]]) -> list[float]:
     least, most = [], []
     for column, cells in enumerate(zip(*rows, strict=True)):
         margins = 2 * CELL_MARGIN + _GAP * _follows_number(rows[0], column)
-        whole = [_DIGIT * text_width(cell.text) + _TEXT * cell.padding for cell in cells]
-        words = (text_width(word) for cell in cells for word in cell.text.split())
+        whole = [_DIGIT * digits_wide(cell.text) + _TEXT * cell.padding for cell in cells]
+        words = (digits_wide(word) for cell in cells for word in cell.text.split())
         unbroken = [_DIGIT * min(max(words, default=1) + 1, _LONGEST_WHOLE_WORD)]
         unbroken += whole[1:] * (cells[0].style == "number")
         unbroken += [width for width in whole[1:] if width <= _DIGIT * _LONGEST_WHOLE_WORD]

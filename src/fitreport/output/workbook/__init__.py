@@ -15,7 +15,7 @@ from fitreport.document.blocks import Block, Callout, Document, Heading, Methods
 from fitreport.output import palette
 from fitreport.output.sheets import ROWS, workbook_bytes, write_cell
 from fitreport.output.workbook.entries import Entry, columns
-from fitreport.text.width import text_width
+from fitreport.text.width import digits_wide
 
 _LONGEST_NAME = 31
 _TAKEN_NAMES = ("summary", ROWS.lower(), "history")  # Excel keeps the last for itself
@@ -113,7 +113,7 @@ class _Styles:
             "link": {"font_color": accent, "underline": 1},
             "chosen": {"bold": True, "font_color": accent},
             "skipped": muted,
-            **{key: {"bold": True, "font_color": c} for key, c in palette.VERDICTS.items()},
+            **{key: {"bold": True, "font_color": c} for key, c in palette.VERDICT_COLOURS.items()},
         }
         self._book = book
         self.of = cache(self._of)
@@ -169,7 +169,7 @@ class _Sheet:
 
 
 def _lines(text: str, width: float) -> int:
-    shapes = " ".join("0" * text_width(word) for word in text.split())
+    shapes = " ".join("0" * digits_wide(word) for word in text.split())
     return len(textwrap.wrap(shapes, int(width))) or 1
 
 
@@ -216,5 +216,5 @@ def _table(worksheet: Any, styles: _Styles, placed: _Placed) -> None:
 
 def _width(column: list[Entry]) -> int:
     """A number that does not fit shows as ####, so there is room to spare. A header may wrap."""
-    head, *body = (text_width(entry.text) for entry in column)
+    head, *body = (digits_wide(entry.text) for entry in column)
     return min(max([min(head, 26), 6, *body]) + 4, _WIDEST_COLUMN)
