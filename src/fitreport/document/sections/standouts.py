@@ -23,7 +23,9 @@ def standouts(analysis: Analysis) -> Iterator[Block]:
     several, chances = any(one.rows > 1 for one in shown), answer.data.success is not None
     values = np.array([(one.actual, one.expected, one.actual - one.expected) for one in shown])
     factor, unit = (100.0, "%") if chances else response.told
-    flat = numbers.alike(values.ravel() * factor, 3 if chances else 4)
+    sizes = values.ravel() * factor
+    whole_digits = 1 - numbers.decimals_for(float(np.abs(sizes).max()), 1)
+    flat = numbers.alike(sizes, 3 if chances else min(max(whole_digits, 4), 7))
     texts = zip(flat[::3], flat[1::3], flat[2::3], strict=True)
     rows = [
         (
