@@ -95,7 +95,7 @@ TABLE = "a,b,flat,void,word\n1,2,5,,p\n2,5,5,,q\n3,5,5,,r\n4,9,5,,p\n"
         (TABLE, ["--confidence", "95"], "as in 0.95"),
         (TABLE, ["--line", "1"], "a slope and an intercept"),
         (TABLE, ["--name", "../up"], "plain file name"),
-        (TABLE, ["--format", "docx"], "'html' or 'pdf' or 'json'"),
+        (TABLE, ["--format", "odt"], "'html' or 'pdf' or 'json'"),
         (TABLE, ["--degre", "2"], "--degree"),
     ],
 )

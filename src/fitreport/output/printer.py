@@ -30,6 +30,7 @@ def _print() -> bytes | NoPdf:
 
     try:
         weasy.load_fonts()
-        return pdf.make_pdf(received(), received)
     except NoPdf as error:
+        received(), received()  # the page and the figures, which would be taken for jobs
         return error
+    return pdf.make_pdf(received(), received)
