@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 from fitreport.child import Child, received
 from fitreport.errors import NoPdf
@@ -28,9 +29,10 @@ class Printer(Child):
 def _print() -> bytes | NoPdf:
     from fitreport.output import pdf, weasy
 
+    page, figures = cache(received), cache(received)
     try:
         weasy.load_fonts()
+        return pdf.make_pdf(page(), figures)
     except NoPdf as error:
-        received(), received()  # the page and the figures, which would be taken for jobs
+        page(), figures()  # left unread, they would be taken for the next jobs
         return error
-    return pdf.make_pdf(received(), received)
