@@ -89,7 +89,9 @@ def unwrapped(grid: Grid, spec: Spec) -> Grid:
 
 
 def _line_count(data: bytes) -> int:
-    return data.count(b"\n") or data.count(b"\r")
+    end = ord("\n" if b"\n" in data else "\r")
+    blocks = np.array_split(np.frombuffer(data, np.uint8), len(data) // _BLOCK_BYTES + 1)
+    return sum(int(np.count_nonzero(block == end)) for block in blocks)  # bytes.count is slower
 
 
 def _without_blanks_before_quotes(data: bytes, sample: str, dialect: Dialect) -> bytes:
