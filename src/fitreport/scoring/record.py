@@ -71,6 +71,10 @@ class TrackRecord:
         typical = math.sqrt(np.minimum(sizes, _WILDEST**2 * sizes.mean()).mean())
         capped = np.minimum(sizes / typical**2, _WILDEST**2)
         scale = math.sqrt((misses @ misses) / (widths @ widths)) / (1 - min(leverage, 0.5))
+        shared = _shared(np.copysign(np.sqrt(capped), misses), len(table.lines) / len(misses))
+        if len(np.unique(order)) < len(order):
+            # A run of rows straddles two days, but a night brings a whole one, twice as alike.
+            shared = np.minimum(2 * shared, 1)
         fields = (*scorer.response, *scorer.fields, *scorer.size)
         keys = {field.name for field in fields if not field.formula} | known.keys() & labels
         return cls(
@@ -81,7 +85,7 @@ class TrackRecord:
             max(float(capped.var()), 0.5 * float(capped.mean()) ** 2),
             max(_UNHEARD_OF**2, 2 * float(sizes.max()) / typical**2),
             len(misses),
-            _shared(np.copysign(np.sqrt(capped), misses), len(table.lines) / len(misses)),
+            shared,
             scale,
         )
 
