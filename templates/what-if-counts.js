@@ -16,7 +16,7 @@
   function countedRange(rate, se, size) {
     const { confidence, times, excess } = model.counted, tail = (1 - confidence) / 2;
     const usual = (link == "log" ? rate : max(rate * (1 - rate), 1e-14)) * size;
-    const variance = times * usual + excess * usual ** 2 + (usual * se) ** 2, most = highest * size, mirrored = rate * size > most / 2;
+    const variance = times * usual + excess * usual ** 2 + (usual * se) ** 2, most = highest * size, mirrored = link == "logit" && rate * size > most / 2;
     const mean = max(mirrored ? most - rate * size : rate * size, 1e-9), wide = max(variance, mean * (1 + 1e-6));
     const shareUpTo = count => {
       count = mean + (count + 0.5 - mean) * sqrt(wide / max(variance, 1e-9 * wide)) - 0.5;

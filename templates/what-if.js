@@ -87,8 +87,9 @@
   function predict(size) {
     const row = [1, ...model.terms.flatMap(evaluate)], value = dot(row, model.beta), errors = model.roots.map(root => error(row, root));
     const se = model.pinned && error(row, model.pinned) > 1e-6 * hypot(...row) ? NaN : max(...errors);
-    const margin = (model.criticals[errors.indexOf(se)] ?? NaN) * se, linear = [value, value - margin, value + margin];
-    const ends = model.measured ? measuredRange(model.measured, linear, row) : model.counted ? countedRange(meanOf(value), se || 0, size) : [NaN, NaN];
+    const margin = (model.criticals[errors.indexOf(se)] ?? NaN) * se, kept = link == "log" ? min(value, log(highest)) : value;
+    const linear = [kept, kept - margin, kept + margin];
+    const ends = model.measured ? measuredRange(model.measured, linear, row) : model.counted ? countedRange(meanOf(kept), se || 0, size) : [NaN, NaN];
     return Object.assign([...linear.map(meanOf), ...ends].map(x => clip(x, lowest, highest)), { unbounded: meanOf(value) });
   }
 
@@ -147,7 +148,7 @@
     remark.textContent = fault || [
       outside.length && `Outside the range of the data: ${outside.join(", ")}. The pattern may not hold there, and the range does not allow for that.`,
       ahead && "A forecast from the series’ recent course.",
-      !ahead && rates.unbounded != rates[0] && "The fit runs past the values that can occur or that the data have, so the prediction stops at their limit.",
+      !ahead && abs(rates.unbounded - rates[0]) > 1e-12 * abs(rates[0]) && "The fit runs past the values that can occur or that the data have, so the prediction stops at their limit.",
       model.neverNegative && values[0] < 0 && "The prediction is negative, unlike every value in the data: do not use it.",
     ].filter(Boolean).join(" ");
     remark.hidden = !remark.textContent;

@@ -315,3 +315,13 @@ def test_a_panel_is_tested_at_other_times_and_its_numbered_series_are_groups():
     answer, said, _ = answer_of(table.assign(year=table["year"] + 1900), y="wsta")
     assert "Where county is" in said
     assert answer["drivers"]["accuracy"]["error"] < 0.7 * answer["drivers"]["accuracy"]["guessing"]
+
+
+def test_a_prediction_that_stops_at_the_top_keeps_a_range():
+    random = np.random.default_rng(2)
+    table = pd.DataFrame(random.uniform(-2, 2, (600, 3)), columns=["a", "b", "c"])
+    table["y"] = random.poisson(np.exp(2 + table.sum(axis=1)) * random.gamma(9, 1 / 9, 600))
+    corner = pd.DataFrame({"a": [2.0], "b": 2.0, "c": 2.0})
+    found = fitreport.analyze(table, y="y").predict(corner).iloc[0]
+    assert found["predicted"] == pytest.approx(table["y"].max())
+    assert found["low"] < 0.7 * found["predicted"]

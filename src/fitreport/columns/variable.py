@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from fitreport.columns.privacy import FEWEST_TO_NAME
+from fitreport.columns.privacy import FEWEST_TO_NAME, MISSING_LEVEL, RARE_LEVELS
 from fitreport.numerics.arrays import Floats, Ints, few_distinct
 from fitreport.read.categories import as_category
 from fitreport.read.names import match_column
@@ -106,12 +106,13 @@ class Variable(Column):
 
     @property
     def sort_order(self) -> list[int]:
-        """The codes of the levels: by value if all are numbers, and else by code point."""
+        """The codes of the levels: by value if all are numbers, else by code point; pooled last."""
         codes = range(len(self.levels))
         try:
             return sorted(codes, key=lambda code: float(self.levels[code]))
         except ValueError:
-            return sorted(codes, key=lambda code: self.levels[code])
+            made = [level in (RARE_LEVELS, MISSING_LEVEL) for level in self.levels]
+            return sorted(codes, key=lambda code: (made[code], self.levels[code]))
 
 
 def _told_in(column: Column) -> tuple[float, str] | None:

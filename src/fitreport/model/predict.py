@@ -1,7 +1,7 @@
 """A fitted model without its rows, and what it says of new ones."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -139,6 +139,10 @@ def predict(model: Model, columns: Columns) -> Intervals:
     """Without a column for the size, the prediction is for one unit of it."""
     family, matrix = model.family, model.matrix(columns)
     linear = model.linear(matrix)
+    if family.link.name == "log":  # a mean that stops at the top keeps the doubt that it had
+        past = np.maximum(linear.value - math.log(family.bounds[1]), 0)
+        value, low, high = (end - past for end in (linear.value, linear.low, linear.high))
+        linear = replace(linear, value=value, low=low, high=high)
     size = columns.get(model.size or "", np.ones(1))
     means = (
         family.possible(family.link.mean(v)) * size for v in (linear.value, linear.low, linear.high)

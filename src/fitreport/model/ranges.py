@@ -128,7 +128,7 @@ class CountedRange:
         variance = self.times * usual + self.excess * usual**2 + unsure**2
         # Near the top of a bounded range, it is the failures that are rare.
         most, mean = family.bounds[1] * size, rate * size
-        mirrored = mean > most / 2
+        mirrored = (mean > most / 2) & (family.link.name == "logit")
         low, high = _whole_range(np.where(mirrored, most - mean, mean), variance, self.confidence)
         high = np.minimum(high, most)
         return np.where(mirrored, most - high, low), np.where(mirrored, most - low, high)
