@@ -69,11 +69,18 @@ def test_changes_name_no_level(project):
 
 def test_a_report_that_changed_still_counts_as_warning(project):
     project.write_data("e.csv", curve=2)
-    project.configure({}, {"data": "e.csv"})
+    project.configure({}, {"data": "e.csv"}, as_typed=True)
     project.build()
     project.write_data(curve=2)
     project.build()
     assert "Warning: 2 · Changed: 1" in project.index
+
+
+def test_a_flaw_that_the_answer_allows_for_is_no_warning(project):
+    project.write_data(curve=2)
+    project.build()
+    assert project.results()["checks"]["linearity"]["handled"]
+    assert "OK: 1" in project.index
 
 
 def test_a_reversal_is_not_ok(project):

@@ -53,6 +53,7 @@ def snapshot(analysis: Analysis) -> Snapshot:
         reversal=any(by["reversal"] for by in results["groups"]),
         cautions=len(analysis.summary.cautions),
         effects=effects,
+        allowed_for=[row.check.name for row in analysis.card if row.standing == "handled"],
     )
 
 

@@ -150,9 +150,9 @@ def _statuses(fate: Fate) -> list[str]:
     reasons = {
         "stale": record.stale,
         "unmailed": fate.missed,
-        "warn": record.snapshot.warnings or record.snapshot.reversal,
+        "warn": record.snapshot.open_warnings or record.snapshot.reversal,
         "changed": record.material,
-        "caution": record.snapshot.cautions and not record.snapshot.warnings,
+        "caution": record.snapshot.cautions and not record.snapshot.open_warnings,
     }
     return [status for status, holds in reasons.items() if holds] or ["pass"]
 
@@ -173,8 +173,8 @@ def _row(
         f"{'Last good build' if statuses[0] in ('failed', 'gone') else 'Built'} {dated}",
         f"{record.snapshot.rows_used:,} rows",
     ]
-    if warnings := record.snapshot.warnings:
-        facts.append(f"Checks that warn: {', '.join(warnings.values())}")
+    if warnings := record.snapshot.open_warnings:
+        facts.append(f"Checks that warn: {', '.join(warnings)}")
     if record.snapshot.reversal:
         facts.append("The direction reverses within groups")
     published = folder.published(name, record)

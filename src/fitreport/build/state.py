@@ -34,6 +34,11 @@ class Snapshot:
     reversal: bool = False  # within groups
     cautions: int = 0  # on page one
     effects: Estimates | None = None  # the answer's, unless it is the typed model
+    allowed_for: list[str] = field(default_factory=list)  # those of `warnings` that the card clears
+
+    @property
+    def open_warnings(self) -> list[str]:
+        return [title for name, title in self.warnings.items() if name not in self.allowed_for]
 
 
 @dataclass(frozen=True)
