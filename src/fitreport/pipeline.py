@@ -44,5 +44,5 @@ def make_report(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Rep
         progress("Drawing and laying out the report")
         report = Report(analysis)
         if printer is not None:
-            report.typeset(printer.make_pdf)
+            report.typeset(printer)
     return report

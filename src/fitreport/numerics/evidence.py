@@ -101,16 +101,16 @@ def _log_gains(
     return np.asarray((change - np.log(spread).sum(axis=1)) / 2)
 
 
-def sweep(sums: Sums, parts: Sequence[Part], strengths: Floats) -> Floats:
-    """Better strengths: each in turn at its best, or at zero if it cannot pay its price."""
+def sweep(sums: Sums, parts: Sequence[Part], strengths: Floats, first: int) -> Floats:
+    """Better strengths from the `first` on: each at its best, or zero if it cannot pay."""
     strengths = np.array(strengths)
     start = Posterior(sums, variances_of(parts, strengths, len(sums.moments)))
     # What the model leaves of the cross-products is the Gram matrix less these, times their signs.
-    room, filled = len(start.used) + sum(len(part.places) for part in parts), len(start.used)
+    room, filled = len(start.used) + sum(len(p.places) for p in parts[first:]), len(start.used)
     taken, signs = np.empty((room, len(sums.moments))), np.ones(room)
     taken[:filled] = start.root.T @ sums.gram[start.used]
     moments, total = sums.moments - start.coordinates @ taken[:filled], start.total
-    for index, part in enumerate(parts):
+    for index, part in enumerate(parts[first:], first):
         places, scale, old = part.places, np.sqrt(part.shape), strengths[index]
         own = taken[:filled, places]
         signed = own.T * signs[:filled]

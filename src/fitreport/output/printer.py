@@ -15,11 +15,14 @@ class Printer(Child):
         super().__init__()
         self.send(_print)
 
-    def make_pdf(self, html: str, figures: Callable[[], Sequence[bytes]]) -> bytes:
-        """Like pdf.make_pdf, but `figures` runs here while the pages are laid out there."""
+    def make_pdf(
+        self, html: str, figures: Callable[[], Sequence[bytes]], meanwhile: Callable[[], object]
+    ) -> bytes:
+        """Like pdf.make_pdf, but the two functions run here while the pages are made there."""
         with ThreadPoolExecutor(1) as sender:  # a write waits until the other side reads
             sender.submit(self.send, html)
             sender.submit(self.send, figures())
+            meanwhile()
             result: bytes | NoPdf = self.result()
         if isinstance(result, NoPdf):
             raise result

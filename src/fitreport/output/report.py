@@ -3,7 +3,7 @@
 import html
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from fitreport.errors import InputError, NoPdf
 from fitreport.output import files, provenance
 from fitreport.output.mail.addresses import Address, recipients
+from fitreport.output.printer import Printer
 from fitreport.resources import TEMPLATES
 from fitreport.results import Analysis
 from fitreport.spec import Spec
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from email.message import EmailMessage
 
     from fitreport.document.blocks import Document
-
-PdfMaker = Callable[[str, Callable[[], Sequence[bytes]]], bytes]
 
 
 class Report:
@@ -114,20 +113,28 @@ class Report:
 
         return table_bytes(self.analysis.row_results(), "csv")
 
-    def typeset(self, make_pdf: PdfMaker | None = None) -> None:
-        """Make the PDF now: in this process, or with a Printer's make_pdf."""
+    def typeset(self, printer: Printer | None = None) -> None:
+        """Make the PDF now, in this process or in the printer's."""
         from fitreport.output import pdf
         from fitreport.output.html import render_html
 
         def figures() -> list[bytes]:
-            if "html" in self.analysis.spec.format:
-                _ = self.html  # while the other process is still busy
             return list(self.figures.values())
+
+        def other_pages() -> object:
+            return [
+                getattr(self, kind)
+                for kind in ("html", "docx")
+                if kind in self.analysis.spec.format
+            ]
 
         stand_ins = {f.name: pdf.stand_in(index) for index, f in enumerate(self.document.figures)}
         page = render_html(self.document, self.analysis.spec, stand_ins, for_pdf=True)
         try:
-            self._pdf = (make_pdf or pdf.make_pdf)(page, figures)
+            if printer is None:
+                self._pdf = pdf.make_pdf(page, figures)
+            else:
+                self._pdf = printer.make_pdf(page, figures, other_pages)
         except NoPdf as error:
             self._pdf = error
 

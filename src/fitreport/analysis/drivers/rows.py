@@ -123,7 +123,7 @@ class Rows:
                 found[-1] += target[rows] @ part
             return found
 
-        found = np.sum(each_column(products, self._in_parts(matrix), matrix.size // 100), axis=0)
+        found = np.sum(each_column(products, self._in_parts(matrix), matrix.size // 30), axis=0)
         gram = np.empty((matrix.shape[1],) * 2)
         gram[first:] = found[:-1]
         if known is not None:

@@ -118,7 +118,7 @@ def with_pairs(trial: Trial, features: Sequence[Variable]) -> tuple[Trial, int]:
             for a, b in best
             if promise[a, b] > -1
         ]
-        trial = trial.plus(blocks).settled(2) if blocks else trial
+        trial = trial.plus(blocks).settled(2, len(blocks)) if blocks else trial
         pairs = sorted((b for b in trial.blocks if b.is_pair), key=lambda b: -trial.reach([b]))
         if len(pairs) >= _MOST_PAIRS:
             return trial.only([b for b in trial.blocks if b not in pairs[_MOST_PAIRS:]]), tried

@@ -96,12 +96,15 @@ class Trial:
             self.sums.only(np.flatnonzero(columns)),
         )
 
-    def settled(self, steps: int) -> "Trial":
-        """With better strengths, and without the blocks that are left with none."""
-        trial = self
+    def settled(self, steps: int, newest: int = 0) -> "Trial":
+        """With better strengths, and without the blocks that are left with none.
+
+        If the `newest` blocks are counted, the first step is for them alone.
+        """
+        trial, first = self, sum(len(block.parts) for block in self.blocks[:-newest])
         for step in range(steps if self.blocks else 0):
             trial = replace(trial, rows=trial.left, known=None) if step else trial
-            strengths = sweep(trial.sums, trial.parts, trial.strengths)
+            strengths = sweep(trial.sums, trial.parts, trial.strengths, 0 if step else first)
             trial = replace(trial, strengths=strengths, known=trial.sums)
         variances = trial._variances(trial.strengths)
         return trial.only([block for block, span in trial.spans.items() if variances[span].any()])

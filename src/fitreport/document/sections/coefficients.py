@@ -13,6 +13,7 @@ from fitreport.text.families import family_words
 
 MOST_TERMS = 36
 _MOST_LEVELS = 12
+_MOST_REPEATED = 16  # in the classical table
 
 
 def _cells(estimate: Estimate) -> tuple[str, str, str]:
@@ -108,8 +109,8 @@ def robust_table(main: Regression) -> Table:
 
 
 def classical_table(main: Regression) -> Table:
-    rows = []
-    for label, coefficient in _shown(main):
+    rows, shown = [], _shown(main)
+    for label, coefficient in shown[:_MOST_REPEATED]:
         usual = coefficient.classical
         statistic = numbers.rounded(coefficient.statistic, 2)
         rows.append((label, *_cells(usual), statistic, numbers.p_value(usual.p)))
@@ -125,6 +126,8 @@ def classical_table(main: Regression) -> Table:
             f" The robust error for {main.data.focus.label} is {numbers.number(times, 2)} times "
             "as large, so they overstate the precision."
         )
+    if len(shown) > _MOST_REPEATED:
+        note += f" Showing the first {_MOST_REPEATED} terms; the JSON file has them all."
     header = (
         "Term",
         "Estimate",
