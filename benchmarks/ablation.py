@@ -85,7 +85,7 @@ def tests():
             items.extend(session.items)
 
     items = []
-    options = ["--collect-only", "-k", "not test_error_rates and not test_drivers"]
+    options = ["--collect-only", "-k", "not (error_rates or drivers or strange_tables)"]
     with contextlib.redirect_stdout(io.StringIO()):
         pytest.main([str(HERE.parent / "tests" / "conclusions"), *options], [Collector()])
     for item in items:

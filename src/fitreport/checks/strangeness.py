@@ -26,7 +26,6 @@ _HIGH_LEVERAGE = 2.5  # times the average
 DOMINANT = 0.7  # leverage at which one row holds most of what is known about a slope
 _DOMINANT_AMONG_FEW = 0.95
 _MANY_ROWS = 100
-_BEYOND = 1.5  # times the largest leverage of the other rows
 _LONG_TAIL = 0.02  # the p of the test of normality
 _GAP, _GAP_AMONG_FEW = 2.5, 1.8  # times the largest miss in that tail
 _CLEAR_OF_TAIL = 3  # times the largest deviance of the other rows
@@ -79,8 +78,7 @@ def strange_misses(
     own = fitted.fit.basis.leverage[suspects]
     dominant = isolated & (own > (DOMINANT if n >= _MANY_ROWS else _DOMINANT_AMONG_FEW))
     ordinary_y = (bulk.y.min() <= y) & (y <= bulk.y.max())
-    beyond = reach > _BEYOND * bulk.fit.basis.leverage.max()
-    far = isolated | (high[suspects] & (ordinary_y | beyond))
+    far = isolated | (high[suspects] & ordinary_y)
 
     bend = None if bulk.fit.exact else linearity.find_bend(bulk)
     working = linearity.straightened(bulk, bend)
