@@ -1,7 +1,6 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 from support import lacking
 
 from reports.hard_tables import DESKTOP
@@ -9,6 +8,8 @@ from reports.hard_tables import DESKTOP
 
 @pytest.fixture(scope="package")
 def browser():
+    from playwright.sync_api import sync_playwright  # the wheel is tested without it
+
     names = ("chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None) or lacking("Chromium")
     with sync_playwright() as playwright:
