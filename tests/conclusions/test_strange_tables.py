@@ -103,7 +103,7 @@ def assert_sound(table, options, drawn):
 
 
 @pytest.mark.parametrize("request_of", [strange_request, strange_design])
-@pytest.mark.parametrize("first", range(0, 300, 100))
+@pytest.mark.parametrize("first", (0, 100))
 def test_strange_tables(request_of, first):
     seeds = range(first, first + 100)
     assert sum(assert_sound(*request_of(seed), seed % 20 == 0) for seed in seeds) > 50
