@@ -15,8 +15,8 @@ from importlib.machinery import PathFinder, SourceFileLoader
 import numpy as np
 
 _MODULES = re.compile(
-    r"fitreport\.(checks\.\w+|analysis\.(?!drivers|explore|plotted|scorer|forecasting|values)[\w.]+|"
-    r"columns\.(sorting|clocks|codes|seasons)|model\.(ranges|scatter|families))"
+    r"fitreport\.(checks\.\w+|analysis\.(?!drivers|drawn|what_if|explore|scorer|forecast|values)"
+    r"[\w.]+|columns\.(sorting|clocks|codes|seasons)|model\.(ranges|scatter|families))"
 )
 
 
