@@ -10,8 +10,8 @@ from scipy import stats
 from support import TIPS, line_table, results, slope
 
 import fitreport
-from fitreport.analysis.partial import added_variable
-from fitreport.analysis.resampling import resample
+from fitreport.analysis.drawn.partial import added_variable
+from fitreport.analysis.drawn.resampling import resample
 from fitreport.numerics.lowess import lowess
 from fitreport.numerics.moments import Moments
 

@@ -9,13 +9,13 @@ from typing import TypeVar
 import numpy as np
 
 from fitreport.analysis import effects
-from fitreport.analysis.binned import FEWEST_TO_RANK
-from fitreport.analysis.choice import Choice
+from fitreport.analysis.choice.reasons import Reason
+from fitreport.analysis.choice.steps import Choice
 from fitreport.analysis.course import Course, course
+from fitreport.analysis.drawn.binned import FEWEST_TO_RANK
 from fitreport.analysis.effects import Finding
 from fitreport.analysis.goodness import area_under_curve
 from fitreport.analysis.interactions import Interaction, interactions
-from fitreport.analysis.reasons import Reason
 from fitreport.analysis.regression import Regression
 from fitreport.analysis.values import observed_quantiles, round_places
 from fitreport.checks.diagnosis import Diagnosis

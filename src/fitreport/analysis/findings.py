@@ -5,28 +5,29 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fitreport.analysis import effects
-from fitreport.analysis.alternatives import Alternatives, compare
 from fitreport.analysis.answer import Answer
-from fitreport.analysis.choice import Choice, Evidence, choose
+from fitreport.analysis.choice.draft import Evidence
+from fitreport.analysis.choice.reasons import Curved, Grouped, OtherFamily
+from fitreport.analysis.choice.steps import Choice, choose
 from fitreport.analysis.collection import recognise
 from fitreport.analysis.collection.reading import Doubt, Reading, Seen
 from fitreport.analysis.collection.units import allowing_for_units, unnamed_units
-from fitreport.analysis.confounders import overturning
+from fitreport.analysis.drawn.resampling import Resampled, resample
 from fitreport.analysis.drivers.ranking import Drivers
 from fitreport.analysis.explore import Relations, relate
 from fitreport.analysis.forecasting import Series, series_of
-from fitreport.analysis.grouping import Grouping
-from fitreport.analysis.groups import fit_groups
-from fitreport.analysis.omitted import Omitted, find_omitted
+from fitreport.analysis.groups.grouping import Grouping
+from fitreport.analysis.groups.scan import fit_groups
 from fitreport.analysis.predictions import Prediction, predictions
-from fitreport.analysis.reasons import Curved, Grouped, OtherFamily
-from fitreport.analysis.recommendation import Recommendation, recommend
 from fitreport.analysis.regression import Regression
-from fitreport.analysis.resampling import Resampled, resample
+from fitreport.analysis.rivals.alternatives import Alternatives, compare
+from fitreport.analysis.rivals.recommendation import Recommendation, recommend
+from fitreport.analysis.rivals.trials import trial_model
 from fitreport.analysis.scorer import scorer_for
 from fitreport.analysis.skipped import Skipped
 from fitreport.analysis.standouts import Standouts, standouts
-from fitreport.analysis.trials import trial_model
+from fitreport.analysis.unused.confounders import overturning
+from fitreport.analysis.unused.omitted import Omitted, find_omitted
 from fitreport.analysis.what_if import WhatIf, what_if
 from fitreport.checks.card import Card, report_card
 from fitreport.checks.diagnosis import Diagnosis, within_groups

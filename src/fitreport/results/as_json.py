@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.alternatives import Alternatives
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.choice.reasons import Curved, OtherFamily
 from fitreport.analysis.explore import Relations
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.forecasting import Series
-from fitreport.analysis.grouping import Grouping
+from fitreport.analysis.groups.grouping import Grouping
 from fitreport.analysis.predictions import Prediction
-from fitreport.analysis.reasons import Curved, OtherFamily
 from fitreport.analysis.regression import Regression
+from fitreport.analysis.rivals.alternatives import Alternatives
 from fitreport.columns.dataset import Dataset
 from fitreport.results.json_answer import answer_keys, driver_keys
 from fitreport.results.json_values import Json, as_estimate, as_lines, as_number, as_pair, as_value

@@ -3,9 +3,9 @@
 import numpy as np
 
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.choice.reasons import WithoutOddRows
 from fitreport.analysis.drivers.ranking import Drivers, Shape
 from fitreport.analysis.interactions import Interaction
-from fitreport.analysis.reasons import WithoutOddRows
 from fitreport.columns.variable import Variable
 from fitreport.model.effects import Comparison
 from fitreport.model.errors import Clustered

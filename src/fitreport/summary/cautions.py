@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.choice.reasons import Curved, Grouped, OtherFamily, Shrunk, WithoutOddRows
 from fitreport.analysis.findings import Findings
-from fitreport.analysis.grouping import Grouping
-from fitreport.analysis.reasons import Curved, Grouped, OtherFamily, Shrunk, WithoutOddRows
+from fitreport.analysis.groups.grouping import Grouping
 from fitreport.checks.odd_rows import LEAST_SHIFT
 from fitreport.checks.rows import moved
 from fitreport.checks.sample_size import FEWEST_ROWS

@@ -4,9 +4,9 @@ Each kind of result has a function that returns them, or nothing if it is not th
 """
 
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.choice.reasons import Grouped, WithoutOddRows
 from fitreport.analysis.effects import Finding
 from fitreport.analysis.findings import Findings
-from fitreport.analysis.reasons import Grouped, WithoutOddRows
 from fitreport.summary import degenerate, others, support
 from fitreport.summary.interactions import interaction
 from fitreport.summary.levels import levels

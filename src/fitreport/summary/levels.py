@@ -3,7 +3,7 @@
 import math
 
 from fitreport.analysis.answer import Answer
-from fitreport.analysis.binned import FEWEST_TO_RANK
+from fitreport.analysis.drawn.binned import FEWEST_TO_RANK
 from fitreport.model.effects import Comparison
 from fitreport.summary import support
 from fitreport.text import numbers, phrases

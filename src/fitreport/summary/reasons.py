@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from fitreport.analysis.findings import Findings
-from fitreport.analysis.reasons import (
+from fitreport.analysis.choice.reasons import (
     Curved,
     Grouped,
     GroupsAsUnits,
@@ -13,6 +12,7 @@ from fitreport.analysis.reasons import (
     SmallGroups,
     WithoutOddRows,
 )
+from fitreport.analysis.findings import Findings
 from fitreport.model.effects import Comparison
 from fitreport.model.terms import Step
 from fitreport.summary import support

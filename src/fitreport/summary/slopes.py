@@ -3,8 +3,8 @@
 import math
 
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.choice.reasons import OtherFamily
 from fitreport.analysis.course import Course
-from fitreport.analysis.reasons import OtherFamily
 from fitreport.columns.variable import Variable
 from fitreport.model.effects import Profile
 from fitreport.summary import support

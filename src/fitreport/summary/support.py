@@ -4,7 +4,7 @@ import math
 import re
 
 from fitreport.analysis.answer import Answer
-from fitreport.analysis.grouping import Grouping
+from fitreport.analysis.groups.grouping import Grouping
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.model.effects import Comparison

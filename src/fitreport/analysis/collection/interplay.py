@@ -6,7 +6,7 @@ import numpy as np
 
 from fitreport.analysis.collection.reading import Assumed, Reading, Seen
 from fitreport.analysis.interactions import p_over_cells
-from fitreport.analysis.trials import trial_model
+from fitreport.analysis.rivals.trials import trial_model
 from fitreport.analysis.typed import product
 from fitreport.checks.verdict import HINT, SCAN, SURE
 from fitreport.columns.variable import Variable

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fitreport.analysis.collection.reading import Assumed, Doubt, Reading, Seen
-from fitreport.analysis.trials import trial_model
+from fitreport.analysis.rivals.trials import trial_model
 from fitreport.columns import roles
 from fitreport.columns.variable import Variable
 from fitreport.model import families

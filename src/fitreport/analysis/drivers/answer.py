@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.analysis import effects
-from fitreport.analysis.alternatives import compare
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.choice.reasons import OtherFamily, Reason, Shrunk, WithoutOddRows
 from fitreport.analysis.collection.reading import Reading, Seen
 from fitreport.analysis.drivers.blocks import Block
 from fitreport.analysis.drivers.features import features_of, is_gap, middle, source_of
@@ -15,14 +15,14 @@ from fitreport.analysis.drivers.selection import Selection, Start
 from fitreport.analysis.explore import relate
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.forecasting import series_of
-from fitreport.analysis.groups import fit_groups
+from fitreport.analysis.groups.scan import fit_groups
 from fitreport.analysis.interactions import telling_values
 from fitreport.analysis.predictions import predictions
-from fitreport.analysis.reasons import OtherFamily, Reason, Shrunk, WithoutOddRows
-from fitreport.analysis.recommendation import Recommendation
 from fitreport.analysis.regression import Regression
+from fitreport.analysis.rivals.alternatives import compare
+from fitreport.analysis.rivals.recommendation import Recommendation
+from fitreport.analysis.rivals.trials import trial_model
 from fitreport.analysis.scorer import scorer_for
-from fitreport.analysis.trials import trial_model
 from fitreport.analysis.typed import frame_of, recipe_for
 from fitreport.checks.card import report_card
 from fitreport.checks.diagnosis import Diagnosis, diagnose

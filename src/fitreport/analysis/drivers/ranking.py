@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from fitreport.analysis.binned import Means, means_at, means_in_bins
+from fitreport.analysis.drawn.binned import Means, means_at, means_in_bins
 from fitreport.analysis.drivers.candidates import SetAside
 from fitreport.analysis.goodness import area_under_curve
-from fitreport.analysis.trials import FOLDS
+from fitreport.analysis.rivals.trials import FOLDS
 from fitreport.analysis.values import observed_quantiles, round_places
 from fitreport.columns.privacy import FEWEST_TO_NAME, MISSING_LEVEL, RARE_LEVELS
 from fitreport.columns.variable import Variable

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from fitreport.analysis.alternatives import Alternative, Alternatives
-from fitreport.analysis.plotted import Plotted
+from fitreport.analysis.drawn.plotted import Plotted
+from fitreport.analysis.rivals.alternatives import Alternative, Alternatives
 from fitreport.document.charts import axes, fit, theme
 from fitreport.document.charts.chart import Chart, Line, Panel, Points
 

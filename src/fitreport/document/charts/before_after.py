@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.analysis.answer import Answer
-from fitreport.analysis.plotted import Plotted, averaged, grid
+from fitreport.analysis.drawn.plotted import Plotted, averaged, grid
 from fitreport.columns.variable import Variable
 from fitreport.document.charts import axes, fit, marks, theme
 from fitreport.document.charts.chart import Band, Chart, Key, Layer, Line, Panel

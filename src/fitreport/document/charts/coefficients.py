@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from fitreport.analysis.partial import AddedVariable
-from fitreport.analysis.plotted import Plotted
+from fitreport.analysis.drawn.partial import AddedVariable
+from fitreport.analysis.drawn.plotted import Plotted
+from fitreport.analysis.drawn.resampling import Resampled
 from fitreport.analysis.regression import Regression
-from fitreport.analysis.resampling import Resampled
 from fitreport.analysis.values import observed_quantiles
 from fitreport.document.charts import axes, fit, forest, marks, theme
 from fitreport.document.charts.chart import Chart, Line, Panel

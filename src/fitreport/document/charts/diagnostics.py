@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.binned import means_in_bins
-from fitreport.analysis.residuals import Residuals
+from fitreport.analysis.drawn.binned import means_in_bins
+from fitreport.analysis.drawn.residuals import Residuals
 from fitreport.document.charts import axes, marks, theme
 from fitreport.document.charts.chart import Axis, Chart, Layer, Line, Panel
 from fitreport.numerics.arrays import Floats

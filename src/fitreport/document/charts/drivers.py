@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.binned import Means
+from fitreport.analysis.drawn.binned import Means
 from fitreport.analysis.drivers.ranking import Pair, Shape
 from fitreport.analysis.values import observed_quantiles
 from fitreport.document.charts import axes, forest, marks, theme

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.analysis.answer import Answer
-from fitreport.analysis.binned import Means
+from fitreport.analysis.drawn.binned import Means
+from fitreport.analysis.drawn.plotted import Plotted, Trace
 from fitreport.analysis.findings import RuleOfThumb
-from fitreport.analysis.plotted import Plotted, Trace
 from fitreport.analysis.predictions import Prediction
 from fitreport.checks.trend import Trend
 from fitreport.document.charts import axes, forest, marks, theme

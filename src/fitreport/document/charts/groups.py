@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.grouping import Group, Grouping
-from fitreport.analysis.plotted import Plotted
+from fitreport.analysis.drawn.plotted import Plotted
+from fitreport.analysis.groups.grouping import Group, Grouping
 from fitreport.analysis.regression import Regression
 from fitreport.document.charts import axes, fit, forest, marks, theme
 from fitreport.document.charts.chart import Band, Chart, Key, Layer, Line, Panel

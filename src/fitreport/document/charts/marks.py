@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fitreport.analysis.binned import Means
-from fitreport.analysis.plotted import discrete_values
+from fitreport.analysis.drawn.binned import Means
+from fitreport.analysis.drawn.plotted import discrete_values
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.document.charts import theme

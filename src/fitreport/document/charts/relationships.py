@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.plotted import discrete_values
+from fitreport.analysis.drawn.plotted import discrete_values
 from fitreport.columns.variable import Variable
 from fitreport.document.charts import axes, marks, theme
 from fitreport.document.charts.chart import Axis, Boxes, Chart, Layer, Note, Panel

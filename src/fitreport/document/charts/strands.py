@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.binned import Means
-from fitreport.analysis.plotted import Plotted
-from fitreport.analysis.strands import Strand
+from fitreport.analysis.drawn.binned import Means
+from fitreport.analysis.drawn.plotted import Plotted
+from fitreport.analysis.drawn.strands import Strand
 from fitreport.columns.variable import Variable
 from fitreport.document.charts import axes, fit, marks, theme
 from fitreport.document.charts.chart import Band, Chart, Key, Layer, Line, Panel

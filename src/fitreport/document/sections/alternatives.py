@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from fitreport.analysis.alternatives import Alternative, Alternatives
+from fitreport.analysis.drawn.plotted import Plotted
 from fitreport.analysis.findings import Findings
-from fitreport.analysis.plotted import Plotted
 from fitreport.analysis.regression import Regression
+from fitreport.analysis.rivals.alternatives import Alternative, Alternatives
 from fitreport.analysis.skipped import Skipped
 from fitreport.document.blocks import Block, Cell, Figure, Heading, Table, Text
 from fitreport.document.charts import marks

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.choice.reasons import Curved
+from fitreport.analysis.drawn.plotted import averaged, grid
 from fitreport.analysis.interactions import Interaction
-from fitreport.analysis.plotted import averaged, grid
-from fitreport.analysis.reasons import Curved
 from fitreport.document.blocks import Block, Figure, Table, Text
 from fitreport.document.charts.strands import curves_chart
 from fitreport.document.sections.model import stated

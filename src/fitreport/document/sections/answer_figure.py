@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from fitreport.analysis.answer import Answer
+from fitreport.analysis.choice.reasons import Grouped, WithoutOddRows
 from fitreport.analysis.collection.reading import Doubt
+from fitreport.analysis.drawn.plotted import Plotted, Trace, averaged, grid
+from fitreport.analysis.drawn.strands import strands
 from fitreport.analysis.findings import Findings
-from fitreport.analysis.plotted import Plotted, Trace, averaged, grid
-from fitreport.analysis.reasons import Grouped, WithoutOddRows
-from fitreport.analysis.strands import strands
 from fitreport.analysis.values import commonest_levels
 from fitreport.document.blocks import Figure
 from fitreport.document.charts import fit, marks

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from fitreport.analysis.plotted import Trace
-from fitreport.analysis.residuals import Residuals
+from fitreport.analysis.drawn.plotted import Trace
+from fitreport.analysis.drawn.residuals import Residuals
 from fitreport.document.blocks import Block, Figure, Text
 from fitreport.document.charts import diagnostics as charts
 from fitreport.document.charts import fit, marks

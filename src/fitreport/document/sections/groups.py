@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from fitreport.analysis.group_fits import FEWEST_ROWS, FEWEST_ROWS_IN_SCAN
-from fitreport.analysis.grouping import Grouping
-from fitreport.analysis.plotted import Plotted
+from fitreport.analysis.drawn.plotted import Plotted
+from fitreport.analysis.groups.grouping import Grouping
+from fitreport.analysis.groups.lines import FEWEST_ROWS, FEWEST_ROWS_IN_SCAN
 from fitreport.analysis.regression import Regression
 from fitreport.analysis.skipped import Skipped
 from fitreport.document.blocks import Block, Callout, Figure, Table, Text

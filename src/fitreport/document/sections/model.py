@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fitreport.analysis.drawn.partial import added_variable, comparable_effects
+from fitreport.analysis.drawn.plotted import Trace
+from fitreport.analysis.drawn.resampling import Resampled
 from fitreport.analysis.drivers.features import is_gap
 from fitreport.analysis.findings import Findings
-from fitreport.analysis.partial import added_variable, comparable_effects
-from fitreport.analysis.plotted import Trace
 from fitreport.analysis.regression import Regression
-from fitreport.analysis.resampling import Resampled
 from fitreport.analysis.skipped import Skipped
 from fitreport.document.blocks import Block, Callout, Figure, Heading, Table, Text
 from fitreport.document.charts import coefficients as charts

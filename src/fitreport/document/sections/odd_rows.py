@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fitreport.analysis.residuals import Residuals
+from fitreport.analysis.drawn.residuals import Residuals
 from fitreport.document.blocks import Block, Text
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.results import Analysis

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from fitreport.analysis.drawn.plotted import discrete_values
 from fitreport.analysis.explore import long_tail
 from fitreport.analysis.findings import Findings
-from fitreport.analysis.plotted import discrete_values
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.trials import FOLDS, swings
+from fitreport.analysis.rivals.trials import FOLDS, swings
 from fitreport.checks import linearity
 from fitreport.checks.verdict import HINT
 from fitreport.columns.variable import Variable

@@ -41,14 +41,14 @@ def trial_model(fitted: Fitted, dropped: Ints) -> Fitted:
 
 
 @dataclass(frozen=True, eq=False)
-class Errors:
+class HeldOutErrors:
     """Squared errors in the response's own units, summed by row or by fold."""
 
     sums: Floats
     weight: float
 
     @classmethod
-    def of(cls, fitted: Fitted, held_out: Floats, folds: Folds | None) -> "Errors":
+    def of(cls, fitted: Fitted, held_out: Floats, folds: Folds | None) -> "HeldOutErrors":
         misses = scaled_rows(fitted.y - held_out, fitted.size)
         weights = (
             fitted.prior
@@ -64,7 +64,7 @@ class Errors:
     def rmse(self) -> float:
         return math.sqrt(self.sums.sum() / self.weight)
 
-    def shortfall(self, best: "Errors") -> tuple[float, float]:
+    def shortfall(self, best: "HeldOutErrors") -> tuple[float, float]:
         """How much worse this is than another: as a share, and in standard errors."""
         gaps = (self.sums - best.sums) / (max(self.sums.max(), best.sums.max()) or 1)
         noise = float(gaps.std(ddof=1)) * math.sqrt(len(gaps))

@@ -1,8 +1,8 @@
 """An amount outside the model that would overturn the answer, as age often does."""
 
 from fitreport.analysis.collection.reading import Hint, Reading
-from fitreport.analysis.groups import FADED
-from fitreport.analysis.omitted import Omitted
+from fitreport.analysis.groups.scan import FADED
+from fitreport.analysis.unused.omitted import Omitted
 
 _LEAST_GAIN = 0.1
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitreport.analysis.binned import Means, means_in_bins
+from fitreport.analysis.drawn.binned import Means, means_in_bins
 from fitreport.checks.diagnosis import Diagnosis
 from fitreport.numerics.arrays import Floats, Ints, sorted_quantiles
 from fitreport.numerics.distributions import normal_quantiles

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitreport.analysis.binned import Means, means_at, means_in_bins
+from fitreport.analysis.drawn.binned import Means, means_at, means_in_bins
 from fitreport.analysis.values import observed_quantiles
 from fitreport.checks.diagnosis import Diagnosis
 from fitreport.columns.dataset import Dataset

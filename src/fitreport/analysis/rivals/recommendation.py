@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from fitreport.analysis.alternatives import Alternative, Alternatives
-from fitreport.analysis.choice import Choice
-from fitreport.analysis.reasons import Curved, Grouped, OtherFamily
+from fitreport.analysis.choice.reasons import Curved, Grouped, OtherFamily
+from fitreport.analysis.choice.steps import Choice
+from fitreport.analysis.rivals.alternatives import Alternative, Alternatives
+from fitreport.analysis.rivals.trials import HeldOutErrors
 from fitreport.analysis.skipped import Skipped
-from fitreport.analysis.trials import Errors
 from fitreport.checks.diagnosis import Diagnosis
 from fitreport.model.fitted import Fitted, fit
 from fitreport.model.scatter import FITTED
@@ -43,7 +43,7 @@ def recommend(
     fitted = fit(
         replace(trial.recipe, design=whole.design, family=whole.family, within=within), frame
     )
-    errors = Errors.of(fitted, fitted.held_out(found.folds), found.folds)
+    errors = HeldOutErrors.of(fitted, fitted.held_out(found.folds), found.folds)
     chosen = Alternative(
         "answer", errors, fitted.mean_at(fitted.along(data.focus.name, found.grid))
     )

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from fitreport.analysis.reasons import OtherFamily
-from fitreport.analysis.shapes import with_curves
-from fitreport.analysis.trials import FOLDS, Errors, unevenness
+from fitreport.analysis.choice.curves import with_curves
+from fitreport.analysis.choice.reasons import OtherFamily
+from fitreport.analysis.rivals.trials import FOLDS, HeldOutErrors, unevenness
 from fitreport.checks.strangeness import ROUNDING
 from fitreport.columns.variable import Variable
 from fitreport.model.families import Family
@@ -39,8 +39,8 @@ def other_family(
         rival = with_curves(rival, variables, first)
     folds = line.errors.folds(line.frame, FOLDS)
     ours, theirs = rival.held_out(folds), curved.held_out(folds)
-    worse, surely = Errors.of(rival, ours, folds).shortfall(
-        Errors.of(curved, family.possible(theirs), folds)
+    worse, surely = HeldOutErrors.of(rival, ours, folds).shortfall(
+        HeldOutErrors.of(curved, family.possible(theirs), folds)
     )
     evener = unevenness(curved, theirs) - unevenness(rival, ours)
     # Squared errors are ruled by the largest rows, so a much evener scatter can outweigh them.

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fitreport.analysis.group_fits import GroupFitter, pattern_by
-from fitreport.analysis.grouping import Grouping
+from fitreport.analysis.groups.grouping import Grouping
+from fitreport.analysis.groups.lines import GroupFitter, pattern_by
 from fitreport.analysis.skipped import Skipped
 from fitreport.checks.diagnosis import Diagnosis
 from fitreport.checks.verdict import SCAN, SURE

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.analysis.grouping import Group, Grouping, GroupLine
+from fitreport.analysis.groups.grouping import Group, Grouping, GroupLine
 from fitreport.checks.linearity import LEAST_VISIBLE
 from fitreport.columns.variable import Variable
 from fitreport.errors import InputError

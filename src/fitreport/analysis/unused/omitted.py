@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitreport.analysis.disguises import disguises
+from fitreport.analysis.unused.disguises import disguises
 from fitreport.checks.diagnosis import Diagnosis
 from fitreport.checks.verdict import HINT
 from fitreport.columns import roles

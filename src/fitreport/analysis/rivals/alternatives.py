@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fitreport.analysis.rivals.trials import FOLDS, HeldOutErrors, swings
 from fitreport.analysis.skipped import Skipped
-from fitreport.analysis.trials import FOLDS, Errors, swings
 from fitreport.checks.diagnosis import Diagnosis
 from fitreport.checks.verdict import FEWEST_DF
 from fitreport.model.design import Design
@@ -33,7 +33,7 @@ _FEWEST_VALUES_TO_SMOOTH, _FEWEST_ROWS_TO_SMOOTH = 6, 10
 @dataclass(frozen=True, eq=False)
 class Alternative:
     name: str
-    errors: Errors
+    errors: HeldOutErrors
     curve: Floats  # over the grid, with the other predictors at typical values
     swings: bool = False  # it goes its own way where there are no rows
 
@@ -173,7 +173,7 @@ class _Tried:
             smear = float(_exp(fitted.y - fitted.mean).mean())
             held_out, curve = smear * _exp(held_out), smear * _exp(curve)
         wild = name.startswith("poly") and swings(fitted, design.terms[-1])
-        yield Alternative(name, Errors.of(trial, held_out, self.folds), curve, wild)
+        yield Alternative(name, HeldOutErrors.of(trial, held_out, self.folds), curve, wild)
 
     def _huber(self) -> Iterator[Alternative]:
         trial = self.trial
@@ -183,7 +183,7 @@ class _Tried:
             )
             yield Alternative(
                 "huber",
-                Errors.of(trial, trial.y - misses, self.folds),
+                HeldOutErrors.of(trial, trial.y - misses, self.folds),
                 trial.design.matrix(self.rows) @ found.beta,
             )
 
@@ -198,7 +198,7 @@ class _Tried:
             - trial.design.intercept
             - len(trial.design.own[self.focus.name].names)
         )
-        errors = Errors.of(trial, trial.y - misses * (1 + others / trial.fit.df), self.folds)
+        errors = HeldOutErrors.of(trial, trial.y - misses * (1 + others / trial.fit.df), self.folds)
         return Alternative("lowess", errors, trial.family.possible(smooth.at(self.grid)))
 
 

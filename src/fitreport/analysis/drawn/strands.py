@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitreport.analysis.answer import Answer
-from fitreport.analysis.plotted import Plotted, averaged, grid
+from fitreport.analysis.drawn.plotted import Plotted, averaged, grid
 from fitreport.analysis.values import observed_quantiles
 from fitreport.columns.variable import Variable
 from fitreport.model.frame import Values

@@ -1,0 +1,1 @@
+"""The first predictor's slope within groups."""

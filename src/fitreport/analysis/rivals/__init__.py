@@ -1,0 +1,1 @@
+"""Other models, compared on rows that they did not see."""

@@ -1,0 +1,1 @@
+"""What the columns outside the model would add to it."""
