@@ -12,7 +12,7 @@ from fitreport.columns.variable import Variable
 from fitreport.model.averages import Averages
 from fitreport.model.effects import Profile, profile
 from fitreport.model.fitted import Fitted
-from fitreport.model.terms import Step
+from fitreport.model.terms import LevelShift
 from fitreport.numerics.arrays import Floats
 
 _SMALL_MOVE = 0.12  # of the curve's whole rise and fall
@@ -42,7 +42,7 @@ class Course:
 
 def course(fitted: Fitted, column: Variable, confidence: float) -> Course:
     averages, values = Averages(fitted, column.name), fitted.frame[column.name]
-    if isinstance(term := fitted.design.own[column.name], Step):
+    if isinstance(term := fitted.design.own[column.name], LevelShift):
         marks = profile(fitted, averages, np.array([values.min(), term.at]), confidence)
         return Course("steps", 1 if marks.means.value[1] > marks.means.value[0] else -1, marks)
     # The course is read where the rows are, so nothing is said of a gap between them.

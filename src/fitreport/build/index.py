@@ -30,7 +30,7 @@ _LABELS = {
 
 
 @dataclass(frozen=True)
-class Course:
+class Sparkline:
     """The main effect over past builds, as the points of a drawing 100 wide and 100 high."""
 
     line: str
@@ -39,7 +39,7 @@ class Course:
     caption: str
 
     @classmethod
-    def of(cls, record: Record) -> "Course | None":
+    def of(cls, record: Record) -> "Sparkline | None":
         name, builds = main_course(record.history)
         if len(builds) < 2:
             return None
@@ -75,7 +75,7 @@ class Row:
     changes: str
     facts: list[str]
     links: dict[str, str]
-    course: Course | None = None
+    course: Sparkline | None = None
 
     @property
     def status(self) -> str:
@@ -180,4 +180,4 @@ def _row(
     published = folder.published(name, record)
     links = {kind.upper(): quote(path, errors="replace") for kind, path in published.items()}
     changes = " ".join(record.index_notes)
-    return Row(*start, record.snapshot.headline, changes, facts, links, Course.of(record))
+    return Row(*start, record.snapshot.headline, changes, facts, links, Sparkline.of(record))

@@ -22,17 +22,17 @@ from fitreport.spec import Spec
 
 if TYPE_CHECKING:
     from fitreport.build.changes import Naming
-    from fitreport.build.split import Split
+    from fitreport.build.split import Splitter
     from fitreport.results import Analysis, Changes
 
 _MOST_UNMAILED_NOTES = 12
 
 # The levels of one file follow each other, so a worker keeps the table that it read last.
-_last_split: dict[tuple[Locations, str, str | None, Spec], "Split"] = {}
+_last_split: dict[tuple[Locations, str, str | None, Spec], "Splitter"] = {}
 
 
 @dataclass(frozen=True)
-class Product:
+class Made:
     record: Record
     contents: dict[Path, bytes]
 
@@ -62,7 +62,7 @@ class MakeReport:
     previous_answer: bytes
     sender: Address | None  # of the `eml` file
 
-    def __call__(self) -> Product:
+    def __call__(self) -> Made:
         from fitreport.build.accuracy import kept_answer, tested, with_accuracy
         from fitreport.build.changes import baseline_after, snapshot, without_level
         from fitreport.build.history import history_after, past_effects
@@ -122,7 +122,7 @@ class MakeReport:
             baseline_dated=since,
             history=history,
         )
-        return Product(record, contents)
+        return Made(record, contents)
 
     def _analysis(self) -> "Analysis":
         from fitreport.read.load import load
@@ -147,11 +147,11 @@ class MakeReport:
         return changes
 
 
-def _split(plan: Plan, data: Source, sha256: str) -> "Split":
-    from fitreport.build.split import Split
+def _split(plan: Plan, data: Source, sha256: str) -> "Splitter":
+    from fitreport.build.split import Splitter
 
     key = plan.data, sha256, plan.each, replace(plan.spec, name=None, title=None)
     if key not in _last_split:
         _last_split.clear()
-        _last_split[key] = Split(plan, data)
+        _last_split[key] = Splitter(plan, data)
     return _last_split[key]

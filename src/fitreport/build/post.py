@@ -18,7 +18,7 @@ from fitreport.output.mail.smtp import Mailer, Undelivered, handed_over
 
 
 @dataclass(frozen=True)
-class Problem:
+class Trouble:
     name: str  # of a report
     text: str  # all that a notice says of it
     logged: str  # the whole of it, which tells one problem from another
@@ -50,14 +50,14 @@ class Post:
         )
 
     def notify(
-        self, build: str, problems: Mapping[Address, Sequence[Problem]], notified: list[str]
+        self, build: str, problems: Mapping[Address, Sequence[Trouble]], notified: list[str]
     ) -> bool:
         """Update `notified`, and say whether everyone was reached.
 
         A problem that has gone is dropped from it, so that it is news again if it comes back.
         """
         known, notified[:] = set(notified), []
-        audiences: dict[tuple[Problem, ...], list[Address]] = {}
+        audiences: dict[tuple[Trouble, ...], list[Address]] = {}
         for address, theirs in problems.items():
             marks = {_mark(address.mailbox, problem): problem for problem in theirs}
             notified += [each for each in marks if each in known]
@@ -87,11 +87,11 @@ class Post:
         return missed
 
 
-def _mark(mailbox: str, problem: Problem) -> str:
+def _mark(mailbox: str, problem: Trouble) -> str:
     return mark(mailbox, problem.name, problem.logged)
 
 
-def _notice(build: str, problems: Sequence[Problem]) -> bytes:
+def _notice(build: str, problems: Sequence[Trouble]) -> bytes:
     lines = [f"{problem.name}: {problem.text}" for problem in problems]
     about = lines[0] if len(lines) == 1 else f"{len(lines)} reports need attention"
     paragraphs = [

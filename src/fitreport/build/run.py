@@ -11,10 +11,10 @@ from fitreport.build.fate import Failure, Fate, Watcher, overall
 from fitreport.build.folder import Folder, held
 from fitreport.build.freshness import Freshness, changed_at, is_stale
 from fitreport.build.index import write_index
-from fitreport.build.jobs import FindLevels, MakeReport, Product
+from fitreport.build.jobs import FindLevels, Made, MakeReport
 from fitreport.build.ownership import Ownership
 from fitreport.build.plan import Config, Plan
-from fitreport.build.post import Post, Problem
+from fitreport.build.post import Post, Trouble
 from fitreport.build.sources import Found, Sources
 from fitreport.build.state import Record, digest
 from fitreport.build.workers import Runner
@@ -170,7 +170,7 @@ class _Build:
         for place, product in self.runner.run(jobs):
             self._publish(jobs[place].plan, product)
 
-    def _publish(self, plan: Plan, product: Product | Failure) -> None:
+    def _publish(self, plan: Plan, product: Made | Failure) -> None:
         with self._for(plan):
             self.sources.require_settled(plan)
             if isinstance(product, Failure):
@@ -193,15 +193,15 @@ class _Build:
         record = fate.record
         return record is not None and record.recipe == self.freshness.recipe(fate.plan)
 
-    def _problems(self) -> dict[Address, list[Problem]]:
-        troubles = [Problem("the build", told(Failure(text)), text) for text in self.troubles]
+    def _problems(self) -> dict[Address, list[Trouble]]:
+        troubles = [Trouble("the build", told(Failure(text)), text) for text in self.troubles]
         problems = _to_all_watchers(self.config, troubles)
         for fate in self.fates:
             plan, record = fate.plan, fate.record
             if fate.failure is not None:
                 problem = _failed(plan.name, fate.failure, plan)
             elif record is not None and record.stale:
-                problem = Problem(plan.name, record.notes[0], record.notes[0])
+                problem = Trouble(plan.name, record.notes[0], record.notes[0])
             else:
                 continue
             for address in plan.notify:
@@ -227,9 +227,9 @@ class _Build:
                 self.watcher.warn(str(error))
 
 
-def _failed(name: str, failure: Failure, plan: Plan | None = None) -> Problem:
-    return Problem(name, f"failed. {told(failure, plan)}", f"failed. {failure.message}")
+def _failed(name: str, failure: Failure, plan: Plan | None = None) -> Trouble:
+    return Trouble(name, f"failed. {told(failure, plan)}", f"failed. {failure.message}")
 
 
-def _to_all_watchers(config: Config, problems: list[Problem]) -> dict[Address, list[Problem]]:
+def _to_all_watchers(config: Config, problems: list[Trouble]) -> dict[Address, list[Trouble]]:
     return {address: list(problems) for plan in config.plans for address in plan.notify}

@@ -25,7 +25,7 @@ _QUOTES = {"'": "'", '"': '"', "“": "”", "‘": "’"}  # those of expressio
 _OVERFLOWING = re.compile(r"\d+[eE]\d+")  # 12E345 is an identifier, though too large for a number
 
 
-class Split:
+class Splitter:
     def __init__(self, plan: Plan, data: Source) -> None:
         spec, each = plan.spec, plan.each or ""
         table, written, lines = load_with_spellings(data, spec, each)

@@ -36,7 +36,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     title: str
     header: tuple[Cell, ...]
     rows: tuple[tuple[Cell, ...], ...]
@@ -67,7 +67,7 @@ class Methods:
     kind = "methods"
 
 
-Block = Heading | Text | Callout | Table | Figure | FigurePair | Methods
+Block = Heading | Text | Callout | TableBlock | Figure | FigurePair | Methods
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ class Cover:
 
     headline: str
     answer: str
-    tables: tuple[Table, ...]  # the sizes of several predictors' effects, or of several groups
+    tables: tuple[TableBlock, ...]  # the sizes of several predictors' effects, or of several groups
     cautions: tuple[str, ...]
     notes: str
     changes: str

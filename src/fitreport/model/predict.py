@@ -22,7 +22,7 @@ _WIDE = 50  # coefficients
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class Covariance:
     """One estimate of the coefficients' covariance: this root times its transpose."""
 
     root: Floats
@@ -43,7 +43,7 @@ class Model:
     size: str | None
     confidence: float
     beta: Floats
-    spreads: tuple[Spread, ...]  # for each prediction the largest counts
+    spreads: tuple[Covariance, ...]  # for each prediction the largest counts
     usual: Floats | None  # the root of the classical covariance, if the range for a row uses it
     pinned: Floats  # combinations of the coefficients that rest on a single row or cluster
     shares: dict[str, Floats]  # of the rows, for each level of each category
@@ -64,7 +64,7 @@ class Model:
             coordinates = design.matrix(some.columns) @ solve
             dfs = [float(np.quantile(v.df_of(coordinates), 0.25)) for v in inference.variances]
         spreads = (
-            Spread(_compact(solve @ v.root), df)
+            Covariance(_compact(solve @ v.root), df)
             for v, df in zip(inference.variances, dfs, strict=True)
         )
         shares = {

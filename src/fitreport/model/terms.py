@@ -178,7 +178,7 @@ class Spline:
 
 
 @dataclass(frozen=True)
-class Step:
+class LevelShift:
     column: str
     at: float  # the first value on the new level
     span: float  # of the data, over which the jump is spread to give an average slope
@@ -248,7 +248,7 @@ class Product:
         return _as_it_is(len(self.names), scale)
 
 
-Curve = Polynomial | Log | Spline | Step | Pieces
+Curve = Polynomial | Log | Spline | LevelShift | Pieces
 Term = Curve | Factor | Product
 
 
@@ -263,7 +263,7 @@ def term_name(term: Term) -> str:
         return term.name
     if isinstance(term, Polynomial) and term.degree > 1:
         return f"poly({term.column}, {term.degree})"
-    kinds: dict[type, str] = {Log: "log", Spline: "spline", Step: "step", Pieces: "curve"}
+    kinds: dict[type, str] = {Log: "log", Spline: "spline", LevelShift: "step", Pieces: "curve"}
     return f"{kinds[type(term)]}({term.column})" if type(term) in kinds else term.column
 
 

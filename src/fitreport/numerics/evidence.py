@@ -21,7 +21,7 @@ _ONE = np.ones((1, 1))
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class Component:
     places: Ints
     shape: Floats
     price: float = 0.0  # the log-likelihood that it must gain to be used at all
@@ -50,7 +50,7 @@ class Sums:
         return replace(self, gram=gram, moments=moments)
 
 
-def variances_of(parts: Sequence[Part], strengths: Floats, width: int) -> Floats:
+def variances_of(parts: Sequence[Component], strengths: Floats, width: int) -> Floats:
     variances = np.zeros(width)
     for index in np.flatnonzero(strengths).tolist():
         variances[parts[index].places] += strengths[index] * parts[index].shape
@@ -101,7 +101,7 @@ def _log_gains(
     return np.asarray((change - np.log(spread).sum(axis=1)) / 2)
 
 
-def sweep(sums: Sums, parts: Sequence[Part], strengths: Floats, first: int) -> Floats:
+def sweep(sums: Sums, parts: Sequence[Component], strengths: Floats, first: int) -> Floats:
     """Better strengths from the `first` on: each at its best, or zero if it cannot pay."""
     strengths = np.array(strengths)
     start = Posterior(sums, variances_of(parts, strengths, len(sums.moments)))

@@ -106,7 +106,7 @@ class _Step:
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class GroupedRows:
     """Those that are in a group. Every group needs at least two distinct values of x."""
 
     codes: Ints
@@ -118,12 +118,12 @@ class Rows:
     copies: Floats | None
     offset: Floats | None
 
-    def take(self, kept: Mask) -> "Rows":
+    def take(self, kept: Mask) -> "GroupedRows":
         parts = (getattr(self, field.name) for field in fields(self))
-        return Rows(*(None if part is None else part.T[..., kept].T for part in parts))  # type: ignore[arg-type]
+        return GroupedRows(*(None if part is None else part.T[..., kept].T for part in parts))  # type: ignore[arg-type]
 
 
-def lines_within(rows: Rows, count: int, family: Likelihood, like: Fit) -> Lines | None:
+def lines_within(rows: GroupedRows, count: int, family: Likelihood, like: Fit) -> Lines | None:
     """On the scale of the link. None if it does not converge."""
     offset = 0.0 if rows.offset is None else rows.offset
     if family.link.name == "identity":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from markupsafe import Markup, escape
 
-from fitreport.document.blocks import Cell, Table
+from fitreport.document.blocks import Cell, TableBlock
 
 # An option, a signed amount of money, a date, or a statistician's word with a hyphen.
 _UNBROKEN = re.compile(
@@ -29,20 +29,20 @@ def pasteable(text: str) -> str:
     return _POWER.sub(lambda power: f"e{power[1].translate(_LOWERED)}", _MINUS.sub("-", text))
 
 
-def on_a_phone(table: Table) -> str:
+def on_a_phone(table: TableBlock) -> str:
     """How a table too wide for one is rearranged: as names beside values, or a card a row."""
     if sum(0.8 + max(map(_least_ems, column)) for column in _columns(table)) <= _PHONE_EMS:
         return ""
     return "as-pairs" if table.header == table.header[:2] * 3 else "as-cards"
 
 
-def card_widths(table: Table) -> list[float]:
+def card_widths(table: TableBlock) -> list[float]:
     """Each column's width in ems, so that the cards line up with one another."""
     longest = (max(len(cell.text) for cell in column) for column in _columns(table))
     return [round(_CHARACTER_EMS * length, 1) for length in longest]
 
 
-def _columns(table: Table) -> Iterator[tuple[Cell, ...]]:
+def _columns(table: TableBlock) -> Iterator[tuple[Cell, ...]]:
     return zip((Cell(head.text) for head in table.header), *table.rows, strict=True)
 
 

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import jinja2
 from PIL import Image
 
-from fitreport.document.blocks import Document, Table
+from fitreport.document.blocks import Document, TableBlock
 from fitreport.document.charts import theme
 from fitreport.errors import InputError
 from fitreport.limits import MAX_LOGO_BYTES
@@ -91,7 +91,9 @@ def render_html(
 
 def _anchors(document: Document) -> set[str]:
     """What a link can lead to, which depends on the sections that the report has."""
-    tables = (b for section in document.sections for b in section.blocks if isinstance(b, Table))
+    tables = (
+        b for section in document.sections for b in section.blocks if isinstance(b, TableBlock)
+    )
     rows = {row[0].anchor for table in tables for row in table.rows}
     return rows - {""} | {f"figure-{figure.name}" for figure in document.figures}
 

@@ -9,7 +9,7 @@ import numpy as np
 from fitreport.model import families, terms
 from fitreport.model.design import Design
 from fitreport.model.pieces import Pieces
-from fitreport.model.predict import Model, Spread
+from fitreport.model.predict import Covariance, Model
 from fitreport.model.ranges import CountedRange, MeasuredRange
 from fitreport.numerics.spread import SpreadCurve
 from fitreport.scoring.forecast import Clock, Forecast
@@ -26,12 +26,12 @@ _TYPES: dict[str, type] = {
     "forecast": Forecast,
     "clock": Clock,
     "model": Model,
-    "spread": Spread,
+    "spread": Covariance,
     "design": Design,
     "polynomial": terms.Polynomial,
     "log": terms.Log,
     "spline": terms.Spline,
-    "step": terms.Step,
+    "step": terms.LevelShift,
     "factor": terms.Factor,
     "product": terms.Product,
     "pieces": Pieces,

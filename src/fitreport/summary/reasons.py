@@ -14,7 +14,7 @@ from fitreport.analysis.choice.reasons import (
 )
 from fitreport.analysis.findings import Findings
 from fitreport.model.effects import Comparison
-from fitreport.model.terms import Step
+from fitreport.model.terms import LevelShift
 from fitreport.summary import support
 from fitreport.text import names, numbers, phrases
 from fitreport.text.outcome import Outcome
@@ -36,7 +36,7 @@ def _sentence(findings: Findings, reason: Reason) -> str:
     match reason:
         case Shrunk():
             return "Each column gets the shape, and the weight, that the data support."
-        case Curved(shape=Step()):
+        case Curved(shape=LevelShift()):
             return "One step fits these data better than a straight line or a gradual curve."
         case Curved():
             bent = [r.column.plain_label for r in answer.reasons if isinstance(r, Curved)]

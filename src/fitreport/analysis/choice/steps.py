@@ -27,7 +27,7 @@ from fitreport.checks.verdict import FEWEST_DF, HINT
 from fitreport.model import families
 from fitreport.model.errors import Independent, Serial
 from fitreport.model.fitted import Fitted
-from fitreport.model.terms import Polynomial, Step
+from fitreport.model.terms import LevelShift, Polynomial
 
 _MUCH_MOVED, _FAR_MOVED = 0.25, 1.5  # of a slope, and in its standard errors
 
@@ -72,7 +72,7 @@ def _with_shapes(draft: Draft, evidence: Evidence, family_is_fixed: bool) -> Dra
     if not design.intercept:
         return draft
     if typed.bend and typed.bend.step and not draft.reasons:
-        step = Step(data.focus.name, typed.bend.step.at, float(np.ptp(data.focus.values)))
+        step = LevelShift(data.focus.name, typed.bend.step.at, float(np.ptp(data.focus.values)))
         return draft.edited(Curved(data.focus, step), design=design.reshaped(step))
     line = trial_model(draft.fitted, typed.odd.dropped) if draft.reasons else evidence.trial
     first = data.focus.name if evidence.line_is_beaten and not draft.reasons else None

@@ -15,7 +15,7 @@ from fitreport.model.effects import profile
 from fitreport.model.fitted import Fitted
 from fitreport.model.frame import Columns, Values
 from fitreport.model.predict import Intervals, Model, predict
-from fitreport.model.terms import Step
+from fitreport.model.terms import LevelShift
 from fitreport.numerics.arrays import Floats, Ints, few_distinct
 
 _FEW_VALUES = 12
@@ -39,7 +39,7 @@ def grid(fitted: Fitted, column: Variable, *more: float) -> Values:
     if column.categorical:
         return np.arange(len(column.levels))
     x = np.linspace(min([values.min(), *more]), max([values.max(), *more]), 81)
-    if isinstance(term, Step):
+    if isinstance(term, LevelShift):
         return np.unique(np.r_[x, term.at, values[values < term.at].max()])
     if fitted.design.is_straight(column.name):
         return x

@@ -11,7 +11,7 @@ from fitreport.model import terms
 from fitreport.model.pieces import Pieces
 from fitreport.model.terms import Factor, Polynomial, Product, Term
 from fitreport.numerics.arrays import Floats, rounded_apart
-from fitreport.numerics.evidence import Part
+from fitreport.numerics.evidence import Component
 from fitreport.numerics.moments import Moments
 
 _FEWEST_GROUPS = 6
@@ -28,7 +28,9 @@ _LEVELS_IN_A_PAIR = 8
 @dataclass(frozen=True, eq=False)
 class Block:
     term: Term
-    parts: tuple[Part, ...]  # their places are among the term's own columns; the simplest first
+    parts: tuple[
+        Component, ...
+    ]  # their places are among the term's own columns; the simplest first
     columns: tuple[Variable, ...]
     df: float = math.inf  # for a column that only varies between the groups of another
 
@@ -94,10 +96,10 @@ def own_block(column: Variable, cases: float, price: float) -> Block:
     """A number's parts are a line, a parabola, a smooth curve and a rough one."""
     if column.categorical:
         coded = tuple(column.sort_order[len(column.levels) == 2 :])
-        part = Part(np.arange(len(coded)), np.ones(len(coded)), price)
+        part = Component(np.arange(len(coded)), np.ones(len(coded)), price)
         return Block(Factor(column.name, column.levels, coded), (part,), (column,))
     knots = _knots(column.values, int(np.clip(0.6 * math.sqrt(cases), *_KNOTS)))
-    line = Part(np.arange(1), np.ones(1), price)
+    line = Component(np.arange(1), np.ones(1), price)
     if len(knots) == 2:
         return Block(Polynomial.of(column.name, column.values), (line,), (column,))
     count, speeds = len(knots) - 1, np.arange(1.0, len(knots))
@@ -110,9 +112,9 @@ def own_block(column: Variable, cases: float, price: float) -> Block:
     price += _PRICE_OF_A_CURVE
     parts = (
         line,
-        Part(np.arange(1, 2), np.ones(1), price),
-        Part(np.arange(2, count + 3), np.r_[1, speeds**-_SMOOTH], price),
-        Part(np.arange(3, count + 3), speeds**-_ROUGH, price),
+        Component(np.arange(1, 2), np.ones(1), price),
+        Component(np.arange(2, count + 3), np.r_[1, speeds**-_SMOOTH], price),
+        Component(np.arange(3, count + 3), speeds**-_ROUGH, price),
     )
     return Block(term, parts[: count + 1], (column,))
 
@@ -158,8 +160,8 @@ class Margin:
 
 def pair_block(first: Margin, second: Margin, price: float) -> Block:
     shape = np.outer(first.shape, second.shape).ravel()
-    parts = [Part(np.arange(len(shape)), shape, price)]
+    parts = [Component(np.arange(len(shape)), shape, price)]
     if len(plain := np.flatnonzero(shape == 1)) < len(shape):
-        parts.insert(0, Part(plain, shape[plain], price))
+        parts.insert(0, Component(plain, shape[plain], price))
     term = Product(f"{first.column.name}*{second.column.name}", (first.term, second.term))
     return Block(term, tuple(parts), (first.column, second.column))

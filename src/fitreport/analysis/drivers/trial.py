@@ -13,7 +13,7 @@ from fitreport.analysis.drivers.rows import Rows
 from fitreport.model import terms
 from fitreport.model.fitted import Fitted
 from fitreport.numerics.arrays import Floats, mean_of, row_squares
-from fitreport.numerics.evidence import Part, Posterior, Sums, sweep, variances_of
+from fitreport.numerics.evidence import Component, Posterior, Sums, sweep, variances_of
 
 _FIRST_STRENGTH = 10.0  # times that at which a coefficient is shrunk by half
 
@@ -38,7 +38,7 @@ class Trial:
         return {block: slice(ends[i], ends[i + 1]) for i, block in enumerate(self.blocks)}
 
     @cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Component]:
         return [
             replace(part, places=part.places + span.start)
             for block, span in self.spans.items()

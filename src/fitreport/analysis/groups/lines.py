@@ -16,7 +16,7 @@ from fitreport.model.fitted import Fitted, fit
 from fitreport.model.terms import Factor, Polynomial, Product, block, inputs
 from fitreport.numerics.arrays import Floats, Ints, Mask, ratio, sums_by
 from fitreport.numerics.distributions import f_tail
-from fitreport.numerics.group_lines import Lines, Rows, lines_within
+from fitreport.numerics.group_lines import GroupedRows, Lines, lines_within
 from fitreport.numerics.inference import Estimates, verdict_level, wald
 
 FEWEST_ROWS = 6
@@ -179,7 +179,7 @@ class GroupFitter:
 
     def _lines(self, codes: Ints, usable: Mask, sizes: Ints) -> Lines | None:
         fitted, count = self.fitted, int(usable.sum())
-        rows = Rows(
+        rows = GroupedRows(
             codes,
             self.x,
             self.others,
@@ -202,7 +202,7 @@ class GroupFitter:
                 return refitted
         return replace(lines, robust=lines.robust * self.inflation, most_df=self.df)
 
-    def _refitted(self, lines: Lines, rows: Rows, kept: Mask | None) -> Lines | None:
+    def _refitted(self, lines: Lines, rows: GroupedRows, kept: Mask | None) -> Lines | None:
         """With the slopes from an edit of the recipe, since sums by group know no other groups."""
         fitted, count = self.fitted, len(lines.slopes)
         if len(rows.y) * (2 * count + self.others.shape[1]) > (

@@ -10,7 +10,7 @@ from fitreport.analysis.skipped import Skipped
 from fitreport.checks.diagnosis import Diagnosis
 from fitreport.model.fitted import Fitted, fit
 from fitreport.model.scatter import FITTED
-from fitreport.model.terms import Log, Polynomial, Step
+from fitreport.model.terms import LevelShift, Log, Polynomial
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def _nearest(found: Alternatives, best: Choice, bent: bool) -> str:
     data, fitted = best.diagnosis.data, best.diagnosis.fitted
     term = fitted.design.own[data.focus.name]
     linked = any(isinstance(reason, OtherFamily) for reason in best.reasons)
-    if isinstance(term, Step):
+    if isinstance(term, LevelShift):
         return "step"
     if data.focus.categorical or (
         fitted.design.is_straight(data.focus.name) and not (linked and bent)

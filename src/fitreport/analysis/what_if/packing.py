@@ -13,7 +13,7 @@ from fitreport.model.frame import Columns, Values
 from fitreport.model.pieces import Pieces
 from fitreport.model.predict import Model
 from fitreport.model.ranges import CountedRange
-from fitreport.model.terms import Factor, Log, Polynomial, Product, Spline, Step, Term
+from fitreport.model.terms import Factor, LevelShift, Log, Polynomial, Product, Spline, Term
 from fitreport.numerics.arrays import Floats
 from fitreport.numerics.distributions import t_criticals
 from fitreport.scoring.forecast import Forecast
@@ -36,7 +36,7 @@ def term_expression(term: Term, averages: Mapping[str, Floats]) -> Expression:
             return ["polynomial", x, first, term.centre, term.scale, term.degree]
         case Log():
             return ["polynomial", ["flooredLog", x, term.floor], *[term.centre] * 2, term.scale, 1]
-        case Step():
+        case LevelShift():
             return ["step", x, term.at]
         case Factor():
             average = averages.get(term.column, np.zeros(len(term.levels)))

@@ -18,7 +18,7 @@ class Points:
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class Shading:
     """Counts of rows on a grid that fills the panel, bottom row first."""
 
     counts: Floats
@@ -64,7 +64,7 @@ class Note:
     centred: bool = False  # on the spot, rather than beside it
 
 
-Layer = Points | Cells | Line | Band | Boxes | Note
+Layer = Points | Shading | Line | Band | Boxes | Note
 
 
 @dataclass(frozen=True)

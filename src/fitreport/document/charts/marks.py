@@ -10,7 +10,7 @@ from fitreport.analysis.drawn.plotted import discrete_values
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
 from fitreport.document.charts import theme
-from fitreport.document.charts.chart import Axis, Boxes, Cells, Layer, Line, Note, Points
+from fitreport.document.charts.chart import Axis, Boxes, Layer, Line, Note, Points, Shading
 from fitreport.numerics.arrays import Floats, Ints
 from fitreport.text import phrases
 
@@ -86,7 +86,7 @@ def cloud(x: Floats, y: Floats, x_axis: Axis, y_axis: Axis, small: bool = False)
     cells = _cell(y, y_axis, up)
     cells *= across
     cells += _cell(x, x_axis, across)
-    return Cells(np.bincount(cells, minlength=across * up).reshape(up, across).astype(float))
+    return Shading(np.bincount(cells, minlength=across * up).reshape(up, across).astype(float))
 
 
 def _cell(values: Floats, axis: Axis, count: int) -> Ints:

@@ -7,7 +7,7 @@ from fitreport.analysis.findings import Findings
 from fitreport.analysis.regression import Regression
 from fitreport.analysis.rivals.alternatives import Alternative, Alternatives
 from fitreport.analysis.skipped import Skipped
-from fitreport.document.blocks import Block, Cell, Figure, Heading, Table, Text
+from fitreport.document.blocks import Block, Cell, Figure, Heading, TableBlock, Text
 from fitreport.document.charts import marks
 from fitreport.document.charts.alternatives import alternatives_chart
 from fitreport.document.sections.tables import shown_of, table
@@ -126,7 +126,7 @@ def _huber(typed: Regression, found: Alternatives) -> str:
 
 def _comparison(
     typed: Regression, found: Alternatives, chosen: Alternative | None, used: bool
-) -> Table:
+) -> TableBlock:
     data, line, rows = typed.data, found.models[0].errors.rmse, []
     for model in dict.fromkeys(filter(None, (*found.models, chosen))):
         name, error = phrases.sentence(_name(typed, model, used)), model.errors.rmse

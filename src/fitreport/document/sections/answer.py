@@ -7,7 +7,7 @@ from fitreport.analysis.answer import Answer
 from fitreport.analysis.choice.reasons import Curved
 from fitreport.analysis.drawn.plotted import averaged, grid
 from fitreport.analysis.interactions import Interaction
-from fitreport.document.blocks import Block, Figure, Table, Text
+from fitreport.document.blocks import Block, Figure, TableBlock, Text
 from fitreport.document.charts.strands import curves_chart
 from fitreport.document.sections.model import stated
 from fitreport.document.sections.tables import shown_of, table
@@ -55,7 +55,7 @@ def answer(analysis: Analysis) -> Iterator[Block]:
     yield from (_slices(found, pair) for pair in found.interactions if pair.slices)
 
 
-def _effects(answer: Answer) -> Table:
+def _effects(answer: Answer) -> TableBlock:
     rows, total = [], 0
     for finding in answer.findings:
         total += len(finding.effect.comparisons)
@@ -129,7 +129,7 @@ def _curves(answer: Answer) -> Iterator[Figure]:
     yield Figure("curves", title, caption.strip(), curves_chart(outcome, curves))
 
 
-def _slices(answer: Answer, pair: Interaction) -> Table:
+def _slices(answer: Answer, pair: Interaction) -> TableBlock:
     subject = (
         next(finding for finding in answer.findings if finding.column is pair.subject)
         if pair.subject in answer.data.predictors

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from fitreport.checks.verdict import ALPHA, Check
-from fitreport.document.blocks import Cell, Table
+from fitreport.document.blocks import Cell, TableBlock
 from fitreport.document.sections.tables import table
 from fitreport.results import Analysis
 
@@ -18,7 +18,7 @@ def method_anchor(check: Check) -> str:
     return f"method-{check.name}"
 
 
-def evidence_table(analysis: Analysis, figures: Mapping[str, str]) -> Table:
+def evidence_table(analysis: Analysis, figures: Mapping[str, str]) -> TableBlock:
     """`figures` names the one that shows each check's flaw, if the report has it."""
     rows = [
         (
@@ -42,7 +42,7 @@ def evidence_table(analysis: Analysis, figures: Mapping[str, str]) -> Table:
     return table("The evidence behind the report card", header, rows, (0, 1, 2), note)
 
 
-def methods_table(analysis: Analysis) -> Table:
+def methods_table(analysis: Analysis) -> TableBlock:
     rows = [
         (
             Cell(row.check.title, anchor=method_anchor(row.check), link=evidence_anchor(row.check)),

@@ -3,7 +3,7 @@
 import math
 
 from fitreport.analysis.regression import Coefficient, Regression
-from fitreport.document.blocks import Table
+from fitreport.document.blocks import TableBlock
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.numerics.arrays import ratio
 from fitreport.numerics.inference import Estimate
@@ -52,7 +52,7 @@ def _ratio(estimate: Estimate) -> str:
     return numbers.showing(text, value, low, high)
 
 
-def robust_table(main: Regression) -> Table:
+def robust_table(main: Regression) -> TableBlock:
     data, design, words = main.data, main.fitted.design, family_words(main.fitted.family)
     several, level = len(design.own) > 1, numbers.level(main.confidence)
     rows = []
@@ -108,7 +108,7 @@ def robust_table(main: Regression) -> Table:
     return table(title, header, rows, note=" ".join(filter(None, notes)))
 
 
-def classical_table(main: Regression) -> Table:
+def classical_table(main: Regression) -> TableBlock:
     rows, shown = [], _shown(main)
     for label, coefficient in shown[:_MOST_REPEATED]:
         usual = coefficient.classical
@@ -139,7 +139,7 @@ def classical_table(main: Regression) -> Table:
     return table("The classical table, for comparison", header, rows, note=note)
 
 
-def sums_of_squares(main: Regression) -> Table:
+def sums_of_squares(main: Regression) -> TableBlock:
     g = main.goodness
     sums = (g.ss_model, g.ss_residual, g.ss_total)
     dfs = (g.df_model, g.df_residual, g.df_model + g.df_residual)
@@ -160,7 +160,7 @@ def sums_of_squares(main: Regression) -> Table:
     )
 
 
-def fit_statistics(main: Regression) -> Table:
+def fit_statistics(main: Regression) -> TableBlock:
     g, m = main.goodness, main.goodness.moments
     likelihood = [
         ("Log-likelihood", numbers.rounded(g.log_likelihood, 2)),

@@ -9,7 +9,7 @@ from fitreport.analysis.explore import NumericSummary, level_sizes
 from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
-from fitreport.document.blocks import Block, Table, Text
+from fitreport.document.blocks import Block, TableBlock, Text
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.results import Analysis
 from fitreport.text import numbers, phrases
@@ -81,7 +81,7 @@ def data(analysis: Analysis) -> Iterator[Block]:
             yield make(shown, " ".join(notes).strip())
 
 
-def _left_out(dataset: Dataset) -> Table:
+def _left_out(dataset: Dataset) -> TableBlock:
     parts = dataset.left_out[:_MOST_REASONS]
     rows = [
         (
@@ -98,7 +98,7 @@ def _left_out(dataset: Dataset) -> Table:
     return table("Rows left out", ("Reason", "Rows", "Lines"), rows, (0, 2), note)
 
 
-def _numeric(columns: list[Variable], note: str) -> Table:
+def _numeric(columns: list[Variable], note: str) -> TableBlock:
     rows = []
     for column in (replace(column, log=None) for column in columns):
         if column.told_in:
@@ -143,7 +143,7 @@ def _numeric(columns: list[Variable], note: str) -> Table:
     )
 
 
-def _categorical(columns: list[Variable], note: str) -> Table:
+def _categorical(columns: list[Variable], note: str) -> TableBlock:
     rows = []
     for column in columns:
         sizes = level_sizes(column)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.drivers.ranking import Driver, Drivers, Shape
-from fitreport.document.blocks import Block, Figure, Heading, Table, Text
+from fitreport.document.blocks import Block, Figure, Heading, TableBlock, Text
 from fitreport.document.charts import drivers as charts
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.numerics.inference import Estimate
@@ -76,7 +76,7 @@ def drivers(analysis: Analysis) -> Iterator[Block]:
     yield from _others(answer, found)
 
 
-def _ranking(answer: Answer, found: Drivers) -> Table:
+def _ranking(answer: Answer, found: Drivers) -> TableBlock:
     rows = []
     for one in found.ranked[:_MOST_ROWS]:
         for shape in one.shapes:

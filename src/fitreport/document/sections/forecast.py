@@ -7,7 +7,7 @@ import numpy as np
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.forecasting import Series
-from fitreport.document.blocks import Block, Figure, Table, Text
+from fitreport.document.blocks import Block, Figure, TableBlock, Text
 from fitreport.document.charts.forecast import forecast_chart
 from fitreport.document.sections.tables import table
 from fitreport.numerics.arrays import Floats
@@ -46,7 +46,7 @@ def forecast(analysis: Analysis) -> Iterator[Block]:
     yield _next_periods(findings.answer, findings.series)
 
 
-def _next_periods(answer: Answer, series: Series) -> Table:
+def _next_periods(answer: Answer, series: Series) -> TableBlock:
     steps, outcome = min(series.horizon, _MOST_ROWS), Outcome.of(answer.data)
     times, ends = (
         series.forecast.clock.time_of(np.arange(1.0, steps + 1)),

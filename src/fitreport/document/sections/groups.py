@@ -8,7 +8,7 @@ from fitreport.analysis.groups.grouping import Grouping
 from fitreport.analysis.groups.lines import FEWEST_ROWS, FEWEST_ROWS_IN_SCAN
 from fitreport.analysis.regression import Regression
 from fitreport.analysis.skipped import Skipped
-from fitreport.document.blocks import Block, Callout, Figure, Table, Text
+from fitreport.document.blocks import Block, Callout, Figure, TableBlock, Text
 from fitreport.document.charts import groups as charts
 from fitreport.document.charts import marks
 from fitreport.document.sections.tables import shown_of, table
@@ -87,7 +87,7 @@ def _verdict(grouping: Grouping) -> str:
     return "the slopes do not clearly differ"
 
 
-def _scan_table(ranked: list[Grouping]) -> Table:
+def _scan_table(ranked: list[Grouping]) -> TableBlock:
     rows = [
         (
             phrases.shorten(grouped_by(g), 64),
@@ -145,7 +145,7 @@ def _figure(main: Regression, seen: Plotted, grouping: Grouping, number: int) ->
     return Figure(f"groups_{number}", title, text, charts.group_chart(main, seen, grouping))
 
 
-def _slopes(main: Regression, grouping: Grouping) -> Table:
+def _slopes(main: Regression, grouping: Grouping) -> TableBlock:
     shown = charts.largest(grouping.groups, _MOST_LEVELS)
     rows = []
     for group in shown:

@@ -11,7 +11,7 @@ from fitreport.analysis.drivers.features import is_gap
 from fitreport.analysis.findings import Findings
 from fitreport.analysis.regression import Regression
 from fitreport.analysis.skipped import Skipped
-from fitreport.document.blocks import Block, Callout, Figure, Heading, Table, Text
+from fitreport.document.blocks import Block, Callout, Figure, Heading, TableBlock, Text
 from fitreport.document.charts import coefficients as charts
 from fitreport.document.charts import fit, marks
 from fitreport.document.sections import coefficients
@@ -106,7 +106,7 @@ def _fit_figure(findings: Findings) -> Figure:
     return Figure("fit", title, " ".join(filter(None, caption)), chart)
 
 
-def _rules(findings: Findings) -> Table:
+def _rules(findings: Findings) -> TableBlock:
     main = findings.typed
     best = main.goodness.ss_residual
     rows = [("The fitted model", numbers.number(best, 5), "1.00")]

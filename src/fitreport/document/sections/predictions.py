@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fitreport.analysis.answer import Answer
 from fitreport.analysis.predictions import Prediction
-from fitreport.document.blocks import Block, Callout, Table, Text
+from fitreport.document.blocks import Block, Callout, TableBlock, Text
 from fitreport.document.sections.tables import shown_of, table
 from fitreport.results import Analysis
 from fitreport.summary.prediction_words import PredictionWords
@@ -49,7 +49,7 @@ def predictions(analysis: Analysis) -> Iterator[Block]:
 
 def _table(
     words: PredictionWords, shown: Sequence[Prediction], varying: list[int], total: int
-) -> Table:
+) -> TableBlock:
     answer, outcome = words.answer, words.outcome
     level, focus = numbers.level(answer.confidence), answer.data.focus
     places = []

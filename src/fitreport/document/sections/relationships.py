@@ -11,7 +11,7 @@ from fitreport.analysis.findings import Findings
 from fitreport.columns import roles
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable
-from fitreport.document.blocks import Block, Figure, FigurePair, Table, Text
+from fitreport.document.blocks import Block, Figure, FigurePair, TableBlock, Text
 from fitreport.document.charts import marks, theme
 from fitreport.document.charts import relationships as charts
 from fitreport.document.sections.tables import shown_of, table
@@ -84,7 +84,7 @@ def _heat_map(columns: tuple[Variable, ...], matrices: Association, width: float
     )
 
 
-def _covariances(columns: tuple[Variable, ...], matrices: Association, note: str) -> Table:
+def _covariances(columns: tuple[Variable, ...], matrices: Association, note: str) -> TableBlock:
     labels = heads = [phrases.shorten(column.label, 36) for column in columns]
     if max(len(word) for label in labels for word in label.split() or [""]) * len(columns) > 72:
         heads = [f"({place})" for place in range(1, len(columns) + 1)]  # the names would not fit

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from fitreport.document.blocks import Cell, Table
+from fitreport.document.blocks import Cell, TableBlock
 from fitreport.text.numbers import values_in
 
 _NUMBER = re.compile(r"[<−]?\d[\d,]*(?:\.(\d+))?%?")
@@ -20,7 +20,7 @@ def table(
     words: Collection[int] = (0,),
     note: str = "",
     align: bool = True,
-) -> Table:
+) -> TableBlock:
     """`words` are the columns that hold text; the others hold numbers.
 
     Only numbers that are compared down a column gain from `align`.
@@ -38,7 +38,7 @@ def table(
     )
     body = tuple(zip(*columns, strict=True))
     size = sum(1 + max(len(cell.text) for cell in row) // 90 for row in body)
-    return Table(title, head, body, note, size > _LONG)
+    return TableBlock(title, head, body, note, size > _LONG)
 
 
 def _with_values(cell: Cell, given: str | Cell) -> Cell:

@@ -12,7 +12,7 @@ from fitreport.document.charts.chart import Axis, Chart, Panel
 from fitreport.output.drawing.canvas import Box, Canvas
 from fitreport.output.drawing.legend import draw_legend, legend_height
 from fitreport.output.drawing.narrow import narrowed
-from fitreport.output.drawing.panel import Frame, PanelPainter
+from fitreport.output.drawing.panel import PanelPainter, Room
 
 _EDGE = 2.0
 _BETWEEN = 10.0
@@ -78,7 +78,7 @@ def _panels(canvas: Canvas, chart: Chart, top: float) -> None:
     columns, rows = chart.columns, -(-len(chart.panels) // chart.columns)
     across, down = chart.column_shares or (1,) * columns, chart.row_shares or (1,) * rows
     frames = {
-        divmod(index, columns): Frame(
+        divmod(index, columns): Room(
             panel,
             chart.width * across[index % columns] / sum(across),
             top * down[index // columns] / sum(down),

@@ -6,7 +6,7 @@ from fitreport.document.charts import theme
 from fitreport.document.charts.chart import Chart, Key, Line, Panel
 from fitreport.output.drawing.canvas import text_width
 from fitreport.output.drawing.legend import legend_height
-from fitreport.output.drawing.panel import Frame
+from fitreport.output.drawing.panel import Room
 
 _TALLEST = 175.0
 _TALLEST_OF_SEVERAL = 135.0
@@ -34,7 +34,7 @@ def narrowed(chart: Chart) -> Chart:
 
 
 def _height(panel: Panel, width: float, usual: float) -> float:
-    roomy = Frame(panel, width, 10 * usual)
+    roomy = Room(panel, width, 10 * usual)
     if panel.y.categorical:
         usual = _AXES + len(panel.y.ticks) * (23 if max(map(len, roomy.y_labels)) > 1 else 14)
     return usual + roomy.turned

@@ -10,12 +10,12 @@ from fitreport.document.charts.chart import (
     Axis,
     Band,
     Boxes,
-    Cells,
     Layer,
     Line,
     Note,
     Panel,
     Points,
+    Shading,
 )
 from fitreport.numerics.arrays import Floats
 from fitreport.output.drawing.canvas import Box, Canvas, fitted, text_width, wrapped
@@ -28,7 +28,7 @@ _FAR = 1e5  # Agg draws nothing at all of a path that strays much further off th
 
 
 @dataclass(frozen=True)
-class Frame:
+class Room:
     """A panel with the room that it may take; its labels wrap or shorten to fit."""
 
     panel: Panel
@@ -106,7 +106,7 @@ def _place(values: Floats, axis: Axis, start: float, end: float) -> Floats:
 
 
 class PanelPainter:
-    def __init__(self, canvas: Canvas, frame: Frame, box: Box) -> None:
+    def __init__(self, canvas: Canvas, frame: Room, box: Box) -> None:
         self.canvas, self.frame, self.box, self.panel = canvas, frame, box, frame.panel
         self._written: list[Box] = []
 
@@ -165,7 +165,7 @@ class PanelPainter:
             case Boxes():
                 x, y = self._x(layer.edges[:, [0, 1, 1, 0]]), self._y(layer.edges[:, [2, 2, 3, 3]])
                 canvas.fill(np.stack([x, y], axis=2), layer.colour, layer.alpha)
-            case Cells():
+            case Shading():
                 # On a log scale, and never so pale that a single row is lost.
                 depth = np.log(np.maximum(layer.counts, 1)) / max(np.log(layer.counts.max()), 1.5)
                 alphas = np.where(layer.counts > 0, 0.2 + 0.5 * np.round(depth * 9) / 9, 0)

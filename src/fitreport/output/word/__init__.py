@@ -104,7 +104,7 @@ class _Writer:
                 paragraph.paragraph_format.keep_with_next = block.style == "lead" or None
             case blocks.Callout():
                 self.paragraph(block.text, "Callout")
-            case blocks.Table():
+            case blocks.TableBlock():
                 self._table(block)
             case blocks.Figure():
                 self._figure(block)
@@ -115,7 +115,7 @@ class _Writer:
                 for text in block.paragraphs:
                     self.paragraph(text, "Aside")
 
-    def _table(self, table: blocks.Table, prefix: str = "") -> None:
+    def _table(self, table: blocks.TableBlock, prefix: str = "") -> None:
         if table.title:
             self._caption("Table", table.title, prefix)
         tables.add_table(self.file, table, self.accent, prefix)

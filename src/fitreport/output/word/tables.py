@@ -10,7 +10,7 @@ from docx.table import Table as WordTable
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
-from fitreport.document.blocks import CardRow, Cell, Table
+from fitreport.document.blocks import CardRow, Cell, TableBlock
 from fitreport.document.charts import theme
 from fitreport.output import palette
 from fitreport.output.word.runs import add_text, element, storable
@@ -47,7 +47,7 @@ def styled(paragraph: Paragraph, style: str) -> Paragraph:
     return paragraph
 
 
-def add_table(file: WordFile, table: Table, accent: str, prefix: str) -> None:
+def add_table(file: WordFile, table: TableBlock, accent: str, prefix: str) -> None:
     """`prefix` chooses page one's styles."""
     rows = (table.header, *table.rows)
     grid = add_grid(file, len(rows), _widths(rows), TABLE)

@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 from xlsxwriter import Workbook
 
-from fitreport.document.blocks import Block, Callout, Document, Heading, Methods, Table, Text
+from fitreport.document.blocks import Block, Callout, Document, Heading, Methods, TableBlock, Text
 from fitreport.output import palette
 from fitreport.output.sheets import ROWS, workbook_bytes, write_cell
 from fitreport.output.workbook.entries import Entry, columns
@@ -31,7 +31,7 @@ _SUMMARY_WIDTHS = (26, 14, 72)
 class _Placed:
     """A table with the words around it, without which its numbers could mislead."""
 
-    table: Table
+    table: TableBlock
     title: str
     place: str  # in the report
     leads: tuple[str, ...] = ()
@@ -63,7 +63,7 @@ def _tables(document: Document) -> Iterator[_Placed]:
             cautions = tuple(block.text for block in blocks if isinstance(block, Callout))
             leads: tuple[str, ...] = ()
             for block in blocks:
-                if isinstance(block, Table):
+                if isinstance(block, TableBlock):
                     yield _Placed(block, block.title or place, place, leads, cautions)
                 leads = (*leads, block.text) if isinstance(block, Text) else ()
 

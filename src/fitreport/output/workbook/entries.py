@@ -5,7 +5,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from fitreport.document.blocks import Cell, Table
+from fitreport.document.blocks import Cell, TableBlock
 
 _AMOUNT = re.compile(
     r"(?P<bound><|under |over )?(?P<sign>[+−]?)(?P<currency>[$€£¥₹]?)"
@@ -27,7 +27,7 @@ class Entry:
     number_format: str = ""
 
 
-def columns(table: Table) -> list[list[Entry]]:
+def columns(table: TableBlock) -> list[list[Entry]]:
     """Each with its header first. The ends of an interval get a column each."""
     found = []
     for head, *cells in zip(table.header, *table.rows, strict=True):

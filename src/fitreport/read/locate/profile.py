@@ -30,7 +30,7 @@ class Census:
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class Survey:
     grid: Grid
     head: Rows  # the first rows that are not blank, from just before the table
     examples: Rows  # those of them that have values
@@ -87,7 +87,7 @@ class Profile:
         return bool(found) and bool((np.abs(np.diff(years)) <= 25).all())
 
 
-def profile_of(grid: Grid, start: int = 0) -> Profile:
+def profile_of(grid: Grid, start: int = 0) -> Survey:
     """From the rows at the top of the grid, or from `start` on."""
     filled, first = grid.filled, grid.columns[0]
     hashed = np.flatnonzero(first.first_bytes == ord("#"))
@@ -113,7 +113,7 @@ def profile_of(grid: Grid, start: int = 0) -> Profile:
     # "#1042" and "#ff0000" start full rows of data, unless the column is one of numbers.
     stands_out = (filled[hashed] <= usual // 2) | (0 in value_columns)
     comments[hashed] |= stands_out & ~marked.matching(MISSING_IN_TEXT)
-    return Profile(grid, head, wide[has_values], usual, comments, value_columns, text_columns)
+    return Survey(grid, head, wide[has_values], usual, comments, value_columns, text_columns)
 
 
 def _head(filled: NDArray[np.int16], comments: Mask) -> Rows:

@@ -25,7 +25,7 @@ from fitreport.read.values.missing import missing_numbers
 from fitreport.read.values.number_shapes import number_shape
 from fitreport.read.values.numerals import MULTIPLIED, draft_numbers, plain_numbers
 from fitreport.read.values.precision import without_single_precision
-from fitreport.read.values.reading import Draft, Reading
+from fitreport.read.values.reading import Parsed, Undecided
 from fitreport.read.values.shapes import distinct_shapes
 from fitreport.read.values.zones import with_zones
 from fitreport.read.wording import listed
@@ -83,14 +83,14 @@ def _without_missing(untyped: Untyped, typed: Sequence[str]) -> Untyped:
     return replace(untyped, cells=untyped.cells.emptied(found)) if found.any() else untyped
 
 
-def _convention(draft: Draft, others: list[str]) -> str:
+def _convention(draft: Undecided, others: list[str]) -> str:
     """A column's own cells come first, and then the other columns if they all agree."""
     if draft.proves or draft.suggests:
         return draft.proves or draft.suggests
     return others[0] if len(others) == 1 else "" if others else draft.usual
 
 
-def _draft(untyped: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Draft | None:
+def _draft(untyped: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Undecided | None:
     """The column as numbers or dates, if a sample of it gives reason to try."""
     name, cells = untyped.column.name, untyped.cells
     if cells is None or untyped.is_category:
@@ -122,7 +122,7 @@ def _draft(untyped: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Draf
 
 
 def _typed(
-    untyped: Untyped, reading: Reading | None, lines: NDArray[np.int64], spec: Spec, uses: Set[str]
+    untyped: Untyped, reading: Parsed | None, lines: NDArray[np.int64], spec: Spec, uses: Set[str]
 ) -> tuple[Column, Iterable[str]]:
     column, cells = untyped.column, untyped.cells
     remarks: Iterable[str] = ()
@@ -149,7 +149,7 @@ def _typed(
 def _with_values(
     column: Column,
     cells: Cells,
-    reading: Reading,
+    reading: Parsed,
     lines: NDArray[np.int64],
     spec: Spec,
     uses: Set[str],
@@ -178,7 +178,7 @@ def _with_values(
     return column, () if reading.doubt else reading.remarks
 
 
-def _is_missing(reading: Reading, spec: Spec) -> Mask:
+def _is_missing(reading: Parsed, spec: Spec) -> Mask:
     coded = np.isin(reading.values, missing_numbers(spec.missing))
     return (np.isnan(reading.values) & ~reading.stray) | coded
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitreport.numerics.arrays import Floats
 from fitreport.read.categories import SECONDS_PER_DAY
-from fitreport.read.values.reading import Reading
+from fitreport.read.values.reading import Parsed
 
 SPREADSHEET_EPOCH = 25_569  # the serial number of 1970-01-01
 _DATE_HEADER = re.compile(r"(?i:(?<![a-z])(date|datum|fecha)(?![a-z])|^day$)|[a-z]Date\b")
@@ -36,7 +36,7 @@ def civil_days(year: Any, month: Any, day: Any) -> Floats:
     return np.where(valid, start + day - 1, np.nan)
 
 
-def dates_from_numbers(name: str, reading: Reading) -> Reading:
+def dates_from_numbers(name: str, reading: Parsed) -> Parsed:
     """Numbers that are dates: run together from the year down, or a spreadsheet's day count."""
     values = reading.values
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)

@@ -15,7 +15,7 @@ from fitreport.read.values.centuries import with_centuries
 from fitreport.read.values.date_numbers import SPREADSHEET_EPOCH, civil_days
 from fitreport.read.values.date_shapes import DateShape, date_shape
 from fitreport.read.values.missing import means_missing
-from fitreport.read.values.reading import Draft, Reading
+from fitreport.read.values.reading import Parsed, Undecided
 from fitreport.read.values.shapes import Shaped, by_shape, digit_places, whole_numbers
 
 Integers = NDArray[np.int32]
@@ -41,7 +41,7 @@ class _Parts:
     knows_century: bool = True
 
 
-def draft_dates(name: str, cells: Cells, date_order: str | None) -> Draft | None:
+def draft_dates(name: str, cells: Cells, date_order: str | None) -> Undecided | None:
     """None for what only looks like dates, such as the version 1.2.10 or the season 2011-12."""
     parts = _parse(cells)
     if parts.short_year.any():
@@ -59,8 +59,8 @@ def draft_dates(name: str, cells: Cells, date_order: str | None) -> Draft | None
     proofs = [order for order, days in (("dmy", first), ("mdy", middle)) if (days > 12).any()]
     finish = partial(_finish, parts, bool(date_order), len(proofs) == 2)
     if len(proofs) == 1:
-        return Draft("date", finish, proves=proofs[0])
-    return Draft("date", finish, suggests=_likely_order(parts) if len(first) else "")
+        return Undecided("date", finish, proves=proofs[0])
+    return Undecided("date", finish, suggests=_likely_order(parts) if len(first) else "")
 
 
 def _parse(cells: Cells) -> _Parts:
@@ -213,7 +213,7 @@ def _unswapped(parts: _Parts, days: Floats, remarks: list[str]) -> tuple[Floats,
     )
 
 
-def _finish(parts: _Parts, given: bool, mixed: bool, order: str) -> Reading:
+def _finish(parts: _Parts, given: bool, mixed: bool, order: str) -> Parsed:
     days = _days(parts, order)
     remarks, doubt = [], ""
     option = "--date-order dmy for the day first, or --date-order mdy for the month first."
@@ -247,4 +247,4 @@ def _finish(parts: _Parts, given: bool, mixed: bool, order: str) -> Reading:
     if doubt:
         days = np.fmin(_days(parts, "dmy"), _days(parts, "mdy"))
         stray = parts.stray
-    return Reading("date", days, stray, remarks=tuple(remarks), doubt=doubt, zones=parts.zone)
+    return Parsed("date", days, stray, remarks=tuple(remarks), doubt=doubt, zones=parts.zone)

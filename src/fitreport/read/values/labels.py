@@ -9,7 +9,7 @@ from fitreport.numerics.arrays import Floats
 from fitreport.read.cells import EXACT_INTEGERS, Cells, evenly, spread
 from fitreport.read.locate.summary_labels import summary_words
 from fitreport.read.values.missing import withholds_value
-from fitreport.read.values.reading import Reading
+from fitreport.read.values.reading import Parsed
 
 _CODE = r"""^(="|')?0[0-9]+"?$|^[0-9]{16,}$"""
 _DIGITS_LOST = r"""^(="|')?0[0-9]|[0-9]{16}|[.,][0-9]*[1-9]0+$|^[0-9]+[eE][0-9]+$"""
@@ -23,7 +23,7 @@ _RANK = re.compile(r"[A-Z]{1,2}|(?i:pre-?k)")
 _SHORTENED = r"^[1-9][.,][0-9]{4,5}E\+(1[1-9]|2[0-9])$"  # as a spreadsheet saves a long number
 
 
-def are_labels(name: str, cells: Cells, reading: Reading, uses: Set[str]) -> bool:
+def are_labels(name: str, cells: Cells, reading: Parsed, uses: Set[str]) -> bool:
     """Whether the column is a category with its texts as levels, though some read as values."""
     if not holds_values(cells, reading):
         return True
@@ -41,7 +41,7 @@ def are_labels(name: str, cells: Cells, reading: Reading, uses: Set[str]) -> boo
     return is_code or _has_named_ranks(cells, reading) or _are_too_long(cells, reading)
 
 
-def keeps_text(cells: Cells, reading: Reading, uses: Set[str]) -> bool:
+def keeps_text(cells: Cells, reading: Parsed, uses: Set[str]) -> bool:
     """Whether a column of numbers may yet be asked what its cells say."""
     if uses & {"group", "match"}:
         return "name" in uses or bool(reading.stray.any()) or _loses_text(cells)
@@ -68,7 +68,7 @@ def _loses_text(cells: Cells) -> bool:
     return bool(cells.distinct()[0].matching(rf"{_DIGITS_LOST}|[A-Za-z]$|:").any())
 
 
-def _merges(cells: Cells, reading: Reading) -> bool:
+def _merges(cells: Cells, reading: Parsed) -> bool:
     """Whether labels that differ have become one number, or none."""
     if not _loses_text(cells):
         return False
@@ -77,7 +77,7 @@ def _merges(cells: Cells, reading: Reading) -> bool:
     return len(cells.take(rows).distinct()[0]) > int(np.isfinite(values).sum())
 
 
-def _words(cells: Cells, reading: Reading) -> dict[str, int]:
+def _words(cells: Cells, reading: Parsed) -> dict[str, int]:
     """The texts among the values with their counts, but for the labels of total rows."""
     distinct, places = cells.take(np.flatnonzero(reading.stray)).distinct()
     texts = distinct.tolist()
@@ -86,7 +86,7 @@ def _words(cells: Cells, reading: Reading) -> dict[str, int]:
     return {text: count for text, count in counts if text not in totals}
 
 
-def _are_too_long(cells: Cells, reading: Reading) -> bool:
+def _are_too_long(cells: Cells, reading: Parsed) -> bool:
     """Whether whole numbers that differ have become one value."""
     if not np.fmax.reduce(reading.values) >= EXACT_INTEGERS:
         return False
@@ -94,7 +94,7 @@ def _are_too_long(cells: Cells, reading: Reading) -> bool:
     return len(cells.take(rows).distinct()[0]) > len(np.unique(reading.values[rows]))
 
 
-def _has_named_ranks(cells: Cells, reading: Reading) -> bool:
+def _has_named_ranks(cells: Cells, reading: Parsed) -> bool:
     """Whether a word is one of a few recurring values: K among grades, placebo among doses."""
     if not reading.stray.any():
         return False
@@ -110,7 +110,7 @@ def _has_named_ranks(cells: Cells, reading: Reading) -> bool:
     )
 
 
-def holds_values(cells: Cells, reading: Reading) -> bool:
+def holds_values(cells: Cells, reading: Parsed) -> bool:
     """Whether the text cells are strays among values, and not labels that include some numbers."""
     strays = int(reading.stray.sum())
     present = ~np.isnan(reading.values)

@@ -13,7 +13,7 @@ from fitreport.numerics.arrays import Floats, Mask
 from fitreport.read.cells import Cells, Rows, to_numpy
 from fitreport.read.values.missing import means_missing
 from fitreport.read.values.number_shapes import POWERS, NumberShape, number_shape
-from fitreport.read.values.reading import Draft, Reading
+from fitreport.read.values.reading import Parsed, Undecided
 from fitreport.read.values.shapes import Shaped, by_shape, whole_numbers
 from fitreport.read.wording import listed
 
@@ -41,7 +41,7 @@ class _Parsed:
     open_rows: dict[str, list[Rows]] = field(default_factory=dict)  # of 1.234 and 1,234, by mark
 
 
-def plain_numbers(cells: Cells, proves: str) -> Draft | None:
+def plain_numbers(cells: Cells, proves: str) -> Undecided | None:
     """The quick way, for a column in which every filled cell is a number as programs write it."""
     filled = cells.filled
     try:
@@ -52,11 +52,11 @@ def plain_numbers(cells: Cells, proves: str) -> Draft | None:
             values[filled] = to_numpy(cells.take(np.flatnonzero(filled)).text.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
-    reading = Reading("number", values, np.zeros(len(cells), bool))
-    return Draft("number", lambda _: reading, proves)
+    reading = Parsed("number", values, np.zeros(len(cells), bool))
+    return Undecided("number", lambda _: reading, proves)
 
 
-def draft_numbers(name: str, cells: Cells, delimiter: str, decimal: str | None) -> Draft:
+def draft_numbers(name: str, cells: Cells, delimiter: str, decimal: str | None) -> Undecided:
     parsed = _parse(cells)
     proves = max(parsed.proofs, key=parsed.proofs.__getitem__, default="")
     # Commas between the cells speak for points in them. Any other delimiter is used everywhere.
@@ -66,7 +66,7 @@ def draft_numbers(name: str, cells: Cells, delimiter: str, decimal: str | None) 
     if parsed.proofs[proves] <= parsed.stray.sum():
         # A few cells such as "1,2" among text say nothing about the other columns.
         proves, suggests = "", proves or suggests
-    return Draft("number", finish, proves, suggests, "." if is_usual else "")
+    return Undecided("number", finish, proves, suggests, "." if is_usual else "")
 
 
 def _parse(cells: Cells) -> _Parsed:
@@ -135,7 +135,7 @@ def _likely_mark(parsed: _Parsed, delimiter: str) -> str:
     return "." if mark == "," and in_dollars else ""
 
 
-def _finish(name: str, parsed: _Parsed, given: str | None, decimal_mark: str) -> Reading:
+def _finish(name: str, parsed: _Parsed, given: str | None, decimal_mark: str) -> Parsed:
     values, remarks, doubt = parsed.values, [], ""
     own = max(parsed.proofs, key=parsed.proofs.__getitem__, default="")
     if given and len(parsed.proofs) == 1 and own != given and not parsed.open_rows:
@@ -160,7 +160,7 @@ def _finish(name: str, parsed: _Parsed, given: str | None, decimal_mark: str) ->
         remarks.append("The comma is the decimal mark in {columns}.")
     _multiply(name, parsed, remarks)
     unit, mixed = _settle_units(parsed, remarks)
-    return Reading("number", values, parsed.stray, unit, tuple(remarks), doubt or mixed)
+    return Parsed("number", values, parsed.stray, unit, tuple(remarks), doubt or mixed)
 
 
 def _multiply(name: str, parsed: _Parsed, remarks: list[str]) -> None:

@@ -8,7 +8,7 @@ from fitreport.read.table import Kind
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Parsed:
     kind: Kind
     values: Floats  # NaN where missing or stray
     stray: Mask
@@ -20,11 +20,11 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class Undecided:
     """A column whose values depend on a convention: the decimal mark, or day and month."""
 
     kind: Kind
-    finish: Callable[[str], Reading]  # given the convention, or "" if nothing settles it
+    finish: Callable[[str], Parsed]  # given the convention, or "" if nothing settles it
     proves: str = ""  # the convention that its own cells leave no doubt about
     suggests: str = ""  # the one that its own cells make safe enough, short of proof
     usual: str = ""  # the one to assume if no other column proves any
