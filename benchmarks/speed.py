@@ -37,6 +37,11 @@ def seconds(command, runs=3, status=0):
     return statistics.median(times)
 
 
+def in_turns(commands, rounds=5):
+    """Each one's median. A machine's speed drifts, so they take turns."""
+    return np.median([[seconds(command, 1) for command in commands] for _ in range(rounds)], axis=0)
+
+
 def megabytes(command):
     """The peak of a process and its children together, in a run of its own that is not timed."""
     process, peak = psutil.Popen(command, **QUIET), 0
@@ -75,8 +80,9 @@ def beside_baseline(folder):
         request = (path, folder / "out", "tip", ["total_bill"], {"by": GROUPS})
         script = [sys.executable, BASELINE / "notebook_report.py", path, folder / "base"]
         script += ["tip", "total_bill", ",".join(GROUPS)]
-        ours = took[rows] = seconds(through_command(*request))
-        api, memory = seconds(through_api(*request)), megabytes(through_command(*request))
+        commands = [through_command(*request), through_api(*request), script]
+        ours, api, *base = in_turns(commands[:2], 1) if rows > 1_000_000 else in_turns(commands)
+        took[rows], memory = ours, megabytes(commands[0])
         name = "Tips" if rows == 244 else f"{rows:,} rows"
         if rows > 1_000_000:
             growth = f"{ours / took[1_000_000]:.1f} times a million's"
@@ -84,7 +90,7 @@ def beside_baseline(folder):
                 f"| {name} | not run | {ours:.1f} s | {growth} | {api:.1f} s | | {memory:,.0f} MB |"
             )
             continue
-        base = seconds(script)
+        (base,) = base
         print(
             f"| {name} | {base:.1f} s | {ours:.2f} s | {base / ours:.1f}x | {api:.2f} s "
             f"| {megabytes(script):,.0f} MB | {memory:,.0f} MB |",

@@ -4,7 +4,8 @@ Imports are late so that the PDF process starts before anything slow is loaded h
 """
 
 import contextlib
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from fitreport.clock import fixed_time
@@ -23,6 +24,19 @@ def _quietly(step: str) -> None:
     pass
 
 
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """Loading the libraries makes many objects and little garbage, which is slow to look for."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collection()
 def analyze(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Analysis":
     fixed_time()
     progress("Reading the table")
@@ -35,6 +49,7 @@ def analyze(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Analysi
     return Analysis.of(table, spec)
 
 
+@_without_collection()
 def make_report(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Report":
     fixed_time()  # before the PDF process inherits the environment
     with Printer() if "pdf" in spec.format else contextlib.nullcontext() as printer:

@@ -16,6 +16,7 @@ _POWER = re.compile(r"(?<=\d)×10(⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)")
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _CHARACTER_EMS = 0.47
 _PHONE_EMS = 28.5  # of a table's text, as screen.css sets it
+_PAPER_EMS, _GAP_EMS = 46, 2.0  # of the 55 that a table has, which leaves room for a wider font
 _MOST_LINES = 2.3
 
 
@@ -42,6 +43,22 @@ def card_widths(table: TableBlock) -> list[float]:
     return [round(_CHARACTER_EMS * length, 1) for length in longest]
 
 
+def printed_shares(table: TableBlock) -> list[float]:
+    """Each column's percentage, if all fit with room to spare: measuring cells is slow on paper."""
+    columns = list(_columns(table))
+    if not all(
+        cell.text.isascii() or cell.style == "number" for column in columns for cell in column
+    ):
+        return []
+    ems = [_GAP_EMS + max(map(_most_ems, column)) for column in columns]
+    return [round(100 * own / sum(ems), 1) for own in ems] if sum(ems) < _PAPER_EMS else []
+
+
+def _most_ems(cell: Cell) -> float:
+    wide = sum(letter.isupper() or letter in "mw%" for letter in cell.text)
+    return _CHARACTER_EMS * (len(cell.text) + 0.7 * wide) + cell.padding
+
+
 def _columns(table: TableBlock) -> Iterator[tuple[Cell, ...]]:
     return zip((Cell(head.text) for head in table.header), *table.rows, strict=True)
 
@@ -52,4 +69,6 @@ def _least_ems(cell: Cell) -> float:
     return _CHARACTER_EMS * max(len(cell.text) / _MOST_LINES, 0, *map(len, cell.text.split()))
 
 
-FILTERS = {one.__name__: one for one in (whole_options, pasteable, on_a_phone, card_widths)}
+FILTERS = {
+    one.__name__: one for one in (whole_options, pasteable, on_a_phone, card_widths, printed_shares)
+}

@@ -18,7 +18,7 @@ from fitreport.threads import each_column
 FADED, _FADED_AT_MOST = 0.25, 0.6  # of the pooled slope: what is left, and its interval's far end
 _MOSTLY = 0.75  # of the rows
 _CLASSICAL, _CLASSICAL_IN_SCAN = 2, 0.6  # times the level of the robust test
-_MOST_CELLS_IN_PARALLEL = 8_000_000
+_MOST_CELLS_IN_PARALLEL = 1_000_000
 
 
 def fit_groups(
