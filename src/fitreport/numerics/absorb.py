@@ -36,7 +36,6 @@ class _Sweep:
     def __init__(self, factors: Sequence[Ints], weights: Floats | None) -> None:
         self._factors, self._weights = factors, weights
         self._masses = [np.bincount(codes, weights).astype(float) for codes in factors]
-        self._slow = False
 
     @cached_property
     def _shared(self) -> dict[tuple[int, int], Any]:
@@ -111,8 +110,7 @@ class _Sweep:
                 levels, rest = levels + length * direction, rest - length * move
             return False
 
-        if self._slow or not approach(self._sums, lambda rest: rest / masses, _PLAIN_STEPS):
-            self._slow = True
+        if not approach(self._sums, lambda rest: rest / masses, _PLAIN_STEPS):
             approach(*self._factorised, _MOST_STEPS)
         return levels
 
@@ -176,8 +174,9 @@ class Groups:
         if count > _MOST_DUMMIES or count * rows > _MOST_DUMMY_CELLS:
             return None
         given = Groups(tuple(self.factors[i] for i in swept) or (np.zeros(rows, np.intp),))
-        dummies = np.vstack([np.arange(1, codes.max() + 1)[:, None] == codes for codes in others])
-        rest = given.centred(dummies.T * 1.0, weights) - mean_of(dummies.T * 1.0, weights)
+        marks = np.vstack([np.arange(1, codes.max() + 1)[:, None] == codes for codes in others])
+        dummies = marks.T * 1.0
+        rest = given.centred(dummies, weights) - mean_of(dummies, weights)
         root = None if weights is None else np.sqrt(weights)
-        sizes = np.linalg.norm(scaled_rows(dummies.T * 1.0, root), axis=0)
+        sizes = np.linalg.norm(scaled_rows(dummies, root), axis=0)
         return factorise(scaled_rows(rest, root), sizes).q
