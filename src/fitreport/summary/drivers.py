@@ -74,9 +74,8 @@ def lead(answer: Answer, drivers: Drivers) -> list[str]:
         headline = f"The one clear link with {subject} is {listed}"
     told = [pair for pair in drivers.pairs if pair.clear]
     sentences = [_driver(answer, one, told) for one in top]
-    pairs = [f"{p.subject.label} depends on {p.moderator.label}" for p in told if _is_of(p, top)][
-        :2
-    ]
+    leading = [pair for pair in told if _is_of(pair, top)][:2]
+    pairs = [f"{p.subject.label} depends on {p.moderator.label}" for p in leading]
     pairs = [text for text in pairs if not any(text in sentence for sentence in sentences)]
     sentences += [f"The link with {text}." for text in pairs]
     sentences.append(accuracy(answer, drivers))

@@ -1,14 +1,12 @@
 """A predictor whose numbers only name groups, as stores 101 to 130 do."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fitreport.analysis.collection.reading import Assumed, Reading, Seen
 from fitreport.analysis.collection.sharing import FEWEST_GROUPS, Split, smooth_terms, splits
 from fitreport.checks.verdict import SURE
 from fitreport.columns import roles
-from fitreport.columns.variable import Variable, as_groups
+from fitreport.columns.variable import Variable
 
 _MOST_CODES = 300
 _IN_RUNS = 0.6  # of the numbers, which follow the one before
@@ -21,9 +19,7 @@ def codes(reading: Reading) -> Seen | None:
     found = [x for x in reading.data.predictors if _is_code(x, reading)]
     if not found:
         return None
-    names, table = {x.name for x in found}, reading.table
-    columns = tuple(as_groups(c) if c.name in names else c for c in table.columns)
-    grouped = replace(reading, table=replace(table, columns=columns)).with_options()
+    grouped = reading.with_groups({x.name for x in found})
     listed = " and ".join(x.label for x in found)
     if grouped is None:
         return None

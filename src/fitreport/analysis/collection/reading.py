@@ -9,7 +9,7 @@ from fitreport.analysis.typed import typed_model
 from fitreport.checks.diagnosis import Diagnosis, diagnose
 from fitreport.columns.dataset import Dataset
 from fitreport.columns.prepare import prepare
-from fitreport.columns.variable import as_units
+from fitreport.columns.variable import as_groups, as_units
 from fitreport.errors import InputError
 from fitreport.model.effects import Effect
 from fitreport.model.fitted import Fitted
@@ -51,6 +51,11 @@ class Reading:
             return Reading.of(table, spec, found)
         except InputError:
             return None
+
+    def with_groups(self, names: set[str], **options: Any) -> "Reading | None":
+        """The same, with the numbers in these columns taken as names of groups."""
+        columns = tuple(as_groups(c) if c.name in names else c for c in self.table.columns)
+        return replace(self, table=replace(self.table, columns=columns)).with_options(**options)
 
     @property
     def predictors(self) -> tuple[str, ...]:

@@ -28,9 +28,7 @@ _LEVELS_IN_A_PAIR = 8
 @dataclass(frozen=True, eq=False)
 class Block:
     term: Term
-    parts: tuple[
-        Component, ...
-    ]  # their places are among the term's own columns; the simplest first
+    parts: tuple[Component, ...]  # placed among the term's own columns; the simplest first
     columns: tuple[Variable, ...]
     df: float = math.inf  # for a column that only varies between the groups of another
 

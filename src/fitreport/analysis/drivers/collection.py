@@ -1,7 +1,6 @@
 """How the rows were collected, judged with a few leading columns in place of typed predictors."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from fitreport.analysis.collection.units import units
 from fitreport.analysis.collection.weights import weights
 from fitreport.analysis.drivers.selection import Start
 from fitreport.columns import clocks, roles
-from fitreport.columns.variable import Variable, as_groups
+from fitreport.columns.variable import Variable
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import dense_codes
 
@@ -52,11 +51,10 @@ def what_a_row_is(asked: Reading, start: Start) -> Found:
 
 def numbered_series(asked: Reading, start: Start) -> Found:
     """The numbers of a panel's series are their names."""
-    series, table = asked.data.series, asked.table
+    series = asked.data.series
     if series is None or series.categorical or series.name not in {f.name for f in start.features}:
         return asked, ()
-    columns = tuple(as_groups(c) if c.name == series.name else c for c in table.columns)
-    return replace(asked, table=replace(table, columns=columns)).with_options(x=()) or asked, ()
+    return asked.with_groups({series.name}, x=()) or asked, ()
 
 
 def how_rows_relate(asked: Reading, start: Start) -> Found:

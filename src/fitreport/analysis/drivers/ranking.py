@@ -264,9 +264,7 @@ def _folds(fitted: Fitted) -> Folds | None:
 class Drivers:
     tried: tuple[Variable, ...]
     set_aside: tuple[SetAside, ...]
-    stand_ins: dict[
-        str, tuple[Variable, ...]
-    ]  # by the name of the column that they are ranked with
+    stand_ins: dict[str, tuple[Variable, ...]]  # by the column that they are ranked with
     minor: tuple[Variable, ...]  # not clear, but in the model
     idle: tuple[Variable, ...]
     suspect: Variable | None  # it predicts so well that it may be an outcome
