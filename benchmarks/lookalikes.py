@@ -5,6 +5,7 @@ Each draws a table and returns whether the conclusion was right.
 
 import numpy as np
 import pandas as pd
+import planted
 from designs import CURVES, amounts, counts
 
 import fitreport
@@ -466,3 +467,18 @@ def reversal_needs_most_groups(case):
     y = 20 + 6 * group + np.where(group == 0, 0.7, -1.5) * inside + case.normal()
     found = _results(_table(case, y, g=np.array(list("abc"))[group]))
     return not any(one["reversal"] for one in found["groups"])
+
+
+@trial(100, 400)
+def drivers_are_told_from_idle_columns(case):
+    random, n = case.random, case.n
+    noise = random.choice(["normal", "uneven", "heavy", "outcomes", "counts", "amounts"])
+    found = random.choice(
+        [
+            lambda: planted.trial(random, n, noise, 8),
+            lambda: planted.nothing(random, n, noise, 8),
+            lambda: planted.in_groups(random, n, n // 15, random.random() < 0.5),
+            lambda: planted.in_time(random, n, 0.8),
+        ]
+    )()
+    return not found["false"] and found.get("found", 1) == 1

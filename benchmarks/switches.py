@@ -1,11 +1,11 @@
 """Loads fitreport with a switch on each of its statistical rules, for ablation.py.
 
-A rule is a comparison of sizes, or a named condition that is joined to others or guards a branch.
-Off, it is true within `and`, and false anywhere else, which is the same as deleting it.
+A rule is a comparison with a threshold, or a use of a named condition. Off, it is true within
+`and`, and false anywhere else, which is the same as deleting it. Asking for a sign, or whether
+there are several of something, takes no threshold.
 """
 
 import ast
-import builtins
 import copy
 import re
 import sys
@@ -14,17 +14,16 @@ from importlib.machinery import PathFinder, SourceFileLoader
 
 import numpy as np
 
-_MODULES = re.compile(
-    r"fitreport\.(checks\.\w+|analysis\.(?!drivers|drawn|what_if|explore|scorer|forecast|values)"
-    r"[\w.]+|columns\.(sorting|clocks|codes|seasons)|model\.(ranges|scatter|families))"
+MODULES = re.compile(
+    r"fitreport\.(checks\.\w+|analysis\.(?!drawn|what_if|explore|scorer|values)"
+    r"[\w.]+|columns\.(sorting|clocks|codes|seasons|restating)|model\.(ranges|scatter|families))"
 )
+_STRUCTURAL = re.compile(r".* [<>]=? 0|len\([^<>]*\) [<>]=? [12]")
 
 
 @dataclass(frozen=True)
 class Rule:
-    place: str
-    line: int
-    text: str
+    name: str
     when_off: bool
 
 
@@ -53,43 +52,54 @@ def _switch(rule, value, others=None):
     return value
 
 
-def _compares_sizes(node):
-    return isinstance(node, ast.Compare) and isinstance(
-        node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE
-    )
+def _has_threshold(node):
+    if not isinstance(node, ast.Compare):
+        return False
+    text, sizes = ast.unparse(node), ast.Lt | ast.LtE | ast.Gt | ast.GtE
+    return isinstance(node.ops[0], sizes) and not _STRUCTURAL.fullmatch(text)
 
 
-def _is_rule(node):
-    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
-        return _is_rule(node.operand) or isinstance(node.operand, ast.BoolOp)
+def _is_condition(node):
+    if isinstance(node, ast.UnaryOp):
+        return _is_condition(node.operand)
     if isinstance(node, ast.Call):
-        return isinstance(node.func, ast.Name) and not hasattr(builtins, node.func.id)
-    return _compares_sizes(node) or isinstance(node, ast.Name | ast.BoolOp)
+        return isinstance(node.func, ast.Name) and node.func.id.startswith(("_", "is_"))
+    return any(map(_has_threshold, ast.walk(node))) and not isinstance(node, ast.ListComp)
 
 
 class _Rewriter(ast.NodeTransformer):
     def __init__(self, module):
-        self.place = module
+        self.place, self.conditions = module, set()
+
+    def is_rule(self, node):
+        if isinstance(node, ast.UnaryOp):
+            return self.is_rule(node.operand)
+        if isinstance(node, ast.Name):
+            return node.id in self.conditions
+        return _is_condition(node) if isinstance(node, ast.Call) else _has_threshold(node)
 
     def switched(self, node, when_off, others=None):
-        if not _is_rule(node):
+        if not self.is_rule(node):
             return self.visit(node)
-        RULES.append(Rule(self.place, node.lineno, ast.unparse(node), when_off))
+        RULES.append(Rule(f"{self.place}:{node.lineno} `{ast.unparse(node)}`", when_off))
         number, inner = ast.Constant(len(RULES) - 1), node
         while isinstance(inner, ast.UnaryOp):
             inner = inner.operand
-        (self.generic_visit if _compares_sizes(inner) else self.visit)(inner)
+        self.generic_visit(inner)
         later = [ast.parse(f"lambda: ({ast.unparse(others)})").body[0].value] if others else []
         return ast.Call(ast.Name("_switch", ast.Load()), [number, node, *later], [])
 
     def visit_FunctionDef(self, node):
-        outer, self.place = self.place, f"{self.place}.{node.name}"
-        self.generic_visit(node)
-        self.place = outer
-        return node
+        self.conditions = {
+            ast.unparse(one.targets[0])
+            for one in ast.walk(node)
+            if isinstance(one, ast.Assign)
+            and (isinstance(one.value, ast.BoolOp) or _is_condition(one.value))
+        }
+        return self.generic_visit(node)
 
     def visit_Compare(self, node):
-        return self.switched(node, False) if _compares_sizes(node) else self.generic_visit(node)
+        return self.switched(node, False) if _has_threshold(node) else self.generic_visit(node)
 
     def visit_BoolOp(self, node):
         if isinstance(node.values[-1], ast.Constant):  # a default, and no condition
@@ -109,8 +119,7 @@ class _Rewriter(ast.NodeTransformer):
     def visit_If(self, node):
         test, node.test = node.test, ast.Constant(None)
         self.generic_visit(node)
-        plain = ast.unparse(test) == "TYPE_CHECKING"
-        node.test = test if plain else self.switched(test, False)
+        node.test = self.switched(test, False)
         return node
 
     visit_IfExp = visit_If
@@ -129,7 +138,7 @@ class _Loader(SourceFileLoader):
 class _Finder(PathFinder):
     @classmethod
     def find_spec(cls, name, path=None, target=None):
-        if not _MODULES.fullmatch(name):
+        if not MODULES.fullmatch(name):
             return None
         spec = super().find_spec(name, path, target)
         spec.loader = _Loader(name, spec.origin)

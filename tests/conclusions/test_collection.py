@@ -222,3 +222,9 @@ def test_a_panel_of_few_series_counts_its_series():
     table["year"] = 2000 + np.arange(160) % 20
     table["y"] = random.normal(size=8)[shop] + random.normal(size=160)
     assert results(table)["answer"]["cluster"] == "shop"
+
+
+def test_a_column_that_is_taken_up_keeps_its_name():
+    table = textbook("MASS", "Insurance").rename(columns={"Holders": "policy holders"})
+    found = results(table, y="Claims", x="Age")
+    assert found["answer"]["exposure"] == "policy holders" and "`" not in said(found)

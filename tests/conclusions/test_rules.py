@@ -29,6 +29,12 @@ REAL = {
     "AER/RecreationDemand trips quality income": {"seen": []},
     "wooldridge/crime2 crmrte unem": {"seen": []},
     "wooldridge/ceosal1 salary lsales": {"seen": []},
+    "carData/Prestige income education": {"seen": [], "clear": [True]},
+    "carData/Duncan income education": {"seen": []},
+    "ISLR/Hitters HmRun Division": {"seen": []},
+    "MASS/cpus perf mmax": {"seen": []},
+    "Ecdat/Accident acc type": {"exposure": "months"},
+    "carData/OBrienKaiser post.1 treatment": {"trials": None},
     "MASS/housing Sat=='High' Infl": {"count": "Freq"},
     "survival/kidney time sex": {"event": "status == 1"},
     "survival/mgus futime age": {"event": "death == 1", "omitted": ["creat", "hgb"]},
@@ -51,6 +57,7 @@ REAL = {
     "datasets/airquality Ozone Temp": {"cluster": None},
     "DAAG/ais wt ht": {"cluster": None},
     # Time
+    "openintro/stent30 outcome group": {"seen": [], "clear": [True]},  # sorted by both
     "DAAG/ironslag chemical magnetic": {"seen": []},
     "MASS/quine Days Eth Age": {"clear": [True, False]},
     "datasets/Seatbelts DriversKilled law": {"terms": ["law"], "seen": ["Doubt", "Assumed"]},
@@ -75,6 +82,7 @@ REAL = {
     "datasets/iris Sepal.Width Sepal.Length": {
         "terms": ["Sepal.Length", "Species", "Sepal.Length*Species"]
     },
+    "stevedata/voteincome income age": {"seen": []},
     "MASS/birthwt low lwt": {"omitted": ["ht"]},
     "vcd/SpaceShuttle Fail Temperature": {"seen": []},
     "DAAG/moths A habitat": {"warned": ["normality", "sample_size"]},

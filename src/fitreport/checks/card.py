@@ -28,10 +28,6 @@ class Judged:
 Card = tuple[Judged, ...]
 
 
-# What these find stays true of the data, whichever model answers.
-_OF_THE_DATA = ("linearity", "sample_size")
-
-
 def _in_a_plain_fit(verdict: Verdict) -> Verdict:
     """A flaw that the answer does not have must not read as one of the answer's."""
     finding = verdict.finding
@@ -54,7 +50,7 @@ def report_card(typed: Diagnosis, answer: Diagnosis, without_odd_rows: bool) -> 
             )
         if left.status == "warn":
             return Judged(check, first, left, left, flawed and left.allowed_for)
-        shed = first if check.name in _OF_THE_DATA else _in_a_plain_fit(first)
+        shed = first if first.of_the_data else _in_a_plain_fit(first)
         return Judged(
             check, first, left, replace(shed, action=first.remedy) if flawed else left, flawed
         )

@@ -169,7 +169,8 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     )
     if bend.matters or diagnosis.curved:
         finding, action, remedy = _warning(diagnosis, bend)
-        return Verdict("warn", finding, action, evidence, remedy=remedy)
+        shaped = bool(diagnosis.curved or bend.step)
+        return Verdict("warn", finding, action, evidence, remedy=remedy, of_the_data=shaped)
     if groups := diagnosis.explained_by:
         finding = f"No clear curve within {groups} groups."
     elif diagnosis.fitted.family.two_outcomes and bend.p >= ALPHA:
@@ -214,7 +215,7 @@ def _warning(diagnosis: "Diagnosis", bend: Bend) -> tuple[str, str, str]:
         f"The relationship with {data.modelled[bend.along].label} bends in a way that the fit "
         "misses.",
         "Predictions are off in places.",
-        "The answer has a shape that fits.",
+        "The answer leaves no such pattern.",
     )
 
 

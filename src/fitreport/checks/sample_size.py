@@ -48,6 +48,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
             "Collect more rows" + (", or use fewer predictors." if terms > 1 else "."),
             evidence,
             remedy="The answer counts the events in them, of which there are enough.",
+            of_the_data=True,
         )
     focus = diagnosis.data.focus
     if (

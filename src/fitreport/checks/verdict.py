@@ -25,6 +25,7 @@ class Verdict:
     lines: tuple[int, ...] = ()  # the rows that a warning is about
     allowed_for: bool = False  # by the model that was judged, as its action says
     remedy: str = "The answer does not have this flaw."  # said if that is so
+    of_the_data: bool = False  # the finding stays true whichever model answers
 
 
 @dataclass(frozen=True)

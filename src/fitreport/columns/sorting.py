@@ -29,16 +29,17 @@ class Sorting:
             for column in data.unpooled
             if not (clocks.counts_rows(column) or (column.name in spare and clocks.ticks(column)))
         }
+        others = (values for name, values in columns.items() if name != data.response.name)
+        grouping = list(filter(_comes_in_runs, others))
         borders = np.zeros(len(rows) - 1, dtype=bool)
-        for name, values in columns.items():
-            if name != data.response.name and _comes_in_runs(values):
-                borders |= np.diff(values) != 0
+        for values in grouping:
+            borders |= np.diff(values) != 0
         amounts = (c.name for c in data.unpooled if c.name in columns and not c.categorical)
         keys = {name: columns[name] for name in amounts if _one_way(columns[name], ~borders)}
         y = data.y[rows]
-        # Two outcomes can persist in time, but an amount that repeats marks a group.
+        # Two outcomes can persist in time, but then they come back; sorted ones never do.
         by_response = _comes_in_runs(y) and (
-            few_distinct(y, _FEWEST_STEPS) is None or _one_way(y, ~borders, 1)
+            few_distinct(y, _FEWEST_STEPS) is None or _never_recur([y, *grouping])
         )
         modelled = any(c.inputs & keys.keys() for c in (data.response, *data.predictors))
         return cls(
@@ -75,7 +76,14 @@ def _comes_in_runs(values: Floats) -> bool:
     return bool(np.mean(np.diff(values) != 0) < 0.5 * np.mean(np.diff(shuffled) != 0))
 
 
-def _one_way(values: Floats, inside: Mask, fewest: int = _FEWEST_STEPS) -> bool:
+def _never_recur(columns: list[Floats]) -> bool:
+    """Whether each combination of their values has just one stretch of rows."""
+    starts = np.r_[True, np.any([np.diff(values) != 0 for values in columns], axis=0)]
+    stretches = np.array([values[starts] for values in columns]).T
+    return len(np.unique(stretches, axis=0)) == len(stretches)
+
+
+def _one_way(values: Floats, inside: Mask) -> bool:
     steps = np.diff(values)[inside]
     up, down = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    return bool(up + down >= fewest and max(up, down) >= _ONE_WAY * (up + down))
+    return bool(up + down >= _FEWEST_STEPS and max(up, down) >= _ONE_WAY * (up + down))

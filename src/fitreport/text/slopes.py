@@ -13,6 +13,7 @@ from fitreport.numerics.inference import Estimate
 from fitreport.text import names, numbers, phrases
 from fitreport.text.outcome import Outcome
 
+_COUNTLESS = 10_000  # percent
 _PERIODS = ("minute", "hour", "day", "week", "month", "year")
 _TIME_STEPS = (("year", 365.25, 3), ("month", 30.4375, 6), ("day", 1.0, 3), ("hour", 1 / 24, 0))
 
@@ -170,11 +171,13 @@ class SlopeWords:
         """What its interval leaves possible: "as much as 3.1 lower or 12 higher"."""
         effect = self.per_step(slope)
         unit = "%" if self.is_relative else self.outcome.unit
-        ends = (
+        ends = [
             f"{phrases.with_unit(numbers.rough(size), unit, not self.is_relative)} {way}"
             for size, way in ((-effect.low, "lower"), (effect.high, "higher"))
             if size > 0
-        )
+        ]
+        if self.is_relative and effect.high > _COUNTLESS:
+            ends[-1] = "a hundred times higher, or more,"
         return f"as much as {' or '.join(ends)}"
 
     def figure(self, slope: Estimate, with_interval: bool = False) -> str:

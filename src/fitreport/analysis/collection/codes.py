@@ -4,15 +4,17 @@ import numpy as np
 
 from fitreport.analysis.collection.reading import Assumed, Reading, Seen
 from fitreport.analysis.collection.sharing import FEWEST_GROUPS, Split, smooth_terms, splits
+from fitreport.checks.trend import CLEAR_DRIFT
 from fitreport.checks.verdict import SURE
 from fitreport.columns import roles
 from fitreport.columns.variable import Variable
+from fitreport.numerics.arrays import correlation
 
 _MOST_CODES = 300
 _IN_RUNS = 0.6  # of the numbers, which follow the one before
 _LIKE_SIZES = 0.6  # their standard deviation over their mean
 _FIRST_CODE = 100  # few amounts start as high and still go up in ones
-_JUMPY = 0.25  # the usual squared step from one number's mean to the next, over their variance
+_SMOOTH = 0.7  # the correlation of neighbouring numbers' means
 
 
 def codes(reading: Reading) -> Seen | None:
@@ -44,9 +46,8 @@ def _is_code(column: Variable, reading: Reading) -> bool:
     if not (issued or roles.is_identifier(column)) or not split.shared(fit).p < SURE:
         return False
     rough = split.shared(fit.extended(smooth_terms(column)))
-    whole = split.means(reading.fitted.adjusted_y(column.name))[split.codes]
-    steps = np.diff(split.means(whole))
-    jumpy = np.median(steps**2) > _JUMPY * np.var(split.means(whole))
+    means = split.means(reading.fitted.adjusted_y(column.name))
+    jumpy = correlation(means[1:], means[:-1]) < min(_SMOOTH, CLEAR_DRIFT / split.count**0.5)
     if not (rough.p * len(data.predictors) < SURE and jumpy):
         return False
     # People seen several times make their ages look like codes.

@@ -9,7 +9,6 @@ from fitreport.columns import roles
 from fitreport.columns.variable import Variable
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import Ints, dense_codes, few_distinct
-from fitreport.read.names import typed_name
 from fitreport.text import phrases
 
 _MOST_OUTCOMES = 30
@@ -25,7 +24,7 @@ def counted(reading: Reading) -> Seen | None:
     whole = [c for c in data.unused if roles.is_whole(c) and roles.is_measurement(c)]
     found = [c for c in whole if c.present.all() and c.values.min() >= 0 and _counts(c, reading)]
     found = [c for c in found if _NAMED.search(roles.words_of(c.name))] or found
-    readings = [(c, one) for c in found[:3] if (one := reading.with_options(count=typed_name(c)))]
+    readings = [(c, one) for c in found[:3] if (one := reading.with_options(count=c.name))]
     if not readings:
         return None
     column, first = readings[0]

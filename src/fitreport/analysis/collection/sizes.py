@@ -14,17 +14,19 @@ from fitreport.model import families
 from fitreport.model.fitted import Fitted, fit
 from fitreport.model.terms import Log
 from fitreport.numerics.arrays import Floats, correlation
-from fitreport.read.names import typed_name
 from fitreport.text import phrases
 
 _NAMED = re.compile(
-    r"\b(expos\w*|pop\w*|holders|persons?|pyears|at risk|service|visits|visitors|trials|n|size)\b"
+    r"\b(expos\w*|pop|popn|population|holders|persons?|pyears|at risk|service|visits|visitors|n|"
+    r"size|trials|hours|days|weeks|months|years|km|miles|members|customers|employees|patients|"
+    r"residents|inhabitants|orders|sessions|users|impressions|attempts|applications|games)\b"
 )
 _MOST_TRIED = 3
 _MOST_PAIRED = 30
 _WIDE, _NARROW = 0.3, 0.2  # standard deviations of the size's log
 _COUNT_LIKE = (0.4, 5.0)  # variance over that of pure chance
-_POPULATION = 50  # times the count
+_ONLY_CHANCE = 2.0
+_POPULATION, _LIKE_SIZE = 50, 10  # times the count
 _SLACK, _SLACK_PER_SPREAD = (0.15, 0.3), 0.2  # in the power of the size to which the count grows
 _NEAR = 0.5
 _CLEARLY = 3  # standard errors
@@ -51,11 +53,11 @@ def ratio(reading: Reading) -> Seen | None:
             if roles.is_whole(bottom) and (top.values <= bottom.values).all()
             else "exposure"
         )
-        found = reading.with_options(y=typed_name(top), **{key: typed_name(bottom)})
+        found = reading.with_options(y=top.name, **{key: bottom.name})
         if found is None or not _dispersion(found.fitted) < 2 * _COUNT_LIKE[1]:
             return None
         if scale != 1:  # results must stay in the response's own units
-            found = reading.with_options(weight=typed_name(bottom))
+            found = reading.with_options(weight=bottom.name)
         if found is None:
             return None
         return Assumed(
@@ -88,7 +90,7 @@ class _Size:
     option: str
     dispersion: float
     sure: bool
-    plain: bool = True  # worth following even where it changes no verdict
+    plain: bool  # worth following even where it changes no verdict
 
 
 def size(reading: Reading) -> Seen | None:
@@ -101,20 +103,20 @@ def size(reading: Reading) -> Seen | None:
     rivals.sort(
         key=lambda c: -correlation(np.sqrt(c.values[:_GLANCE]), np.sqrt(y.values[:_GLANCE]))
     )
-    rivals = [*filter(_is_named, rivals)][:_MOST_TRIED] + rivals[:_MOST_TRIED]
+    best_few = [*filter(_is_named, rivals)][:_MOST_TRIED] + rivals[:_MOST_TRIED]
     if not rivals:
         return None
     trial = trial_model(reading.fitted, np.flatnonzero(y.values < 0))
     found = [
         one
-        for c in dict.fromkeys(rivals)
-        if (one := _as_trials(c, trial) or _as_exposure(c, trial))
+        for c in dict.fromkeys(best_few)
+        if (one := _as_trials(c, trial, len(rivals)) or _as_exposure(c, trial))
     ]
     if not found:
         return None
     best = min(found, key=lambda one: (not one.sure, not _is_named(one.column), one.dispersion))
     label, name = best.column.label, best.column.name
-    if (rates := reading.with_options(**{best.option: typed_name(best.column)})) is None:
+    if (rates := reading.with_options(**{best.option: best.column.name})) is None:
         return None
     differ = rates.disagrees_with(reading)
     if not (differ or best.plain):
@@ -165,7 +167,7 @@ def _over(column: Variable, trial: Fitted, trials: bool) -> Fitted:
     return fit(recipe, frame.without(np.flatnonzero(frame[column.name] == 0)))
 
 
-def _as_trials(column: Variable, trial: Fitted) -> _Size | None:
+def _as_trials(column: Variable, trial: Fitted, tried: int) -> _Size | None:
     """A ceiling that the counts come close to, and that fits each row's own count only."""
     n, y = column.values[trial.frame.rows], trial.y
     if (
@@ -175,11 +177,11 @@ def _as_trials(column: Variable, trial: Fitted) -> _Size | None:
     ):
         return None
     could_hold = 1 - np.searchsorted(np.sort(n), y) / len(n)
-    if np.log(could_hold).sum() > np.log(_BY_CHANCE):
+    if np.log(could_hold).sum() > np.log(_BY_CHANCE / tried):
         return None
     dispersion = _dispersion(_over(column, trial, True))
     like = _COUNT_LIKE[0] < dispersion < _COUNT_LIKE[1] / 2
-    return _Size(column, "trials", dispersion, True) if like else None
+    return _Size(column, "trials", dispersion, True, True) if like else None
 
 
 def _as_exposure(column: Variable, trial: Fitted) -> _Size | None:
@@ -192,17 +194,20 @@ def _as_exposure(column: Variable, trial: Fitted) -> _Size | None:
         return None
     excess, spread = free.coefficients(0.95)[place], float(np.log(values).std())
     power, dispersion, counts = 1 + excess.value, _dispersion(rates), rates.y * values
-    named, vast = _is_named(column), values.sum() > _POPULATION * counts.sum()
+    named, times = _is_named(column), values.sum() / counts.sum()
+    vast = times > _POPULATION and (named or roles.is_whole(column))
+    # Another count of like size is as likely a second outcome, and would add scatter of its own.
+    sibling = not named and roles.is_whole(column) and 1 / _LIKE_SIZE < times < _LIKE_SIZE
+    like_chance = dispersion < (_ONLY_CHANCE if sibling else _COUNT_LIKE[1])
+    count_like = like_chance or vast or (named and counts.min() <= 2)
+    if dispersion < _COUNT_LIKE[0] or not (count_like or named):
+        return None
     # Over a very wide range, small differences between large and small rows become significant.
     slack = max(_CLEARLY * excess.se, np.clip(_SLACK_PER_SPREAD * spread, *_SLACK))
-    like_chance = dispersion < _COUNT_LIKE[1]
     # For true counts it is enough that the power is nearer 1 than 0. Other amounts must show it.
     shown = power > 1 - _NEAR and (like_chance or 2 * excess.se < power < 1 + _NEAR)
-    proportional = abs(excess.value) < slack and (shown or (vast and named))
-    count_like = like_chance or counts.min() <= 2
-    population = vast and (named or roles.is_whole(column))
-    signs = (count_like or population, spread >= _WIDE)
-    if not (proportional and any(signs) and dispersion >= _COUNT_LIKE[0]):
+    if abs(excess.value) > slack or not (shown or (vast and named)):
         return None
-    sure = all(signs) and (named or power > _CLEARLY * excess.se)
-    return _Size(column, "exposure", dispersion, sure, named or spread >= 2 * _WIDE)
+    grows = power > (2 if named else _CLEARLY) * excess.se or (vast and named)
+    plain = named or (spread >= 2 * _WIDE and dispersion < _ONLY_CHANCE)
+    return _Size(column, "exposure", dispersion, count_like and grows and spread >= _WIDE, plain)

@@ -7,7 +7,6 @@ import numpy as np
 from fitreport.analysis.collection.reading import Hint, Reading, Seen
 from fitreport.columns import roles
 from fitreport.columns.variable import Variable
-from fitreport.read.names import typed_name
 from fitreport.text import phrases
 
 _SURVEY = re.compile(
@@ -24,7 +23,7 @@ def weights(reading: Reading) -> Seen | None:
     if data.sampling.weight or data.sampling.count:
         return None
     for column in [c for c in data.unused if _looks_like_weights(c)][:2]:
-        found = reading.with_options(weight=typed_name(column))
+        found = reading.with_options(weight=column.name)
         if found is None:
             continue
         pairs = zip(reading.effect.comparisons, found.effect.comparisons, strict=False)

@@ -13,7 +13,6 @@ from fitreport.analysis.collection.sharing import (
 from fitreport.checks.verdict import HINT
 from fitreport.columns.variable import Variable
 from fitreport.numerics.arrays import dense_codes
-from fitreport.read.names import typed_name
 from fitreport.text import phrases
 
 LEANING = 0.25  # the p at which a layout that implies groups is believed
@@ -52,7 +51,7 @@ def within_units(
     steady = [x for x in data.predictors if split.fixes(x)]
     if steady and len(data.terms) > len(data.predictors):
         return None
-    moving = tuple(typed_name(x) for x in data.predictors if x not in steady)
+    moving = tuple(x.name for x in data.predictors if x not in steady)
     options = {"x": moving, "predict": (), "reference": ()} if steady else {}
     if (inside := reading.with_options(within=(split.column.name,), **options)) is None:
         return None
