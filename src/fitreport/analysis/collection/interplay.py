@@ -8,7 +8,7 @@ from fitreport.analysis.collection.reading import Assumed, Reading, Seen
 from fitreport.analysis.interactions import p_over_cells
 from fitreport.analysis.rivals.trials import trial_model
 from fitreport.analysis.typed import product
-from fitreport.checks.verdict import HINT, SURE
+from fitreport.checks.verdict import HINT, SCAN, SURE
 from fitreport.columns.variable import Variable
 from fitreport.model import families
 from fitreport.model.fitted import Fitted
@@ -21,7 +21,6 @@ _MOST_PREDICTORS = 12
 _ALL_PAIRS = 4  # predictors; with more, only the first one's pairs are tried
 _MOST_TERMS = 24
 _ROWS_PER_TERM = 4
-_UNASKED = HINT / 2  # it makes both predictors clear, on top of what their own tests risk
 _LEAST_SHARE = 0.02  # of the squared error
 
 
@@ -46,7 +45,9 @@ def interplay(reading: Reading) -> Seen | None:
     ps = [_p(trial, test, *pair) * len(pairs) for test, pair in zip(tests, pairs, strict=True)]
     best = int(np.nan_to_num(ps, nan=1).argmin())
     a, b = pairs[best]
-    if not (ps[best] < _UNASKED and tests[best].share >= _LEAST_SHARE):
+    # It makes both clear, on top of what their own tests risk; but factors are crossed to find it.
+    level = SCAN if a.categorical and b.categorical else SCAN / 2
+    if not (ps[best] < level and tests[best].share >= _LEAST_SHARE):
         return None
     # A curve, or effects that multiply, can pass for an interaction.
     rivals = _rivals(trial, reading, a, b)
