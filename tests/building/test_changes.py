@@ -1,6 +1,7 @@
 """What a report says about its previous build."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pypdf
@@ -8,6 +9,8 @@ import pytest
 
 from building.project import DAY
 from fitreport.build import run
+from fitreport.build.changes import changes_since
+from fitreport.build.state import read_state
 
 
 @pytest.mark.parametrize(
@@ -19,7 +22,7 @@ from fitreport.build import run
         ({"rows": 45}, True, "rows used fell from 60 to 45"),
         ({"slope": 3}, True, "estimate for x moved from"),
         ({"slope": -2}, True, "headline is no longer “Higher x goes with higher y”"),
-        ({"curve": 2}, True, "check now warns"),
+        ({"curve": 2}, True, "Shape check now warns of a flaw that the answer allows for"),
         ({"new": [1]}, True, "gained the column new"),
     ],
 )
@@ -42,6 +45,28 @@ def test_what_went_away_is_said_too(project):
     notes = " ".join(project.results()["changes"]["notes"])
     assert "no longer warn" in notes
     assert "lost the column old" in notes
+
+
+def test_a_flaw_that_is_no_longer_allowed_for_is_material(project):
+    project.write_data(curve=2)
+    for as_typed in (False, True):
+        project.configure({"as_typed": as_typed})
+        project.build()
+    assert project.results()["changes"]["notes"][0].endswith("the Shape check now warns.")
+
+
+def test_estimates_keep_their_digits_and_an_intercept_counts_only_among_the_same_terms(project):
+    project.build()
+    record = read_state(project.out).reports["d"]
+
+    def said(**estimates):
+        new = replace(record.snapshot, estimates=record.snapshot.estimates | estimates)
+        return " ".join(changes_since(record, new, True, True).notes)
+
+    far = [-24_900.0, -30_000.0, -20_000.0]
+    before = record.snapshot.estimates["Intercept"][0]
+    assert f"Intercept moved from {before:.2f} to −24,900" in said(Intercept=far)
+    assert said(Intercept=far, day=far).endswith("the model gained the term day.")
 
 
 def test_small_losses_add_up_to_a_material_change(project):

@@ -2,6 +2,7 @@
 
 import html
 
+import numpy as np
 import pytest
 
 from fitreport import InputError
@@ -81,6 +82,15 @@ def test_a_flaw_that_the_answer_allows_for_is_no_warning(project):
     project.build()
     assert project.results()["checks"]["linearity"]["handled"]
     assert "OK: 1" in project.index
+
+
+def test_a_flaw_that_only_the_answer_has_is_a_warning(project):
+    random = np.random.default_rng(55)
+    x = random.exponential(1, 60)
+    project.write_data(x=list(x), y=list(5 + 9 * np.sqrt(x) + random.normal(0, 0.5, 60)))
+    project.build()
+    assert project.results()["checks"]["sample_size"]["status"] == "pass"
+    assert "Checks that warn: Amount of data" in project.index
 
 
 def test_a_reversal_is_not_ok(project):

@@ -3,8 +3,11 @@
 import datetime
 import email
 import email.policy
+import errno
 import html
+import io
 import shutil
+import sys
 
 import pytest
 from hypothesis import example, given, settings
@@ -120,6 +123,18 @@ def test_the_command_names_who_was_refused_and_writes_what_it_sent(
         part.get_payload(decode=True) for part in sent.walk()
     ]
     assert sent["X-Unsent"] is None
+
+
+def test_a_log_on_a_full_disk_holds_up_no_mail_but_fails_scores(command, serve, monkeypatch):
+    class Full(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    inbox = serve()
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(Full()))
+    assert (command("--email", A), inbox.recipients) == (0, [[A]])
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(Full()))
+    assert main(["score", "reports/d.json", "d.csv"]) == 2
 
 
 @pytest.mark.parametrize("sender", [None, B])

@@ -79,6 +79,14 @@ def test_word_has_real_headings_tables_captions_and_alt_text(tips_report):
     assert (file.core_properties.author, file.core_properties.last_modified_by) == ("", "")
 
 
+def test_a_logo_that_is_cut_short_is_refused(tmp_path):
+    Image.effect_noise((90, 90), 50).save(logo := tmp_path / "logo.png")
+    logo.write_bytes(logo.read_bytes()[:2_000])
+    options = {"y": "y", "x": "x", "sections": "summary", "format": "docx"}
+    with pytest.raises(fitreport.InputError, match="not a valid image"):
+        fitreport.report(line_table(30)[0], logo=logo, **options).save(tmp_path)
+
+
 def test_the_workbook_holds_the_numbers_of_the_json(tips_report):
     book, found = workbook(tips_report), tips_report.to_dict()
     assert len(book.sheetnames) == len(tables_of(tips_report)) + 2

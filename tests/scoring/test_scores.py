@@ -1,5 +1,6 @@
 """Predicting for new tables, from an analysis and from its JSON alone."""
 
+import datetime
 import json
 import zipfile
 from functools import partial
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import statsmodels.formula.api as smf
 from conclusions.test_drivers import houses
@@ -128,6 +131,34 @@ def test_the_command_keeps_every_row_and_column(tmp_path, kind):
     expected = fitreport.load(path).predict(pd.DataFrame({"day": ["Sun"], "total_bill": [20.5]}))
     assert found["predicted"][0] == pytest.approx(expected["predicted"][0], rel=1e-14)
     assert found["note"][1] == "total_bill is missing"
+
+
+def scored_file(folder, name):
+    path, out = saved(folder, tips, y="tip", x="total_bill")[1], folder / "scored.parquet"
+    assert main(["score", str(path), str(folder / name), "-o", str(out)]) == 0
+    return pq.read_table(out).drop_columns(["predicted", "low", "high", "note"])
+
+
+def test_typed_columns_come_back_as_they_were(tmp_path):
+    moment = datetime.datetime(2024, 1, 2, 3, 4, 5, 678_901)
+    table = pa.table(
+        {
+            "total_bill": pa.array([10.1, None], pa.float32()),
+            "key": [2**62 + 1, None],
+            "paid": [True, False],
+            "at": pa.array([moment, None], pa.timestamp("us", "Europe/Paris")),
+        }
+    )
+    pq.write_table(table, tmp_path / "new.parquet")
+    assert scored_file(tmp_path, "new.parquet").equals(table)
+
+
+def test_text_becomes_a_number_only_where_it_is_no_more_than_that(tmp_path):
+    (tmp_path / "new.csv").write_text(
+        'total_bill,n,share,fee,phone\n"1,200.5",7,5%,$12,+4477009001\n20,NA,6%,$3,+4477009002\n'
+    )
+    first = scored_file(tmp_path, "new.csv").to_pylist()[0]
+    assert str(list(first.values())) == "[1200.5, 7, '5%', '$12', '+4477009001']"
 
 
 def test_the_command_refuses_what_it_cannot_use(tmp_path, capsys):

@@ -53,7 +53,7 @@ def snapshot(analysis: Analysis) -> Snapshot:
         reversal=any(by["reversal"] for by in results["groups"]),
         cautions=len(analysis.summary.cautions),
         effects=effects,
-        allowed_for=[row.check.name for row in analysis.card if row.standing == "handled"],
+        on_card={r.check.name: r.check.title for r in analysis.card if r.standing == "warn"},
     )
 
 
@@ -126,7 +126,7 @@ def baseline_after(previous: Record, new: Snapshot) -> tuple[Snapshot, str]:
     """For a result that is not material: without what only another recipe can have changed."""
     old = previous.baseline or previous.snapshot
     unusable = min(old.rows_unusable, new.rows_unusable)
-    baseline = replace(old, headline=new.headline, rows_unusable=unusable)
+    baseline = replace(old, headline=new.headline, rows_unusable=unusable, on_card=new.on_card)
     return baseline, previous.baseline_dated or previous.dated
 
 
@@ -184,22 +184,30 @@ def _estimates(old: Snapshot, new: Snapshot, naming: Naming) -> Iterator[Change]
     if old.effects and new.effects:
         old, new = replace(old, estimates=old.effects), replace(new, estimates=new.effects)
     yield from _came_and_went("the model", "term", list(old.estimates), list(new.estimates), naming)
+    same_terms = old.estimates.keys() == new.estimates.keys()
     moved = [
         term
         for term, (value, *_) in new.estimates.items()
         if term in old.estimates and _moved(old.estimates[term], value)
+        if same_terms or not term.startswith("Intercept")  # among other terms it is another thing
     ]
     if not moved:
         return
     moved.sort(key=lambda term: term.startswith("Intercept"))  # it mostly just follows a slope
     term, *others = moved
-    ends = (side.estimates[term][0] for side in (old, new))
-    before, after = numbers.alike(math.nan if end is None else end for end in ends)
+    before, after = _shown(old.estimates[term][0], new.estimates[term][0])
     clause = (
         f"the estimate for {phrases.shorten(naming(term))} moved from {before} to {after}, "
         "more than its uncertainty"
     )
     yield clause + (f"; so did {_named(others, naming)}" if others else ""), True
+
+
+def _shown(*estimates: float | None) -> list[str]:
+    """To the same decimals, unless that would round the smaller one away."""
+    values = [math.nan if value is None else value for value in estimates]
+    smaller, larger = sorted(map(abs, values))
+    return list(map(numbers.number, values)) if larger > 10 * smaller else numbers.alike(values)
 
 
 def _moved(old: list[float | None], new: float | None) -> bool:
@@ -213,11 +221,18 @@ def _moved(old: list[float | None], new: float | None) -> bool:
 
 
 def _checks(old: Snapshot, new: Snapshot) -> Iterator[Change]:
-    for now, then, verb in ((new, old, "now warn"), (old, new, "no longer warn")):
-        if titles := [title for name, title in now.warnings.items() if name not in then.warnings]:
-            one = len(titles) == 1
-            listed = phrases.listed(titles, len(titles))
-            yield f"the {listed} check{'s' * (not one)} {verb}{'s' * one}", True
+    before, after = (side.warnings | side.open_warnings for side in (old, new))
+    flipped = after.keys() - before.keys()
+    if old.on_card is not None:
+        flipped |= (old.on_card.keys() ^ new.open_warnings.keys()) & after.keys()
+    for names, verb in (
+        (flipped & new.open_warnings.keys(), "now warn{}"),
+        (flipped - new.open_warnings.keys(), "now warn{} of a flaw that the answer allows for"),
+        (before.keys() - after.keys(), "no longer warn{}"),
+    ):
+        if titles := [title for name, title in (before | after).items() if name in names]:
+            noun, ending = ("check", "s") if len(titles) == 1 else ("checks", "")
+            yield f"the {phrases.listed(titles, len(titles))} {noun} {verb.format(ending)}", True
 
 
 def _columns(old: Snapshot, new: Snapshot) -> Iterator[Change]:

@@ -174,7 +174,7 @@ def _row(
         f"{record.snapshot.rows_used:,} rows",
     ]
     if warnings := record.snapshot.open_warnings:
-        facts.append(f"Checks that warn: {', '.join(warnings)}")
+        facts.append(f"Checks that warn: {', '.join(warnings.values())}")
     if record.snapshot.reversal:
         facts.append("The direction reverses within groups")
     published = folder.published(name, record)

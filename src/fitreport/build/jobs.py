@@ -99,6 +99,7 @@ class MakeReport:
         baseline, since = (
             baseline_after(previous, results) if previous and not material else (None, "")
         )
+        missable = notes if material and plan.email else []
         record = Record(
             origin=plan.origin,
             recipe=self.recipe,
@@ -114,7 +115,7 @@ class MakeReport:
             material=material,
             notes=notes,
             mailed=previous.mailed if previous and not news else [],
-            unmailed_notes=[*unmailed, *(notes if material else ())][-_MOST_UNMAILED_NOTES:],
+            unmailed_notes=[*unmailed, *missable][-_MOST_UNMAILED_NOTES:],
             source=self.source,
             owner=self.owner,
             index_notes=list(for_index.notes) if for_index else [],

@@ -29,16 +29,16 @@ class Snapshot:
     rows_unusable: int
     columns: list[str]
     estimates: Estimates  # of the typed model's terms
-    warnings: dict[str, str]  # the checks that warn: the report card's title for each name
+    warnings: dict[str, str]  # the checks that warn of the typed model: each name's title
     digest: str  # of the numbers; another digest is a new result
     reversal: bool = False  # within groups
     cautions: int = 0  # on page one
     effects: Estimates | None = None  # the answer's, unless it is the typed model
-    allowed_for: list[str] = field(default_factory=list)  # those of `warnings` that the card clears
+    on_card: dict[str, str] | None = None  # the checks that still warn of the answer, if known
 
     @property
-    def open_warnings(self) -> list[str]:
-        return [title for name, title in self.warnings.items() if name not in self.allowed_for]
+    def open_warnings(self) -> dict[str, str]:
+        return self.warnings if self.on_card is None else self.on_card
 
 
 @dataclass(frozen=True)

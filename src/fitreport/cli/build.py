@@ -2,7 +2,6 @@
 
 import contextlib
 import sys
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -95,18 +94,12 @@ class _Log:
                 self.close()
 
     def tell(self, news: str) -> None:
-        _print(say, " ".join(news.splitlines()))
+        say(" ".join(news.splitlines()))
 
     def warn(self, problem: str) -> None:
-        _print(complain, problem)
+        complain(problem)
 
     def close(self) -> None:
         if self._bar is not None:
             self._bar.stop()
             self._bar = None
-
-
-def _print(show: Callable[[str], None], text: str) -> None:
-    """A log on a full disk, or a closed pipe, is no reason to stop building."""
-    with contextlib.suppress(OSError):
-        show(text)

@@ -1,12 +1,15 @@
 """What the command prints."""
 
 import contextlib
+import io
 import re
 import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from typing import TextIO
+
+from fitreport.errors import InputError
 
 # Text from a table must not reach the terminal as an escape sequence.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -29,11 +32,30 @@ def say(text: str = "", indent: str = "") -> None:
             break_long_words=False,
             break_on_hyphens=False,
         )
-    print(text, flush=True)
+    _print(text, "stdout")
 
 
 def complain(message: str) -> None:
-    print(f"fitreport: {_printable(message, sys.stderr)}", file=sys.stderr)
+    _print(f"fitreport: {_printable(message, sys.stderr)}", "stderr")
+
+
+def write_out(content: bytes) -> None:
+    """To standard output, as the command's product."""
+    try:
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        sys.stdout = io.StringIO()  # or Python tries again as it exits
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"Cannot write to standard output: {error.strerror}.") from None
+
+
+def _print(line: str, stream: str) -> None:
+    """A log on a full disk, or a closed pipe, is no reason to stop building or mailing."""
+    try:
+        print(line, file=getattr(sys, stream), flush=True)
+    except OSError:
+        setattr(sys, stream, io.StringIO())
 
 
 def _printable(text: str, stream: TextIO) -> str:

@@ -1,13 +1,12 @@
 """The command that predicts for a new table from a report's JSON."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from fitreport import api
-from fitreport.cli.console import complain, say
+from fitreport.cli.console import complain, say, write_out
 from fitreport.cli.options import GroupedCommand, spec_options
 from fitreport.cli.report import SETTINGS
 from fitreport.errors import Exit, InputError
@@ -49,13 +48,12 @@ def command(results: str, data: tuple[str, ...], file: str | None, **options: An
     from fitreport.output.tabular import table_bytes
     from fitreport.scoring.tables import as_written, beside, scored
 
-    given = {key: value for key, value in options.items() if value != ()}
-    whole, scores = scored(scorer, data, given)
+    whole, scores = scored(scorer, data, options)
     content = table_bytes(beside(as_written(whole, kind != "csv"), scores), kind)
     for part in whole.table.left_out:
         complain(f"Left out, on line {whole.table.places.runs(part.lines, 5)}: {part.reason}.")
     if file is None:
-        sys.stdout.buffer.write(content)
+        write_out(content)
         return Exit.DONE
     write_files({Path(file): content})
     for note, count in scores.noted[:_MOST_NOTES]:

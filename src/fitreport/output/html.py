@@ -119,7 +119,8 @@ def logo_url(spec: Spec) -> str:
         if kind == "image/svg+xml":
             ElementTree.fromstring(content)
         else:
-            Image.open(path).close()
+            with Image.open(path) as image:
+                image.load()
     except (OSError, SyntaxError) as error:
         reason = getattr(error, "strerror", None) or "it is not a valid image"
         raise InputError(f"The logo '{path}' cannot be read: {reason}. Check --logo.") from None

@@ -1,6 +1,7 @@
 """A table that has been found in its source, with its columns still as they are written."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ class Untyped:
     cells: Cells | None = None
     is_category: bool = False  # declared so by a DataFrame, in the order of column.levels if any
     digits: Cells | None = None  # of a DataFrame's integers, where the values have lost some
+    series: Any = None  # a DataFrame's own column, if `column` cannot give it back as it was
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 _FOR_A_DOUBT = ("decimal", "date_order", "elapsed")  # the first table's, if this one does not say
 _ORDINARY_DAYS = 2_000_000
+# As a number, a code would lose its zeros or digits, a telephone its +, and 5% or $5 its sign.
+_MORE_THAN_A_NUMBER = r"^[+-]?0\d|^\+\d{7}|^\d{16}|[^-−+\d.,eE'’\pZ]"
 
 
 class SavedAnswer:
@@ -116,14 +118,20 @@ def as_written(whole: Whole, typed: bool) -> list[tuple[str, Any]]:
 
 
 def _as_written(column: Column, untyped: Untyped, typed: bool) -> Any:
-    cells = untyped.cells or untyped.digits
-    if cells is None:
+    if untyped.series is not None:
+        return pa.array(untyped.series)
+    if (cells := untyped.cells) is None:
         return as_arrow(untyped.column)
+    text = _nullable(cells.text, cells.filled)
     kept = column.kind == "category" or column.stray or column.doubt or column.written
-    coded = column.kind == "number" and typed and cells.matching(r"^[+-]?0\d|^\d{16}").any()
-    if typed and not (kept or coded or column.elapsed):
-        return as_arrow(column)
-    return _nullable(cells.text, cells.filled)
+    if not typed or kept or column.elapsed:
+        return text
+    if column.kind == "number":
+        if cells.matching(_MORE_THAN_A_NUMBER)[column.present].any():
+            return text
+        if cells.matching(r"^-?\d+$")[column.present].all():
+            return as_arrow(column).cast(pa.int64(), safe=False)
+    return as_arrow(column)
 
 
 def as_arrow(column: Column) -> Any:

@@ -9,7 +9,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Pt
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
-from PIL import Image
+from PIL import Image, ImageOps
 
 from fitreport.document import blocks
 from fitreport.document.blocks import Block, Document, Figure
@@ -57,6 +57,7 @@ class _Writer:
     def logo(self, path: str) -> None:
         """In page one's top margin, where it takes no room from the text."""
         with Image.open(path) as image:  # saved again, without its camera's or author's data
+            ImageOps.exif_transpose(image, in_place=True)
             image.thumbnail(_LOGO_PIXELS)
             image.convert("RGBA").save(png := io.BytesIO(), "png")
         scale = min(_LOGO[0] / image.width, _LOGO[1] / image.height)

@@ -40,7 +40,10 @@ def frame_layout(place: str, frame: pd.DataFrame) -> Layout:
     heads = named_columns(
         [parts[-1] if parts else "" for parts in labels], [" ".join(parts[:-1]) for parts in labels]
     )
-    columns = [_untyped(head, series) for head, (_, series) in zip(heads, labelled, strict=True)]
+    columns = [
+        replace(_untyped(head, series), series=series if _is_recast(series.dtype) else None)
+        for head, (_, series) in zip(heads, labelled, strict=True)
+    ]
     for column in columns:
         if column.cells is not None:
             check_cell_lengths(place, column.cells, FIRST_LINE)
@@ -55,6 +58,10 @@ def content_hash(columns: Sequence[Untyped]) -> str:
         for array in (column.values,) if cells is None else (cells.offsets, cells.data):
             digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
+
+
+def _is_recast(dtype: Any) -> bool:
+    return dtype.kind in "biufMm" and dtype != np.float64
 
 
 def _labels(label: object) -> list[str]:

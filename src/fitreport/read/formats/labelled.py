@@ -79,7 +79,7 @@ def read_labelled(place: str, kind: str, data: bytes, spec: Spec) -> Layout:
             column = replace(column, caption=captions[name])
         if untyped.cells is None:
             column = _timed(column, kind, about.original_variable_types[name] or "")
-        columns.append(replace(untyped, column=column))
+        columns.append(replace(untyped, column=column, series=None))
     note = f"The file was read as {kind} data, and any codes that it declares missing are missing."
     return replace(layout, columns=columns, notes=[note])
 
