@@ -79,7 +79,8 @@ def test_word_has_real_headings_tables_captions_and_alt_text(tips_report):
     assert (file.core_properties.author, file.core_properties.last_modified_by) == ("", "")
 
 
-def test_a_logo_that_is_cut_short_is_refused(tmp_path):
+def test_a_logo_that_is_cut_short_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("PIL.ImageFile.LOAD_TRUNCATED_IMAGES", False)  # WeasyPrint sets it
     Image.effect_noise((90, 90), 50).save(logo := tmp_path / "logo.png")
     logo.write_bytes(logo.read_bytes()[:2_000])
     options = {"y": "y", "x": "x", "sections": "summary", "format": "docx"}
