@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import fitreport
-from fitreport.build.accuracy import kept_answer, tested
+from fitreport.build.comparing.accuracy import kept_answer, tested
 
 BEFORE, NIGHTS = 300, (1, 5, 30, 300)
 SHIFT = 1.5

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from fitreport.output.report import Report
     from fitreport.read.sources.parts import Data
     from fitreport.results import Analysis
-    from fitreport.scoring.tables import SavedAnswer
+    from fitreport.scoring.saved_answer import SavedAnswer
 
 
 def analyze(data: "Data", **options: object) -> "Analysis":
@@ -33,6 +33,6 @@ def report(data: "Data", **options: object) -> "Report":
 def load(path: str | os.PathLike[str]) -> "SavedAnswer":
     """The answer in a report's JSON file, to predict with. Raises InputError if it holds none."""
     fixed_time()
-    from fitreport.scoring.tables import load_answer
+    from fitreport.scoring.saved_answer import load_answer
 
     return load_answer(path)

@@ -1,22 +1,11 @@
-"""The moment that a report is dated, and spans of time as they are typed."""
+"""The moment that a report is dated."""
 
 import datetime
 import os
-import re
 
 from fitreport.errors import InputError
 
 FIXED_TIME = "SOURCE_DATE_EPOCH"
-
-# In months and days. A bare m could be minutes or months.
-_SPANS = {
-    "min(ute)?s?": (0, 1 / 1440),
-    "h|hours?": (0, 1 / 24),
-    "d|days?": (0, 1),
-    "w|weeks?": (0, 7),
-    "mo|months?": (1, 0),
-    "y|years?": (12, 0),
-}
 
 
 def report_time() -> datetime.datetime:
@@ -40,15 +29,4 @@ def fixed_time() -> datetime.datetime | None:
         pass
     raise InputError(
         f"{FIXED_TIME} must be whole seconds since 1970, not '{text}'. Correct it, or unset it."
-    )
-
-
-def months_and_days(text: str) -> tuple[int, float]:
-    match = re.fullmatch(r"(\d{1,6}) *([a-z]+)", text.strip().lower())
-    for words, (months, days) in _SPANS.items():
-        if match and int(match[1]) and re.fullmatch(words, match[2]):
-            return int(match[1]) * months, int(match[1]) * days
-    raise InputError(
-        "--last takes a whole number and a unit, as in 90min, 36h, 90d, 12w, 6mo or 2y, "
-        f"not '{text}'."
     )

@@ -4,8 +4,9 @@ import pytest
 from mail.server import configure, serve  # noqa: F401
 
 from building.project import Clock, Project
-from fitreport.build import freshness, settling
-from fitreport.build.workers import LocalRunner
+from fitreport.build.gathering import settling
+from fitreport.build.making.workers import LocalRunner
+from fitreport.build.stored import freshness
 
 
 @pytest.fixture(scope="session")

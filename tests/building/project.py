@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 
-from fitreport.build.config import read_config
+from fitreport.build.planning.config import read_config
 from fitreport.build.run import build
 
 DEFAULTS = {"output": "out", "data": "d.csv", "y": "y", "x": "x", "format": "json"}

@@ -9,8 +9,8 @@ import pytest
 
 from building.project import DAY
 from fitreport.build import run
-from fitreport.build.changes import changes_since
-from fitreport.build.state import read_state
+from fitreport.build.comparing.changes import changes_since
+from fitreport.build.stored.state import read_state
 
 
 @pytest.mark.parametrize(

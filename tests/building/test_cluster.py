@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 from mail.server import free_port
 
-from fitreport.build.cluster import ClusterRunner
+from fitreport.build.making.cluster import ClusterRunner
 from fitreport.cli import main
 from fitreport.clock import report_time
 

@@ -3,7 +3,7 @@
 import pytest
 
 from fitreport import InputError
-from fitreport.build.config import read_config
+from fitreport.build.planning.config import read_config
 from fitreport.cli import main
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from fitreport import InputError
 from fitreport.build.fate import Failure
-from fitreport.build.workers import LocalRunner, Workers
+from fitreport.build.making.workers import LocalRunner, Workers
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits or terminals")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from building.project import Project
-from fitreport.build import freshness
+from fitreport.build.stored import freshness
 
 HEAVY = ("numpy", "pandas", "matplotlib", "weasyprint", "pyarrow", "jinja2", "distributed")
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from fitreport import InputError
-from fitreport.build.disclosure import told
 from fitreport.build.fate import Failure
+from fitreport.build.telling.disclosure import told
 
 SECRETS = ["SECRET one", "SECRET two", "SECRET three"]
 

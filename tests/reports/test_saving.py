@@ -75,12 +75,11 @@ def test_a_users_work_on_a_report_is_theirs(report):
         Path(name).unlink()
 
 
-@pytest.mark.parametrize("kind", ["tagged", "untagged"])
-def test_what_the_first_release_wrote_is_recognised(kind, capsys, monkeypatch, pango):
+def test_what_the_first_release_wrote_is_recognised(capsys, monkeypatch, pango):
     """The archive is never regenerated: it stands for the files that users have."""
     with zipfile.ZipFile(Path(__file__).with_name("written-by-0.1.0.zip")) as archive:
         archive.extractall()
-    monkeypatch.chdir(kind)
+    monkeypatch.chdir("tagged")
     assert (
         main(["d.csv", "-y", "y", "-x", "x", "--templates", "t", "-o", ".", "--eml", "d.eml"]) == 0
     )

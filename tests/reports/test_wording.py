@@ -12,6 +12,7 @@ import fitreport
 from fitreport.document.charts import axes
 from fitreport.document.sections.tables import table
 from fitreport.spec import Spec
+from fitreport.spec.repeating import as_command
 from fitreport.text import numbers, phrases
 
 
@@ -44,7 +45,7 @@ def test_wording(text, expected):
 
 @pytest.mark.parametrize("where", ["a == 'b c'", "`a $b` == 'c'", 'a == "it\'s"'])
 def test_the_printed_command_can_be_pasted(where):
-    command = Spec.of({"where": where, "no_intercept": True}).command(("my data.csv",), ())
+    command = as_command(Spec.of({"where": where, "no_intercept": True}), ("my data.csv",), ())
     assert shlex.split(command) == ["fitreport", "my data.csv", "--where", where, "--no-intercept"]
 
 

@@ -17,8 +17,8 @@ from support import PENGUINS, ROOT, TIPS
 
 import fitreport
 from fitreport.cli import main
+from fitreport.scoring.saved_answer import SavedAnswer
 from fitreport.scoring.saving import opened
-from fitreport.scoring.tables import SavedAnswer
 
 tips = pd.read_csv(TIPS)
 HERE = Path(__file__).parent

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from fitreport.build.plan import Plan
-from fitreport.build.state import Record
+from fitreport.build.planning.plan import Plan
+from fitreport.build.stored.state import Record
 from fitreport.errors import Exit, InputError
 
 

@@ -4,20 +4,20 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fitreport.build import expansion
-from fitreport.build.claims import Claims
-from fitreport.build.disclosure import told
 from fitreport.build.fate import Failure, Fate, Watcher, overall
-from fitreport.build.folder import Folder, held
-from fitreport.build.freshness import Freshness, changed_at, is_stale
-from fitreport.build.index import write_index
-from fitreport.build.jobs import FindLevels, Made, MakeReport
-from fitreport.build.ownership import Ownership
-from fitreport.build.plan import Config, Plan
-from fitreport.build.post import Post, Trouble
-from fitreport.build.sources import Found, Sources
-from fitreport.build.state import Record, digest
-from fitreport.build.workers import Runner
+from fitreport.build.gathering.sources import Found, Sources
+from fitreport.build.making.jobs import FindLevels, Made, MakeReport
+from fitreport.build.making.workers import Runner
+from fitreport.build.planning import expansion
+from fitreport.build.planning.claims import Claims
+from fitreport.build.planning.plan import Config, Plan
+from fitreport.build.stored.folder import Folder, held
+from fitreport.build.stored.freshness import Freshness, changed_at, is_stale
+from fitreport.build.stored.ownership import Ownership
+from fitreport.build.stored.state import Record, digest
+from fitreport.build.telling.disclosure import told
+from fitreport.build.telling.index import write_index
+from fitreport.build.telling.post import Post, Trouble
 from fitreport.clock import fixed_time
 from fitreport.errors import Exit, InputError
 from fitreport.output.mail.addresses import Address
@@ -186,7 +186,7 @@ class _Build:
 
     def _record(self, plan: Plan) -> Record | None:
         sha256 = data.sha256 if isinstance(data := self.sources.get(plan), Found) else ""
-        return self.ownership.claim(plan, self.freshness.recipe(plan), sha256)
+        return self.ownership.last_good(plan, self.freshness.recipe(plan), sha256)
 
     def _has_its_letter(self, fate: Fate) -> bool:
         """A failed report's letter may show what its present options keep from its readers."""

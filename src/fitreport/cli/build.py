@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from fitreport.build.fate import Fate
-    from fitreport.build.workers import Runner
+    from fitreport.build.making.workers import Runner
 
 
 @click.command(context_settings=SETTINGS, no_args_is_help=True)
@@ -32,8 +32,8 @@ def command(file: str, force: bool, jobs: int | None, scheduler: str | None) -> 
 
     One report's failure stops no other. The exit status is the lowest that is not 0.
     """
-    from fitreport.build.config import read_config
-    from fitreport.build.plan import INDEX
+    from fitreport.build.planning.config import read_config
+    from fitreport.build.planning.plan import INDEX
     from fitreport.build.run import build
 
     config = read_config(file)
@@ -48,10 +48,10 @@ def command(file: str, force: bool, jobs: int | None, scheduler: str | None) -> 
 
 def _runner(jobs: int | None, scheduler: str | None) -> "Runner":
     if scheduler:
-        from fitreport.build.cluster import ClusterRunner
+        from fitreport.build.making.cluster import ClusterRunner
 
         return ClusterRunner(scheduler)
-    from fitreport.build.workers import LocalRunner
+    from fitreport.build.making.workers import LocalRunner
 
     return LocalRunner(jobs)
 

@@ -46,7 +46,8 @@ def command(results: str, data: tuple[str, ...], file: str | None, **options: An
         Inputs([Path(results), *read]).protect_from([Path(file)])
     scorer = api.load(results).scorer
     from fitreport.output.tabular import table_bytes
-    from fitreport.scoring.tables import as_written, beside, scored
+    from fitreport.scoring.saved_answer import scored
+    from fitreport.scoring.tables import as_written, beside
 
     whole, scores = scored(scorer, data, options)
     content = table_bytes(beside(as_written(whole, kind != "csv"), scores), kind)

@@ -1,12 +1,11 @@
 """Telling the files that fitreport wrote from everyone else's, by what is inside them."""
 
-import base64
 import contextlib
 import hashlib
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from fitreport.errors import InputError
@@ -28,12 +27,10 @@ _SEAL_LENGTH = len(_SEAL) + 64
 PARQUET_KEY = b"written by fitreport"
 
 
-def protect_others(
-    paths: Iterable[Path], vouched_for: Callable[[Path], bool] = lambda _: False
-) -> list[Path]:
+def protect_others(paths: Iterable[Path]) -> list[Path]:
     """The paths that hold an earlier file of ours. One that holds anyone else's is an error."""
     earlier = [path for path in paths if _has_content(path)]
-    if others := [path for path in earlier if not (is_ours(path) or vouched_for(path))]:
+    if others := [path for path in earlier if not is_ours(path)]:
         one = len(others) == 1
         named = ", ".join(f"'{path}'" for path in others)
         raise InputError(
@@ -77,15 +74,6 @@ def is_ours(path: Path) -> bool:
     if _JSON.match(content) or _ROWS.match(content):
         return True
     return _is_our_page(content) or _is_our_message(content)
-
-
-def shows_our_figure(path: Path, figure_folder: Path) -> bool:
-    """The only sign on a page or PDF that release 0.1.0 made from a template without our tag."""
-    content = _content(path)
-    figures = [_content(figure) for figure in figure_folder.glob("*.png") if is_ours(figure)]
-    if _pdf_objects(content):
-        return any(png.partition(b"IDAT")[2][:1_000] in content for png in figures)
-    return any(base64.b64encode(png) in content for png in figures)
 
 
 def _is_our_page(content: bytes) -> bool:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from fitreport.errors import InputError, NoPdf
 from fitreport.output import files, provenance
+from fitreport.output.file_names import default_name, figure_folder, file_name
 from fitreport.output.mail.addresses import Address, recipients
 from fitreport.output.printer import Printer
 from fitreport.resources import TEMPLATES
@@ -37,7 +38,7 @@ class Report:
         """The name of its files."""
         if self.analysis.spec.name is not None:
             return self.analysis.spec.name
-        return files.default_name(self.analysis.findings.data.table.name)
+        return default_name(self.analysis.findings.data.table.name)
 
     def to_dict(self) -> dict[str, Any]:
         return self.analysis.to_dict()
@@ -102,7 +103,7 @@ class Report:
     @cached_property
     def xlsx(self) -> bytes:
         from fitreport.output.html import accent_colour
-        from fitreport.output.workbook import report_workbook
+        from fitreport.output.workbook.report import report_workbook
 
         accent = accent_colour(self.analysis.spec)
         return report_workbook(self.document, self.analysis.row_results(), accent)
@@ -155,22 +156,19 @@ class Report:
             eml = Path(spec.eml)
             files.Inputs(contents).protect_from([eml])
             contents[eml] = self._draft()
-        figure_folder = files.figure_folder(folder, self.name)
+        figures_at = figure_folder(folder, self.name)
         self._protect_inputs(list(contents))
-        earlier = provenance.protect_others(
-            contents,
-            lambda path: bool(spec.templates) and provenance.shows_our_figure(path, figure_folder),
-        )
+        earlier = provenance.protect_others(contents)
         files.write_files(contents)
         self.replaced = earlier
         if spec.has_figures:
-            files.remove_stale_figures(figure_folder, set(contents))
+            files.remove_stale_figures(figures_at, set(contents))
         if failure is not None:
             written = [str(path) for path in contents if path.parent == folder]
             raise NoPdf(
                 f"{failure}" + f" Written without it: {', '.join(written)}." * bool(written)
             )
-        return sorted(contents, key=lambda path: path.parent == figure_folder)
+        return sorted(contents, key=lambda path: path.parent == figures_at)
 
     def _protect_inputs(self, paths: list[Path]) -> None:
         spec = self.analysis.spec
@@ -238,10 +236,10 @@ class Report:
     def contents(self, folder: Path, kinds: Sequence[str]) -> dict[Path, bytes]:
         """The figures and the files of these kinds, by the paths they would have in the folder."""
         figures = self.figures if self.analysis.spec.has_figures else {}
-        figure_folder = files.figure_folder(folder, self.name)
+        figures_at = figure_folder(folder, self.name)
         return {
-            **{figure_folder / f"{name}.png": png for name, png in figures.items()},
-            **{folder / files.file_name(self.name, kind): self.content(kind) for kind in kinds},
+            **{figures_at / f"{name}.png": png for name, png in figures.items()},
+            **{folder / file_name(self.name, kind): self.content(kind) for kind in kinds},
         }
 
     def content(self, kind: str) -> bytes:

@@ -35,7 +35,7 @@ def _csv(table: pa.Table) -> bytes:
 
 
 def _xlsx(table: pa.Table) -> bytes:
-    from fitreport.output.sheets import workbook_bytes
+    from fitreport.output.workbook.book import workbook_bytes
 
     return workbook_bytes(table)
 

@@ -13,9 +13,10 @@ from fitreport.columns.prepare import prepare
 from fitreport.errors import InputError
 from fitreport.read.table import Table
 from fitreport.results import as_json, tables
-from fitreport.scoring.record import Accuracy
+from fitreport.scoring.saved_answer import SavedAnswer
 from fitreport.scoring.scorer import Scorer
-from fitreport.scoring.tables import SavedAnswer, as_frame
+from fitreport.scoring.tables import as_frame
+from fitreport.scoring.track_record import Accuracy
 from fitreport.spec import Spec
 from fitreport.summary import Summary, summarise
 

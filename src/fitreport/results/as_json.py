@@ -16,8 +16,8 @@ from fitreport.analysis.rivals.alternatives import Alternatives
 from fitreport.columns.dataset import Dataset
 from fitreport.results.json_answer import answer_keys, driver_keys
 from fitreport.results.json_values import Json, as_estimate, as_lines, as_number, as_pair, as_value
-from fitreport.scoring.record import Accuracy
 from fitreport.scoring.saving import saved
+from fitreport.scoring.track_record import Accuracy
 from fitreport.summary import Summary
 
 SCHEMA = 1

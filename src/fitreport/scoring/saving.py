@@ -14,8 +14,8 @@ from fitreport.model.ranges import CountedRange, MeasuredRange
 from fitreport.numerics.spread import SpreadCurve
 from fitreport.scoring.forecast import Clock, Forecast
 from fitreport.scoring.inputs import Field, Input, Rest
-from fitreport.scoring.record import TrackRecord
 from fitreport.scoring.scorer import Scorer
+from fitreport.scoring.track_record import TrackRecord
 
 _TYPES: dict[str, type] = {
     "scorer": Scorer,

@@ -1,6 +1,6 @@
 """An analysis as a document. A new section is one file here and one line in SECTIONS.
 
-spec.py lists the names by which --sections chooses among them.
+spec/values.py lists the names by which --sections chooses among them.
 """
 
 from fitreport.clock import report_time

@@ -6,6 +6,7 @@ from fitreport.analysis.answer import Answer
 from fitreport.document.blocks import Block, Heading, Methods, Text
 from fitreport.document.sections.checks import methods_table
 from fitreport.results import Analysis
+from fitreport.spec.repeating import as_call, as_command
 from fitreport.summary.support import grouped_by
 from fitreport.text import numbers, phrases
 from fitreport.text.families import family_words
@@ -33,7 +34,7 @@ def review(analysis: Analysis) -> Iterator[Block]:
         f"Made with fitreport {__version__} from data whose SHA-256 is {source.sha256}.", "lead"
     )
     spec, given, excluded = analysis.spec, source.given, source.excluded
-    yield Text(spec.command(given, excluded) if given else spec.call(excluded), "code")
+    yield Text(as_command(spec, given, excluded) if given else as_call(spec, excluded), "code")
     yield Methods("Methods", tuple(_methods(main)))
     yield methods_table(analysis)
 

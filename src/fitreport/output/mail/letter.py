@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from fitreport.document.blocks import Document
 from fitreport.output.drawing import draw
-from fitreport.output.files import file_name
+from fitreport.output.file_names import file_name
 from fitreport.output.html import accent_colour, render_template
 from fitreport.output.mail.message import encodable, one_line, plain_letter
 from fitreport.spec import Spec

@@ -17,7 +17,7 @@ from fitreport.document.charts import theme
 from fitreport.output import palette
 from fitreport.output.html import logo_url
 from fitreport.output.word import package, runs, tables
-from fitreport.output.word.styles import set_styles
+from fitreport.output.word.styles import set_styles, styled
 from fitreport.spec import Spec
 
 _TEXT_STYLES = {"equation": "Equation", "code": "Code"}
@@ -50,7 +50,7 @@ class _Writer:
         self._numbers: Counter[str] = Counter()
 
     def paragraph(self, text: str, style: str, cell: _Cell | None = None) -> Paragraph:
-        paragraph = tables.styled((cell or self.file).add_paragraph(), style)
+        paragraph = styled((cell or self.file).add_paragraph(), style)
         runs.add_text(paragraph, text)
         return paragraph
 
@@ -96,7 +96,6 @@ class _Writer:
             runs.add_link(paragraph, section.title, section.anchor, self.accent)
 
     def block(self, block: Block) -> None:
-        """A kind that is not here is for screens only."""
         match block:
             case blocks.Heading():
                 self.paragraph(block.text, "Heading 2")

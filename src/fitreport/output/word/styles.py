@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from docx.document import Document as WordFile
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
+from docx.text.paragraph import Paragraph
 
 from fitreport.output import palette
 from fitreport.output.word.runs import element
@@ -73,7 +74,13 @@ _PAGE_ONE = {
 }
 
 
-def style_id(name: str) -> str:
+def styled(paragraph: Paragraph, style: str) -> Paragraph:
+    """By its ID: python-docx searches all the styles for each name."""
+    paragraph._p.style = _style_id(style)
+    return paragraph
+
+
+def _style_id(name: str) -> str:
     return name.replace(" ", "")
 
 
@@ -87,7 +94,7 @@ def set_styles(file: WordFile, accent: str, scale: float, long_headline: bool) -
         if not style.styleId.startswith(_KEPT):
             styles.remove(style)
     written = [
-        _paragraph_style(name, look, palette.in_full(accent), scale if name in _PAGE_ONE else 1)
+        _paragraph_style(name, look, accent, scale if name in _PAGE_ONE else 1)
         for name, look in looks.items()
     ]
     written += [
@@ -132,11 +139,11 @@ def _paragraph_style(name: str, look: _Look, accent: str, scale: float) -> str:
     built_in = name in _BUILT_IN or name.startswith("Heading")
     flags = ' w:default="1"' if name == "Normal" else ' w:customStyle="1"' * (not built_in)
     base = name.removeprefix("Summary ") if name.startswith("Summary ") else "Normal"
-    family = f'<w:basedOn w:val="{style_id(base)}"/>' * (name != "Normal")
+    family = f'<w:basedOn w:val="{_style_id(base)}"/>' * (name != "Normal")
     family += '<w:next w:val="BodyText"/>' * look.bold
     stored = name.lower() if built_in and name.startswith(("Head", "Foot", "Caption")) else name
     return (
-        f'<w:style w:type="paragraph"{flags} w:styleId="{style_id(name)}">'
+        f'<w:style w:type="paragraph"{flags} w:styleId="{_style_id(name)}">'
         f'<w:name w:val="{stored}"/>{family}<w:qFormat/>'
         f"<w:pPr>{paragraph}</w:pPr><w:rPr>{text}</w:rPr></w:style>"
     )

@@ -14,7 +14,7 @@ from fitreport.document.blocks import CardRow, Cell, TableBlock
 from fitreport.document.charts import theme
 from fitreport.output import palette
 from fitreport.output.word.runs import add_text, element, storable
-from fitreport.output.word.styles import CARD, CELL_MARGIN, TABLE, style_id
+from fitreport.output.word.styles import CARD, CELL_MARGIN, TABLE, styled
 from fitreport.text.width import digits_wide
 
 _TEXT = 9  # points
@@ -39,12 +39,6 @@ def add_grid(file: WordFile, rows: int, widths: Sequence[float], style: str = ""
         for cell, width in zip(row.cells, widths, strict=True):
             cell.width = Pt(width)
     return grid
-
-
-def styled(paragraph: Paragraph, style: str) -> Paragraph:
-    """By its ID: python-docx searches all the styles for each name."""
-    paragraph._p.style = style_id(style)
-    return paragraph
 
 
 def add_table(file: WordFile, table: TableBlock, accent: str, prefix: str) -> None:

@@ -14,7 +14,7 @@ _AMOUNT = re.compile(
 )
 _WITH_INTERVAL = re.compile(r"(.+) \((.+) to (.+)\)|(.+) to (.+)")
 _POWER = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-_DATE = re.compile(r"(19[0-9][1-9]|19[1-9]0|[2-9]\d{3})-\d\d-\d\d")  # from 1901: see sheets.py
+_DATE = re.compile(r"(19[0-9][1-9]|19[1-9]0|[2-9]\d{3})-\d\d-\d\d")  # from 1901: see rows.py
 _DAY_ZERO = datetime.date(1899, 12, 30)
 _ENDS = {1: ("",), 2: (": low", ": high"), 3: ("", ": low", ": high")}
 

@@ -1,7 +1,7 @@
 """A report's leading effects, kept from build to build."""
 
-from fitreport.build.changes import named_comparisons
-from fitreport.build.state import Estimates, History, Record, main_course
+from fitreport.build.comparing.snapshot import named_comparisons
+from fitreport.build.stored.state import History, Record, main_course
 from fitreport.results import Analysis, PastEffect
 
 _MOST_BUILDS = 60
@@ -14,8 +14,7 @@ def history_after(
     """A build of the same data replaces the last entry."""
     past: History = []
     if previous and previous.snapshot.response == analysis.findings.typed.data.response.name:
-        past = previous.history or [(previous.dated, _of_first_release(previous, analysis))]
-        past = past[:-1] if previous.data_sha256 == data_sha256 else past
+        past = previous.history[:-1] if previous.data_sha256 == data_sha256 else previous.history
     effects = analysis.to_dict()["answer"]["effects"][:_MOST_EFFECTS]
     leading = dict(pair for effect in effects for pair in named_comparisons(effect)[:1])
     return [*past, (dated, leading)][-_MOST_BUILDS:]
@@ -23,10 +22,3 @@ def history_after(
 
 def past_effects(history: History) -> tuple[PastEffect, ...]:
     return tuple(PastEffect(*entry) for entry in main_course(history)[1])
-
-
-def _of_first_release(record: Record, analysis: Analysis) -> Estimates:
-    """Release 0.1.0 kept no history, but its slopes are effects where the model is a plain one."""
-    findings = analysis.findings
-    is_plain = findings.answer_is_typed and findings.answer.link == "identity"
-    return record.snapshot.estimates if is_plain else {}

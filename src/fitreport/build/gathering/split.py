@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitreport.build.plan import Plan
+from fitreport.build.planning.plan import Plan
 from fitreport.columns.prepare import prepare
 from fitreport.columns.variable import take
 from fitreport.errors import InputError

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fitreport.build.fate import Fate, Watcher
-from fitreport.build.folder import Folder
-from fitreport.build.freshness import relative
-from fitreport.build.plan import Plan
-from fitreport.build.state import Record, letter_path, mark
+from fitreport.build.planning.plan import Plan
+from fitreport.build.stored.folder import Folder
+from fitreport.build.stored.state import Record, letter_path, mark, relative
 from fitreport.errors import InputError
 from fitreport.output.files import file_sha256
 from fitreport.output.mail.addresses import Address

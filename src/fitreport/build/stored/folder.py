@@ -9,9 +9,8 @@ from pathlib import Path
 import filelock
 
 from fitreport.build.fate import Watcher
-from fitreport.build.freshness import relative
-from fitreport.build.plan import INDEX, Plan
-from fitreport.build.state import (
+from fitreport.build.planning.plan import INDEX, Plan
+from fitreport.build.stored.state import (
     FOLDER,
     WRITER,
     Record,
@@ -19,11 +18,12 @@ from fitreport.build.state import (
     answer_path,
     letter_path,
     read_state,
+    relative,
     state_path,
 )
 from fitreport.errors import InputError
 from fitreport.limits import MAX_LOCK_SECONDS
-from fitreport.output import files, provenance
+from fitreport.output import file_names, files, provenance
 from fitreport.spec import FORMATS
 
 _SAVES_IN_A_BUILD = 30
@@ -48,15 +48,10 @@ class Folder:
         """
         known = self.state.reports[plan.name].files if plan.name in self.state.reports else {}
         replaced = provenance.protect_others(
-            (
-                path
-                for path in contents
-                if path.parent != self.home / FOLDER
-                and known.get(relative(path, self.home)) != files.file_sha256(path)
-            ),
-            lambda path: (
-                bool(plan.spec.templates) and provenance.shows_our_figure(path, plan.figure_folder)
-            ),
+            path
+            for path in contents
+            if path.parent != self.home / FOLDER
+            and known.get(relative(path, self.home)) != files.file_sha256(path)
         )
         state = replace(self.state, reports={**self.state.reports, plan.name: record})
         is_due = self._unsaved >= len(state.reports) // _SAVES_IN_A_BUILD
@@ -73,7 +68,7 @@ class Folder:
         folders = {self.home, self.home / FOLDER, *(plan.eml.parent for plan in plans if plan.eml)}
         for output in {plan.output for plan in plans}:
             with contextlib.suppress(OSError):
-                folders |= {output, *output.glob(files.figure_folder(output, "*").name)}
+                folders |= {output, *output.glob(file_names.figure_folder(output, "*").name)}
         for record in self.state.reports.values():  # a draft lies beside the file that a link names
             links = filter(os.path.islink, (self.home / path for path in record.files))
             folders |= {files.path_once_written(link).parent for link in links}
@@ -86,7 +81,7 @@ class Folder:
             kind: path
             for kind in FORMATS
             for path in record.files
-            if path.rpartition("/")[2] == files.file_name(name, kind)
+            if path.rpartition("/")[2] == file_names.file_name(name, kind)
             and os.path.lexists(self.home / path)
         }
 

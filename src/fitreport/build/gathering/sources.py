@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from fitreport.build import settling
 from fitreport.build.fate import Failure
-from fitreport.build.plan import Plan
-from fitreport.build.workers import Runner
+from fitreport.build.gathering import settling
+from fitreport.build.making.workers import Runner
+from fitreport.build.planning.plan import Plan
 from fitreport.errors import InputError
 from fitreport.output.files import file_sha256
 from fitreport.read.sources.locations import Locations

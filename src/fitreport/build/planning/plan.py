@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from fitreport.output.files import figure_folder, file_name
+from fitreport.output.file_names import figure_folder, file_name
 from fitreport.output.mail.addresses import Address
 from fitreport.read.sources.locations import Locations
 from fitreport.spec import Spec

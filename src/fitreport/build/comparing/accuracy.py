@@ -9,9 +9,9 @@ import numpy as np
 from fitreport.errors import InputError
 from fitreport.model.errors import Clustered
 from fitreport.results import Analysis, Changes
-from fitreport.scoring.record import Accuracy, TrackRecord
 from fitreport.scoring.saving import opened, saved
 from fitreport.scoring.scorer import Scorer
+from fitreport.scoring.track_record import Accuracy, TrackRecord
 from fitreport.text import numbers, phrases
 from fitreport.text.outcome import Outcome
 

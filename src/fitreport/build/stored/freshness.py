@@ -5,8 +5,8 @@ import time
 from functools import cache
 from pathlib import Path
 
-from fitreport.build.plan import Config, Plan
-from fitreport.build.state import Record, digest
+from fitreport.build.planning.plan import Config, Plan
+from fitreport.build.stored.state import Record, digest, relative
 from fitreport.output.files import file_sha256
 from fitreport.resources import TEMPLATES
 from fitreport.spec import OPTIONS
@@ -73,10 +73,3 @@ def changed_at(record: Record | None, data_sha256: str, modified: float | None) 
 
 def is_stale(plan: Plan, data_changed: float) -> bool:
     return plan.max_age is not None and time.time() - data_changed > plan.max_age
-
-
-def relative(path: Path, folder: Path) -> str:
-    try:
-        return Path(os.path.relpath(path, folder)).as_posix()
-    except ValueError:  # on another drive
-        return path.as_posix()

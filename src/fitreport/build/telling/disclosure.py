@@ -8,7 +8,7 @@ A message that nothing here matches is merely told less exactly.
 import re
 
 from fitreport.build.fate import Failure
-from fitreport.build.plan import Plan
+from fitreport.build.planning.plan import Plan
 from fitreport.errors import Exit
 from fitreport.spec import OPTIONS
 
@@ -74,6 +74,6 @@ def _typed_columns(plan: Plan) -> list[str]:
         if key != "exclude" and option.metavar.startswith(("COL", "EXPR")):
             given = getattr(plan.spec, key) or ()
             for text in [given] if isinstance(given, str) else given:
-                texts.append(text.partition("=")[0] if option.metavar.startswith("COL=") else text)
+                texts.append(text.partition("=")[0] if option.takes_pairs else text)
     names = [name for text in texts for found in _NAME.findall(text) for name in found if name]
     return list(dict.fromkeys([*(text for text in texts if "'" not in text), *names]))

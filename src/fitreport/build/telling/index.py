@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from urllib.parse import quote
 
-from fitreport.build.disclosure import told
 from fitreport.build.fate import Fate
-from fitreport.build.folder import Folder
-from fitreport.build.freshness import relative
-from fitreport.build.plan import INDEX, Config
-from fitreport.build.state import WRITER, Record, digest, main_course
+from fitreport.build.planning.plan import INDEX, Config
+from fitreport.build.stored.folder import Folder
+from fitreport.build.stored.state import WRITER, Record, digest, main_course, relative
+from fitreport.build.telling.disclosure import told
 from fitreport.errors import InputError
 from fitreport.output.files import file_sha256, write_files
 from fitreport.output.provenance import protect_others, tagged
@@ -90,9 +89,10 @@ def write_index(config: Config, folder: Folder, fates: Sequence[Fate], looks: st
     """`looks` is the templates' digest. The page is rendered only if it would differ."""
     rows = sorted(_rows(config, folder, fates), key=lambda row: list(_LABELS).index(row.status))
     path, inputs = config.home / INDEX, digest([looks, [asdict(row) for row in rows]])
-    if folder.state.index == [inputs, file_sha256(path)]:
+    if folder.state.index == [inputs, sha256 := file_sha256(path)]:
         return
-    protect_others([path], lambda _: file_sha256(path) in folder.state.index)
+    if sha256 not in folder.state.index:
+        protect_others([path])
     try:
         page = _page(rows, config.templates)
     except InputError:

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from fitreport.build.plan import INDEX, Config, Plan
+from fitreport.build.planning.plan import INDEX, Config, Plan
 from fitreport.errors import InputError
 from fitreport.output.files import Inputs
 from fitreport.spec import is_file_name

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fitreport.build.claims import Claims
-from fitreport.build.plan import Config, Plan
+from fitreport.build.planning.claims import Claims
+from fitreport.build.planning.plan import Config, Plan
 from fitreport.errors import InputError, did_you_mean
-from fitreport.output.files import default_name
+from fitreport.output.file_names import default_name
 from fitreport.output.mail.addresses import recipients
 from fitreport.read.sources.locations import Locations
 from fitreport.spec import OPTIONS, Spec

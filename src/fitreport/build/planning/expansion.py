@@ -5,8 +5,8 @@ import hashlib
 from collections import Counter
 from dataclasses import replace
 
-from fitreport.build.plan import Plan
-from fitreport.output.files import default_name, safe_name
+from fitreport.build.planning.plan import Plan
+from fitreport.output.file_names import default_name, safe_name
 from fitreport.read.sources.locations import Location, Locations
 
 _LONGEST_PART = 80

@@ -14,7 +14,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 from fitreport.build.fate import Failure
-from fitreport.build.workers import Result, Workers
+from fitreport.build.making.workers import Result, Workers
 from fitreport.clock import FIXED_TIME
 from fitreport.errors import Exit, InputError
 from fitreport.limits import MAX_REPORT_SECONDS

@@ -5,106 +5,17 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
-from fitreport.build.state import Estimates, Record, Snapshot, digest
-from fitreport.results import Analysis, Changes
+from fitreport.build.comparing.snapshot import DIGITS
+from fitreport.build.stored.state import Record, Snapshot
+from fitreport.results import Changes
 from fitreport.text import numbers, phrases
 
 _MATERIAL_SHARE_OF_ROWS = 0.2
-_DIGITS = 9  # beyond these, results differ by machine and by the order of the rows
 _MOST_NAMED = 3
 
 Change = tuple[str, bool]  # a clause, and whether it is material
 Naming = Callable[[str], str]  # what to call a term
-
-
-def snapshot(analysis: Analysis) -> Snapshot:
-    results, data = analysis.to_dict(), analysis.findings.data
-    model = results["model"]
-    estimates = _terms(model, analysis.findings.typed.fitted.fit.exact)
-    for also, further in zip(results["also"], analysis.also, strict=True):
-        terms = _terms(also["model"], further.findings.typed.fitted.fit.exact)
-        estimates |= {f"{term} on {also['model']['response']}": terms[term] for term in terms}
-    effects = _effects(results)
-    # Only what the interface has always had, so that a release's new keys are no new result.
-    figures = [
-        [model["response"], model["n"], estimates, analysis.warnings],
-        [
-            [_unpadded(level["level"]), level["slope"]]
-            for by in results["groups"]
-            for level in by["levels"]
-        ],
-        [[row["estimate"], row["interval"]] for row in results["predictions"]],
-        [row["ss_residual"] for row in results["lines"]],
-        *([effects] if effects else []),
-    ]
-    return Snapshot(
-        headline=analysis.summary.headline,
-        response=model["response"],
-        rows_used=data.rows_used,
-        rows_unusable=sum(len(part.lines) for part in data.left_out if not part.asked),
-        columns=results["data"]["columns"],
-        estimates=estimates,
-        warnings={
-            row.check.name: row.check.title for row in analysis.card if row.typed.status == "warn"
-        },
-        digest=digest(_rounded(figures)),
-        reversal=any(by["reversal"] for by in results["groups"]),
-        cautions=len(analysis.summary.cautions),
-        effects=effects,
-        on_card={r.check.name: r.check.title for r in analysis.card if r.standing == "warn"},
-    )
-
-
-def _effects(results: dict[str, Any]) -> Estimates | None:
-    """What the answers say, where a typed model's coefficients would be other numbers."""
-    parts = [results, *results["also"]]
-    if not any(part["answer"]["reasons"] or part["answer"]["interactions"] for part in parts):
-        return None
-    found: Estimates = {}
-    for part in parts:
-        on = f" on {part['model']['response']}" * (part is not results)
-        for effect in part["answer"]["effects"]:
-            found |= {name + on: ends for name, ends in named_comparisons(effect)}
-        # A shift of the whole response, or of an interaction, moves no average effect.
-        own = {effect["column"] for effect in part["answer"]["effects"]}
-        terms = _terms(part["model"], False).items()
-        found |= {
-            term + on: ends
-            for term, ends in terms
-            if term == "Intercept" or ("*" in term and term not in own)
-        }
-    return found
-
-
-def named_comparisons(effect: dict[str, Any]) -> list[tuple[str, list[float | None]]]:
-    """Those of an effect in the JSON, as items of Estimates."""
-    return [
-        (
-            effect["column"] + ("" if one["level"] is None else f"[{one['level']}]"),
-            [one["difference"], *(one["ci"] or (None, None))],
-        )
-        for one in effect["comparisons"]
-    ]
-
-
-def _terms(model: dict[str, Any], exact: bool) -> Estimates:
-    rows = model["coefficients"]
-    if not exact:
-        return {row["term"]: [row["estimate"], *(row["ci"] or (None, None))] for row in rows}
-    # An exact fit has no uncertainty, and its zeros are rounding noise that differs each time.
-    noise = 10**-_DIGITS * max(abs(row["estimate"] or 0) for row in rows)
-    values = {row["term"]: row["estimate"] for row in rows}
-    return {term: [0.0 if v and abs(v) < noise else v, None, None] for term, v in values.items()}
-
-
-def _rounded(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_rounded(item) for item in value]
-    return f"{value:.{_DIGITS}g}" if isinstance(value, float) else value
 
 
 def changes_since(
@@ -132,11 +43,6 @@ def baseline_after(previous: Record, new: Snapshot) -> tuple[Snapshot, str]:
 
 def without_level(term: str) -> str:
     return re.sub(r"(?s)\[.*\]", "[…]", term)
-
-
-def _unpadded(names: list[str]) -> list[str]:
-    """A group that an export writes as 007 one night and as 7 the next is no new result."""
-    return [(name.lstrip("0") or "0") if name.isdigit() else name for name in names]
 
 
 def _compare(
@@ -215,7 +121,7 @@ def _moved(old: list[float | None], new: float | None) -> bool:
     value, low, high = old
     if value is None or new is None:
         return value != new
-    if math.isclose(value, new, rel_tol=10**-_DIGITS):
+    if math.isclose(value, new, rel_tol=10**-DIGITS):
         return False
     return low is None or high is None or not low <= new <= high
 

@@ -15,7 +15,7 @@ from fitreport.errors import InputError
 from fitreport.limits import MAX_SHEET_COLUMNS, MAX_SHEET_ROWS
 from fitreport.output.cell_values import plain
 from fitreport.output.provenance import sealed
-from fitreport.output.sheet_rows import fitting, with_rows
+from fitreport.output.workbook.rows import fitting, with_rows
 from fitreport.text.numbers import decimals_for
 from fitreport.text.width import digits_wide
 

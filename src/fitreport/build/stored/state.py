@@ -7,6 +7,7 @@ from this one, which the fixture state-1.json holds it to.
 import contextlib
 import hashlib
 import json
+import os
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -99,6 +100,14 @@ def letter_path(home: Path, name: str) -> Path:
 def answer_path(home: Path, name: str) -> Path:
     """Where a report's answer waits to be tested on the next build's new rows."""
     return home / FOLDER / f"{name}.answer"
+
+
+def relative(path: Path, folder: Path) -> str:
+    """A path as the state holds it."""
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on another drive
+        return path.as_posix()
 
 
 def read_state(home: Path) -> State | None:

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from fitreport.build.freshness import relative
-from fitreport.build.plan import INDEX, Plan
-from fitreport.build.post import owed
-from fitreport.build.state import Record, Snapshot, answer_path, letter_path
+from fitreport.build.planning.plan import INDEX, Plan
+from fitreport.build.stored.state import Record, Snapshot, answer_path, letter_path, relative
+from fitreport.build.telling.post import owed
 from fitreport.clock import report_time
 from fitreport.output.mail.addresses import Address
 from fitreport.output.mail.message import draft
@@ -21,8 +20,8 @@ from fitreport.read.sources.parts import Source
 from fitreport.spec import Spec
 
 if TYPE_CHECKING:
-    from fitreport.build.changes import Naming
-    from fitreport.build.split import Splitter
+    from fitreport.build.comparing.changes import Naming
+    from fitreport.build.gathering.split import Splitter
     from fitreport.results import Analysis, Changes
 
 _MOST_UNMAILED_NOTES = 12
@@ -63,9 +62,10 @@ class MakeReport:
     sender: Address | None  # of the `eml` file
 
     def __call__(self) -> Made:
-        from fitreport.build.accuracy import kept_answer, tested, with_accuracy
-        from fitreport.build.changes import baseline_after, snapshot, without_level
-        from fitreport.build.history import history_after, past_effects
+        from fitreport.build.comparing.accuracy import kept_answer, tested, with_accuracy
+        from fitreport.build.comparing.changes import baseline_after, without_level
+        from fitreport.build.comparing.history import history_after, past_effects
+        from fitreport.build.comparing.snapshot import snapshot
         from fitreport.output.report import Report
 
         plan, previous = self.plan, self.previous
@@ -83,8 +83,8 @@ class MakeReport:
         index = quote(relative(self.home / INDEX, plan.output), errors="replace")
         unmailed = previous.unmailed_notes if previous and owed(plan, previous) else []
         earlier = f"From earlier builds, whose email did not reach everyone: {' '.join(unmailed)}"
-        told = replace(analysis, changes=changes, history=past_effects(history))
-        report = Report(told, index, earlier if unmailed else "")
+        compared = replace(analysis, changes=changes, history=past_effects(history))
+        report = Report(compared, index, earlier if unmailed else "")
         contents = report.contents(plan.output, plan.spec.format)
         if kept := kept_answer(analysis):
             contents[answer_path(self.home, plan.name)] = kept
@@ -136,7 +136,7 @@ class MakeReport:
         return _split(plan, self.data, self.data_sha256).analysis(plan.level, plan.spec)
 
     def _changes(self, results: Snapshot, naming: "Naming") -> "Changes | None":
-        from fitreport.build.changes import changes_since, with_staleness
+        from fitreport.build.comparing.changes import changes_since, with_staleness
 
         previous, changes = self.previous, None
         if previous is not None:
@@ -149,7 +149,7 @@ class MakeReport:
 
 
 def _split(plan: Plan, data: Source, sha256: str) -> "Splitter":
-    from fitreport.build.split import Splitter
+    from fitreport.build.gathering.split import Splitter
 
     key = plan.data, sha256, plan.each, replace(plan.spec, name=None, title=None)
     if key not in _last_split:

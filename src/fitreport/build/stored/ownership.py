@@ -5,10 +5,9 @@ import json
 import os
 from dataclasses import replace
 
-from fitreport.build.folder import Folder
-from fitreport.build.freshness import relative
-from fitreport.build.plan import Config, Plan
-from fitreport.build.state import Record, digest, mark
+from fitreport.build.planning.plan import Config, Plan
+from fitreport.build.stored.folder import Folder
+from fitreport.build.stored.state import Record, digest, mark, relative
 from fitreport.errors import InputError
 from fitreport.read.sources.locations import Location
 from fitreport.read.sources.urls import without_credentials
@@ -53,8 +52,8 @@ class Ownership:
                 "that report's files."
             )
 
-    def claim(self, plan: Plan, recipe: str, data_sha256: str) -> Record | None:
-        """The report's last good build, if that was made from the same source and selection."""
+    def last_good(self, plan: Plan, recipe: str, data_sha256: str) -> Record | None:
+        """The report's record, if it is of the same source and selection, and now marked so."""
         reports, source = self._folder.state.reports, self.source(plan)
         record = reports.get(plan.name)
         if record is None or not record.source:

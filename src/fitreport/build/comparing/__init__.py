@@ -1,0 +1,1 @@
+"""A new result beside the earlier ones."""

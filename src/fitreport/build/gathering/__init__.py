@@ -1,0 +1,1 @@
+"""Each plan's data: waited for, fetched, and split by `each`."""

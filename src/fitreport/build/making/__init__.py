@@ -1,0 +1,1 @@
+"""The jobs that make reports, and the processes that run them."""

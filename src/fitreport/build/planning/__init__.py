@@ -1,0 +1,1 @@
+"""From the TOML file to a plan for each report."""
