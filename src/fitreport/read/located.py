@@ -13,12 +13,12 @@ from fitreport.errors import InputError, NoRows
 from fitreport.numerics.arrays import Mask
 from fitreport.read.formats.readers import read_part
 from fitreport.read.layout import Layout
-from fitreport.read.locate.totals import find_totals
 from fitreport.read.places import Places
 from fitreport.read.sizes import check_size
 from fitreport.read.sources.locations import Locations
 from fitreport.read.sources.parts import Source
 from fitreport.read.table import Column
+from fitreport.read.totals.finding import find_totals
 from fitreport.read.values.column_types import type_columns
 from fitreport.read.wording import listed
 from fitreport.spec import Spec
@@ -49,7 +49,7 @@ class Located:
                 layout.columns, layout.lines, spec, layout.delimiter, excluded
             )
             return columns, notes, *find_totals(columns, layout.lines)
-        from fitreport.read.stack.values import stacked_columns, stacked_totals
+        from fitreport.read.stack.typing_by_file import stacked_columns, stacked_totals
 
         columns, notes = stacked_columns(self.stack, spec, excluded)
         return columns, notes, *stacked_totals(self.stack, columns)

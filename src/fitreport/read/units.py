@@ -2,12 +2,16 @@
 
 import re
 
+CURRENCY_CODES = (
+    "USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|BRL|MXN|ZAR|SGD|HKD"
+    "|KRW|TRY|RUB|AED|ARS|CLP|UAH|ILS|EGP|TWD|THB|VND|IDR|MYR|KES|NGN|PKR"
+)
 # Case matters, or US would be microseconds. Left unrecognised, a unit only stays in the name.
 _MEASURE = (
     r"[kcdhmnµμu]?(?:m|g|l|L|s|mol|Pa|bar|J|N|V|W|Wh|Hz)|[MGT](?:W|Wh|Hz|Pa|J|t)|[KMT]B|[KMGT]iB"
     r"|m[AM]|mAh|[µμun]M|k?t|ha|h|d|K|C|F|dBA?|k?cal|mmHg|kph|mp[hg]|pp[mbt]|[rb]pm|psi|hp|oz|cc"
     r"|ft|in|mi|lb|gal|bbl|sq\.? ?(?:ft|m|km|mi)|deg ?[CF]?|IU|[KMG]bps"
-    r"|USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|INR|BRL|MXN|ZAR|SGD|KRW"
+    rf"|{CURRENCY_CODES}"
     r"|(?i:(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|month|year|yr|unit|dollar|euro|pound|point"
     r"|degree|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))|mile|ton(?:ne)?|acre|lb|kg|km"
     r"|count|item|piece|person)s?|percent|pct|people|feet|inches|celsius|fahrenheit|kelvin|kwh)"

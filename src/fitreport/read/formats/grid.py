@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,13 @@ class Grid:
     notes: tuple[str, ...] = ()
     quoted_start: bool = False  # each line's first cell is in quotes
     marks: Marks = field(default_factory=Marks)
+
+    @classmethod
+    def of_rows(cls, place: str, rows: Sequence[Sequence[object]]) -> "Grid":
+        columns = [Cells.of_objects(cells) for cells in zip_longest(*rows, fillvalue="")]
+        for cells in columns:
+            check_cell_lengths(place, cells)
+        return cls(place, columns, np.fromiter(map(len, rows), np.int32))
 
     @cached_property
     def filled(self) -> NDArray[np.int16]:

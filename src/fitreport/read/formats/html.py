@@ -4,14 +4,10 @@ import contextlib
 import re
 from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
-from itertools import zip_longest
-
-import numpy as np
 
 from fitreport.errors import InputError
 from fitreport.limits import MAX_COLUMNS, MAX_SHEET_CELLS
-from fitreport.read.cells import Cells
-from fitreport.read.formats.grid import Grid, check_cell_lengths
+from fitreport.read.formats.grid import Grid
 from fitreport.read.layout import Layout
 from fitreport.read.locate.finding import find_table
 from fitreport.read.sizes import check_shape
@@ -159,11 +155,7 @@ def read_html(place: str, text: str, spec: Spec) -> Layout:
     width = max(map(len, rows))
     check_shape(place, len(rows), width)
     _check_cells(place, len(rows) * width)
-    columns = [Cells.of_objects(cells) for cells in zip_longest(*rows, fillvalue="")]
-    for cells in columns:
-        check_cell_lengths(place, cells)
-    grid = Grid(place, columns, np.fromiter(map(len, rows), np.int32))
-    layout = find_table(grid, spec.header_row)
+    layout = find_table(Grid.of_rows(place, rows), spec.header_row)
     note = f"Of the web page, table {number} of {len(tables)} was read."
     others = (table for key, table in numbered.items() if key != number and not typed)
     if any(sum(len(row) > 1 for row in table.rows) > 1 for table in others):  # more than a menu

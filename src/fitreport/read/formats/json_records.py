@@ -13,7 +13,7 @@ import pyarrow as pa
 from fitreport.errors import InputError, NoRows
 from fitreport.read.formats.arrow import as_frame
 from fitreport.read.formats.frames import frame_layout
-from fitreport.read.formats.records import BATCH_ROWS, array_of, joined
+from fitreport.read.formats.records import BATCH_ROWS, array_of, one_array
 from fitreport.read.layout import Layout
 from fitreport.read.sizes import check_shape
 from fitreport.read.wording import listed
@@ -90,7 +90,7 @@ def _layout(place: str, batches: Iterator[list[Record]]) -> Layout:
         check_shape(place, rows, len(chunks))
     if not rows:
         raise NoRows(f"{place} is empty: it has no rows of data. Check the export.")
-    return frame_layout(place, as_frame(pa.table({n: joined(c) for n, c in chunks.items()})))
+    return frame_layout(place, as_frame(pa.table({n: one_array(c) for n, c in chunks.items()})))
 
 
 def _columns(

@@ -46,7 +46,7 @@ def _refuse_unused_choice(place: str, format: Format, spec: Spec) -> None:
 
 
 def _grid(place: str, format: Format, data: bytes, spec: Spec) -> Grid:
-    from fitreport.read.formats.delimited import read_delimited, unwrapped
+    from fitreport.read.formats.text.delimited import read_delimited, unwrapped
 
     if format == "text":
         return unwrapped(read_delimited(place, data, spec), spec)
@@ -75,9 +75,9 @@ def _other(name: str, format: Format, data: bytes, spec: Spec) -> Layout:
 
         read = read_parquet if format == "parquet" else read_arrow_file
         return frame_layout(place, read(place, data))
-    from fitreport.read.formats.labelled import read_labelled
+    from fitreport.read.formats.statistical import read_statistical
 
-    return read_labelled(place, format, data, spec)
+    return read_statistical(place, format, data, spec)
 
 
 def _query_result(place: str, data: bytes) -> Layout:

@@ -38,7 +38,7 @@ def arrow_file(name: str, names: Sequence[str], batches: Iterable[Sequence[Any]]
         check_size(name, size)
     if not count:
         raise InputError(f"The result from '{name}' is empty: it has no rows. Check the source.")
-    table = pa.Table.from_arrays(list(map(joined, chunks)), list(names))
+    table = pa.Table.from_arrays(list(map(one_array, chunks)), list(names))
     sink = pa.BufferOutputStream()
     with pa.ipc.new_file(sink, table.schema) as writer:
         writer.write_table(table)
@@ -62,7 +62,7 @@ def array_of(values: Sequence[object]) -> Any:
     return _union(values)
 
 
-def joined(chunks: Sequence[Any]) -> Any:
+def one_array(chunks: Sequence[Any]) -> Any:
     """One column from arrays that were typed batch by batch."""
     types = {chunk.type for chunk in chunks} - {pa.null()}
     if len(types) <= 1 or types == {pa.int64(), pa.float64()}:

@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from python_calamine import (
     CalamineWorkbook,
     MergedCellsNotSupported,
@@ -20,8 +19,7 @@ from python_calamine import (
 
 from fitreport.errors import InputError, did_you_mean
 from fitreport.limits import MAX_SHEET_CELLS
-from fitreport.read.cells import Cells
-from fitreport.read.formats.grid import Grid, Marks, check_cell_lengths
+from fitreport.read.formats.grid import Grid, Marks
 from fitreport.read.formats.sheet_marks import column_number, sheet_marks
 from fitreport.read.wording import listed
 
@@ -156,7 +154,4 @@ def _grid(sheet: Any, pending: Future[Marks]) -> Grid:
             if not isinstance(label, float) or (left == sheet.start[1] and label.is_integer()):
                 for row in rows[top + 1 : bottom + 1]:
                     row[left] = label
-    columns = [Cells.of_objects(values) for values in zip(*rows, strict=True)]
-    for cells in columns:
-        check_cell_lengths(place, cells)
-    return Grid(place, columns, np.full(len(rows), len(columns), np.int32), marks=marks)
+    return replace(Grid.of_rows(place, rows), marks=marks)

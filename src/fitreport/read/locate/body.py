@@ -9,7 +9,7 @@ from fitreport.read.cells import Rows
 from fitreport.read.formats.grid import DELIMITER_NAMES
 from fitreport.read.locate.header import Header
 from fitreport.read.locate.header_rows import is_distinct
-from fitreport.read.locate.profile import Census, Survey, unlike_values
+from fitreport.read.locate.profile import Census, Profile, unlike_values
 from fitreport.read.locate.shifted import find_shifted, has_value_for_text
 from fitreport.read.locate.titles import separate_tables
 from fitreport.read.table import LeftOut
@@ -27,7 +27,7 @@ class Body:
     cautions: list[str]  # for page one
 
 
-def find_body(profile: Survey, header: Header, width: int) -> Body:
+def find_body(profile: Profile, header: Header, width: int) -> Body:
     """`width` is how many cells a row of the table has."""
     grid = profile.grid
     inside = np.arange(len(grid.filled)) >= header.body_start
@@ -82,7 +82,7 @@ def find_body(profile: Survey, header: Header, width: int) -> Body:
     )
 
 
-def _repeats(profile: Survey, header: Header) -> Mask:
+def _repeats(profile: Profile, header: Header) -> Mask:
     """The rows that equal one of the header's, as in pasted files and printed pages."""
     grid = profile.grid
     repeated = np.zeros(len(grid.filled), bool)
@@ -101,7 +101,7 @@ def _repeats(profile: Survey, header: Header) -> Mask:
 
 
 def _remarks(
-    profile: Survey, odd: Rows, census: Census, rows: Mask, apart: Mask, width: int
+    profile: Profile, odd: Rows, census: Census, rows: Mask, apart: Mask, width: int
 ) -> Mask:
     """Headings within the table and footnotes below it: rows of words, without values."""
     grid = profile.grid
@@ -126,7 +126,7 @@ def _remarks(
 
 
 def _other_tables(
-    profile: Survey,
+    profile: Profile,
     header: Header,
     odd: Rows,
     census: Census,
@@ -167,7 +167,7 @@ def _other_tables(
     return foreign & rows
 
 
-def _is_narrower(profile: Survey, block: Rows, earlier: Rows) -> bool:
+def _is_narrower(profile: Profile, block: Rows, earlier: Rows) -> bool:
     """Whether the block leaves the table's last column empty, which the rows before it fill."""
     for column in reversed(profile.grid.columns):
         if column.take(block).filled.any():
@@ -177,7 +177,7 @@ def _is_narrower(profile: Survey, block: Rows, earlier: Rows) -> bool:
     return False
 
 
-def _misfits(profile: Survey, block: Rows, width: int) -> bool:
+def _misfits(profile: Profile, block: Rows, width: int) -> bool:
     is_short = (profile.grid.widths[block] < width).all() and not profile.has_usual_labels(block[0])
     census = profile.census(block[:1])
     is_words = census.texts[0] > census.values[0]

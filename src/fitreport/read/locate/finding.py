@@ -11,7 +11,7 @@ from fitreport.read.formats.grid import Grid
 from fitreport.read.layout import Layout, Untyped
 from fitreport.read.locate.body import find_body
 from fitreport.read.locate.header import Header, find_header
-from fitreport.read.locate.profile import Survey
+from fitreport.read.locate.profile import Profile
 from fitreport.read.locate.row_names import lacks_name_for_row_names
 from fitreport.read.locate.shifted import more_cells_than_names
 from fitreport.read.names import named_columns
@@ -88,7 +88,7 @@ def _hidden_rows(grid: Grid, rows: Rows) -> list[str]:
     ]
 
 
-def _width(profile: Survey, header: Header, labels: list[list[str]], below: Rows) -> int:
+def _width(profile: Profile, header: Header, labels: list[list[str]], below: Rows) -> int:
     """How many columns the table has: those with names, and unnamed ones that are well filled."""
     grid = profile.grid
     if not labels:

@@ -18,7 +18,7 @@ from fitreport.read.locate.header_rows import (
     names_the_index,
     names_the_values,
 )
-from fitreport.read.locate.profile import Survey, profile_of
+from fitreport.read.locate.profile import Profile, profile_of
 
 _SURVEY_CODES = r"""^\{["']ImportId["']:"""  # Qualtrics' third header row, which is for programs
 _MOST_CANDIDATES = 60
@@ -36,7 +36,7 @@ class Header:
         return [*self.label_rows, *([] if self.units_row is None else [self.units_row])]
 
 
-def find_header(grid: Grid, given_line: int | None) -> tuple[Header, Survey]:
+def find_header(grid: Grid, given_line: int | None) -> tuple[Header, Profile]:
     codes = np.flatnonzero(
         grid.columns[0].take(np.arange(min(len(grid.widths), 4))).matching(_SURVEY_CODES)
     )
@@ -72,7 +72,7 @@ def find_header(grid: Grid, given_line: int | None) -> tuple[Header, Survey]:
     return _with_rows_below(profile, labels, sub_labels=True), profile
 
 
-def _split_at_data(profile: Survey) -> tuple[Rows, int | None]:
+def _split_at_data(profile: Profile) -> tuple[Rows, int | None]:
     """The rows above the table's first row of data, and that row."""
     head, filled = profile.head, profile.grid.filled
     census = profile.census(head)
@@ -106,7 +106,7 @@ def _split_at_data(profile: Survey) -> tuple[Rows, int | None]:
     return head[start:first], int(head[first])
 
 
-def _is_header_of_numbers(profile: Survey, above: Rows, row: int) -> bool:
+def _is_header_of_numbers(profile: Profile, above: Rows, row: int) -> bool:
     """Whether what looks like the first row of data is a header, like "Country,2019,2020"."""
     grid = profile.grid
     is_named = any(names_the_values(profile, other, 0.6) for other in above[-3:])
@@ -126,7 +126,7 @@ def _is_header_of_numbers(profile: Survey, above: Rows, row: int) -> bool:
     return counts_up(grid.row(row)) and not any(counts_up(grid.row(other)) for other in later)
 
 
-def _main_row(profile: Survey, above: Rows, first_data: int | None) -> int | None:
+def _main_row(profile: Profile, above: Rows, first_data: int | None) -> int | None:
     """The lowest row above the data that names most of the columns."""
     filled = profile.grid.filled
     if first_data is None:
@@ -142,7 +142,7 @@ def _main_row(profile: Survey, above: Rows, first_data: int | None) -> int | Non
     return main
 
 
-def _takes_over(profile: Survey, main: int | None, row: int) -> bool:
+def _takes_over(profile: Profile, main: int | None, row: int) -> bool:
     """Whether a row of words is likelier the header than the best one above it."""
     filled, usual = profile.grid.filled, profile.usual_filled
     rival = None if main is None or profile.comments[main] else main
@@ -168,7 +168,7 @@ def _takes_over(profile: Survey, main: int | None, row: int) -> bool:
     return not profile.has_usual_labels(row)
 
 
-def _with_rows_below(profile: Survey, labels: list[int], sub_labels: bool) -> Header:
+def _with_rows_below(profile: Profile, labels: list[int], sub_labels: bool) -> Header:
     """The header with what follows its main row: lower labels, units, a rule of dashes."""
     grid, units_row = profile.grid, None
     row = labels[-1] + 1

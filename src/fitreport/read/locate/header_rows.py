@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from fitreport.read.locate.kinds import DATE, NUMBER, TEXT, kind_and_word
-from fitreport.read.locate.profile import Survey
+from fitreport.read.locate.profile import Profile
+from fitreport.read.values.kinds import DATE, NUMBER, TEXT, kind_and_word
 from fitreport.read.values.shapes import shape_of
 
 _UNIT = re.compile(
@@ -28,7 +28,7 @@ def is_distinct(cells: list[str]) -> bool:
     return len(set(filled)) == len(filled)
 
 
-def names_the_values(profile: Survey, row: int, share: float = 1) -> bool:
+def names_the_values(profile: Profile, row: int, share: float = 1) -> bool:
     """Whether the row has a name of its own for each column of values, or for that share."""
     cells = profile.value_cells(row)
     is_full = len({cell for cell in cells if cell}) >= share * len(cells)
@@ -45,18 +45,18 @@ def counts_up(cells: list[str]) -> bool:
     return numbers[:2] == [0, 1] or (len(numbers) > 2 and len(numbers) + len(words) > 3)
 
 
-def is_title(profile: Survey, row: int) -> bool:
+def is_title(profile: Profile, row: int) -> bool:
     """Whether the row has just one cell, at the table's left edge."""
     return bool(
         profile.grid.filled[row] == 1 and any(profile.grid.row(row)[: profile.left_edge + 1])
     )
 
 
-def is_rule(profile: Survey, row: int) -> bool:
+def is_rule(profile: Profile, row: int) -> bool:
     return all(_RULE.fullmatch(cell) for cell in profile.grid.row(row) if cell)
 
 
-def is_group_row(profile: Survey, row: int) -> bool:
+def is_group_row(profile: Profile, row: int) -> bool:
     """Whether the row, directly above the names, has labels that span them."""
     grid = profile.grid
     if row < 0 or not grid.filled[row] or profile.comments[row] or is_title(profile, row):
@@ -65,7 +65,7 @@ def is_group_row(profile: Survey, row: int) -> bool:
     return bool(grid.widths[row] == grid.widths[row + 1] or not grid.columns[0][row])
 
 
-def is_units_row(profile: Survey, names_row: int, row: int) -> bool:
+def is_units_row(profile: Profile, names_row: int, row: int) -> bool:
     names, cells = profile.grid.row(names_row), profile.grid.row(row)
     # A cell merged down both rows repeats the name.
     own = {at: cell for at, cell in enumerate(cells) if cell not in ("", names[at])}
@@ -86,7 +86,7 @@ def is_units_row(profile: Survey, names_row: int, row: int) -> bool:
     return 2 * len(unknown) + is_full <= len(measured)
 
 
-def is_lower_labels(profile: Survey, upper: int, row: int) -> bool:
+def is_lower_labels(profile: Profile, upper: int, row: int) -> bool:
     """Whether the row names parts of some columns, as "before" and "after" do under "score"."""
     census = profile.census(np.array([row]))
     names, cells = profile.grid.row(upper), profile.grid.row(row)
@@ -95,7 +95,7 @@ def is_lower_labels(profile: Survey, upper: int, row: int) -> bool:
     return bool(starts_bare and census.texts[0] > 1 and not census.values[0])
 
 
-def names_the_index(profile: Survey, upper: int, row: int) -> bool:
+def names_the_index(profile: Profile, upper: int, row: int) -> bool:
     """Under two rows of labels, pandas gives the first column's name a row of its own."""
     if not is_title(profile, row) or profile.grid.widths[row] != profile.grid.widths[upper]:
         return False

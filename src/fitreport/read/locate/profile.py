@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fitreport.numerics.arrays import Mask
 from fitreport.read.cells import Cells, Rows, spread
 from fitreport.read.formats.grid import Grid
-from fitreport.read.locate.kinds import DATE, MISSING, NUMBER, TEXT, kind_and_word, kinds_of
+from fitreport.read.values.kinds import DATE, MISSING, NUMBER, TEXT, kind_and_word, kinds_of
 from fitreport.read.values.missing import MISSING_IN_TEXT
 from fitreport.read.values.shapes import shape_of, shapes_of
 
@@ -30,7 +30,7 @@ class Census:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Profile:
     grid: Grid
     head: Rows  # the first rows that are not blank, from just before the table
     examples: Rows  # those of them that have values
@@ -87,7 +87,7 @@ class Survey:
         return bool(found) and bool((np.abs(np.diff(years)) <= 25).all())
 
 
-def profile_of(grid: Grid, start: int = 0) -> Survey:
+def profile_of(grid: Grid, start: int = 0) -> Profile:
     """From the rows at the top of the grid, or from `start` on."""
     filled, first = grid.filled, grid.columns[0]
     hashed = np.flatnonzero(first.first_bytes == ord("#"))
@@ -113,7 +113,7 @@ def profile_of(grid: Grid, start: int = 0) -> Survey:
     # "#1042" and "#ff0000" start full rows of data, unless the column is one of numbers.
     stands_out = (filled[hashed] <= usual // 2) | (0 in value_columns)
     comments[hashed] |= stands_out & ~marked.matching(MISSING_IN_TEXT)
-    return Survey(grid, head, wide[has_values], usual, comments, value_columns, text_columns)
+    return Profile(grid, head, wide[has_values], usual, comments, value_columns, text_columns)
 
 
 def _head(filled: NDArray[np.int16], comments: Mask) -> Rows:

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 from fitreport.read.cells import Cells, Rows
 from fitreport.read.locate.header import Header
-from fitreport.read.locate.profile import Survey
+from fitreport.read.locate.profile import Profile
 
 _NAMES_ROWS = re.compile(r"(?i)id|no|nr|#|index|row|year|date")
 
 
-def lacks_name_for_row_names(profile: Survey, header: Header, below: Rows) -> bool:
+def lacks_name_for_row_names(profile: Profile, header: Header, below: Rows) -> bool:
     """`below` are the first rows of data."""
     grid = profile.grid
     if len(header.label_rows) != 1 or not len(below):

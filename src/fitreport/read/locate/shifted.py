@@ -6,11 +6,11 @@ from fitreport.errors import InputError
 from fitreport.numerics.arrays import Mask
 from fitreport.read.cells import Rows
 from fitreport.read.formats.grid import DELIMITER_NAMES
-from fitreport.read.locate.profile import Census, Survey
+from fitreport.read.locate.profile import Census, Profile
 from fitreport.read.wording import line_list
 
 
-def has_value_for_text(profile: Survey, rows: Rows) -> Mask:
+def has_value_for_text(profile: Profile, rows: Rows) -> Mask:
     """The rows with a number in a column that holds only words at the top of the table."""
     found = np.zeros(len(rows), bool)
     number = r"^[-+]?[0-9][0-9.,]*$"
@@ -23,7 +23,7 @@ def has_value_for_text(profile: Survey, rows: Rows) -> Mask:
 
 
 def find_shifted(
-    profile: Survey, odd: Rows, census: Census, rows: Mask, width: int
+    profile: Profile, odd: Rows, census: Census, rows: Mask, width: int
 ) -> tuple[Mask, Mask]:
     """The rows that are too long, and too short. The census is of the `odd` rows."""
     grid = profile.grid
@@ -50,7 +50,7 @@ def find_shifted(
     return too_long, short
 
 
-def _omits_empty_ends(profile: Survey, rows: Mask, short: Mask, width: int) -> bool:
+def _omits_empty_ends(profile: Profile, rows: Mask, short: Mask, width: int) -> bool:
     """Whether short lines come from a program that stops at a row's last filled cell."""
     grid = profile.grid
     if grid.delimiter == " ":
@@ -62,7 +62,7 @@ def _omits_empty_ends(profile: Survey, rows: Mask, short: Mask, width: int) -> b
     return bool(short.sum() >= 3 or width - 1 not in profile.value_columns)
 
 
-def more_cells_than_names(profile: Survey, rows: Rows) -> InputError:
+def more_cells_than_names(profile: Profile, rows: Rows) -> InputError:
     name = DELIMITER_NAMES.get(profile.grid.delimiter, "delimiter")
     return InputError(
         f"{profile.grid.place} has more cells (fields) than the header has names on "

@@ -6,7 +6,7 @@ import numpy as np
 
 from fitreport.numerics.arrays import Mask
 from fitreport.read.locate.header import Header
-from fitreport.read.locate.profile import Survey
+from fitreport.read.locate.profile import Profile
 
 _MOST_LINES = 12  # between two tables
 _REPEATS_EXAMINED = 200
@@ -18,7 +18,7 @@ _NAMES_A_PART = re.compile(r"\b(region|site|part)\b")
 
 
 def separate_tables(
-    profile: Survey, header: Header, rows: Mask, repeated: Mask
+    profile: Profile, header: Header, rows: Mask, repeated: Mask
 ) -> tuple[int, bool]:
     """The row at which this table ends, and whether titled parts were pooled before it."""
     top = header.rows[0] if header.rows else 0
@@ -37,13 +37,13 @@ def separate_tables(
     return len(rows), pooled
 
 
-def _words(profile: Survey, row: int) -> str:
+def _words(profile: Profile, row: int) -> str:
     """The row's text, without any page number."""
     text = _PAGE_MARK.sub("", " ".join(profile.grid.row(row)).casefold())
     return " ".join(re.findall(r"\w+", text))
 
 
-def _lines_above(profile: Survey, again: int, rows: Mask, start: int, own: set[str]) -> list[int]:
+def _lines_above(profile: Profile, again: int, rows: Mask, start: int, own: set[str]) -> list[int]:
     """From the header up to the last row of data before it."""
     found = []
     for row in range(again - 1, max(again - 1 - _MOST_LINES, start), -1):
@@ -53,7 +53,7 @@ def _lines_above(profile: Survey, again: int, rows: Mask, start: int, own: set[s
     return found
 
 
-def _is_like(profile: Survey, row: int, titles: set[str]) -> bool:
+def _is_like(profile: Profile, row: int, titles: set[str]) -> bool:
     """Whether a row that passes for data, as "Station,2" or a lone 2024 does, is a title too."""
     words, census = _words(profile, row).split(), profile.census(np.array([row]))
     if any(title.split()[:1] == words[:1] and not title[:1].isdigit() for title in titles):
@@ -64,13 +64,13 @@ def _is_like(profile: Survey, row: int, titles: set[str]) -> bool:
     return bool(census.texts[0] > census.values[0] or (may_be_lone and not profile.is_wide(row)))
 
 
-def _is_heading_again(profile: Survey, above: list[int], own: set[str]) -> bool:
+def _is_heading_again(profile: Profile, above: list[int], own: set[str]) -> bool:
     """Whether the lines end with the first table's heading, as each page of a printout does."""
     lines = [words for row in above if (words := _words(profile, row))]
     return bool(own) and {*lines[: len(own)]} <= own
 
 
-def _are_parts(profile: Survey, rows: Mask, start: int, end: int, titles: set[str]) -> bool:
+def _are_parts(profile: Profile, rows: Mask, start: int, end: int, titles: set[str]) -> bool:
     """Whether they are one collection of records, listed by region or site.
 
     A first column that names each row, as years do, makes a table complete in itself.

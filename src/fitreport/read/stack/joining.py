@@ -17,7 +17,7 @@ from fitreport.read.values.precision import without_single_precision
 from fitreport.read.values.zones import with_zones
 
 
-def joined(by_file: Sequence[Untyped | None], sizes: Sequence[int]) -> Untyped:
+def one_column(by_file: Sequence[Untyped | None], sizes: Sequence[int]) -> Untyped:
     """None stands for a file without the column."""
     known = [untyped for untyped in by_file if untyped is not None]
     filled = [

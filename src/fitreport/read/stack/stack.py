@@ -11,7 +11,7 @@ from fitreport.read.layout import Layout, Untyped
 from fitreport.read.names import match_column
 from fitreport.read.places import Lines, Places
 from fitreport.read.sizes import check_shape
-from fitreport.read.stack.joining import joined, repeated
+from fitreport.read.stack.joining import one_column, repeated
 from fitreport.read.stack.matching import Piece, matched, names_in
 from fitreport.read.table import Column, LeftOut
 from fitreport.read.wording import listed, quoted
@@ -39,7 +39,7 @@ class Stack:
         found = [{s.column.name: s for s in piece.layout.columns} for piece in pieces]
         names = list({name: None for columns in found for name in columns})
         check_shape("The stack of files", sum(sizes), len(names))
-        columns = [joined([own.get(name) for own in found], sizes) for name in names]
+        columns = [one_column([own.get(name) for own in found], sizes) for name in names]
         columns += _from_paths(pieces, sizes, [untyped.column for untyped in columns])
         heads = [untyped.column for untyped in columns]
         excluded, file = excluded_names(heads, spec), heads[-1].name
@@ -53,10 +53,10 @@ class Stack:
         notes = [
             f"{len(pieces):,} file{'s were' if pieces[1:] else ' was'} stacked by column name."
             + f" The column '{file}' says where each row came from." * (file not in excluded),
-            *_by_file(places, (piece.layout.notes for piece in pieces), _MOST_NOTES),
+            *_said_by_file(places, (piece.layout.notes for piece in pieces), _MOST_NOTES),
         ]
         cautions = [
-            *_by_file(places, (piece.layout.cautions for piece in pieces), _MOST_CAUTIONS),
+            *_said_by_file(places, (piece.layout.cautions for piece in pieces), _MOST_CAUTIONS),
             *_gaps(places, pieces, [name for name in misfits if name not in excluded]),
             *_copies(places, pieces),
             *[f"There are no rows in {listed(empty)}."] * bool(empty),
@@ -153,7 +153,7 @@ def _copies(places: Places, pieces: Sequence[Piece]) -> list[str]:
     return []
 
 
-def _by_file(places: Places, said: Iterable[Sequence[str]], most: int) -> list[str]:
+def _said_by_file(places: Places, said: Iterable[Sequence[str]], most: int) -> list[str]:
     files: dict[str, list[str]] = {}
     for file, notes in zip(places.files, said, strict=True):
         for note in notes:

@@ -1,4 +1,4 @@
-"""Deciding what each column holds, and reading it as that."""
+"""Deciding what each column holds, and parsed it as that."""
 
 import re
 from collections import Counter
@@ -12,20 +12,20 @@ from fitreport.numerics.arrays import Mask
 from fitreport.read.categories import as_category
 from fitreport.read.cells import Cells, evenly, spread
 from fitreport.read.layout import Untyped
-from fitreport.read.locate.kinds import DATE, NUMBER, TEXT, kind_and_word
 from fitreport.read.names import match_column, no_such_column
 from fitreport.read.table import Column, Written
 from fitreport.read.uses import column_uses
 from fitreport.read.values.date_numbers import dates_from_numbers
 from fitreport.read.values.dates import SERIAL_SHAPE, draft_dates
+from fitreport.read.values.drafts import Draft, Parsed
 from fitreport.read.values.elapsed import are_race_times, draft_elapsed, elapsed_shape
+from fitreport.read.values.kinds import DATE, NUMBER, TEXT, kind_and_word
 from fitreport.read.values.labels import are_labels, holds_values, keeps_text, lost_digits
 from fitreport.read.values.levels import read_levels
 from fitreport.read.values.missing import missing_numbers
 from fitreport.read.values.number_shapes import number_shape
 from fitreport.read.values.numerals import MULTIPLIED, draft_numbers, plain_numbers
 from fitreport.read.values.precision import without_single_precision
-from fitreport.read.values.reading import Parsed, Undecided
 from fitreport.read.values.shapes import distinct_shapes
 from fitreport.read.values.zones import with_zones
 from fitreport.read.wording import listed
@@ -60,11 +60,11 @@ def type_columns(
     proven = {(draft.kind, draft.proves) for draft in drafts if draft and draft.proves}
 
     def finished(at: int) -> tuple[Column, Iterable[str]]:
-        untyped, draft, reading = untyped_columns[at], drafts[at], None
+        untyped, draft, parsed = untyped_columns[at], drafts[at], None
         if draft:
             others = [convention for kind, convention in proven if kind == draft.kind]
-            reading = draft.finish(given[draft.kind] or _convention(draft, others))
-        return _typed(untyped, reading, lines, spec, uses[untyped.column.name])
+            parsed = draft.finish(given[draft.kind] or _convention(draft, others))
+        return _typed(untyped, parsed, lines, spec, uses[untyped.column.name])
 
     columns = []
     remarks: dict[str, list[str]] = {}
@@ -83,14 +83,14 @@ def _without_missing(untyped: Untyped, typed: Sequence[str]) -> Untyped:
     return replace(untyped, cells=untyped.cells.emptied(found)) if found.any() else untyped
 
 
-def _convention(draft: Undecided, others: list[str]) -> str:
+def _convention(draft: Draft, others: list[str]) -> str:
     """A column's own cells come first, and then the other columns if they all agree."""
     if draft.proves or draft.suggests:
         return draft.proves or draft.suggests
     return others[0] if len(others) == 1 else "" if others else draft.usual
 
 
-def _draft(untyped: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Undecided | None:
+def _draft(untyped: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Draft | None:
     """The column as numbers or dates, if a sample of it gives reason to try."""
     name, cells = untyped.column.name, untyped.cells
     if cells is None or untyped.is_category:
@@ -122,19 +122,19 @@ def _draft(untyped: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Unde
 
 
 def _typed(
-    untyped: Untyped, reading: Parsed | None, lines: NDArray[np.int64], spec: Spec, uses: Set[str]
+    untyped: Untyped, parsed: Parsed | None, lines: NDArray[np.int64], spec: Spec, uses: Set[str]
 ) -> tuple[Column, Iterable[str]]:
     column, cells = untyped.column, untyped.cells
     remarks: Iterable[str] = ()
     if cells is None:
         column = _without_codes(without_single_precision(column), spec)
-    elif reading is None or are_labels(column.name, cells, reading, uses):
-        if reading and holds_values(cells, reading):
-            cells = cells.emptied(_is_missing(reading, spec))
+    elif parsed is None or are_labels(column.name, cells, parsed, uses):
+        if parsed and holds_values(cells, parsed):
+            cells = cells.emptied(_is_missing(parsed, spec))
         found, remarks = read_levels(column.name, cells, column.levels)
         column = replace(column, kind="category", values=found.values, levels=found.levels)
     else:
-        column, remarks = _with_values(column, cells, reading, lines, spec, uses)
+        column, remarks = _with_values(column, cells, parsed, lines, spec, uses)
     stored = column.values if cells is None else cells.stored
     if uses & {"group", "category"} and lost_digits(stored, cells):
         column = replace(
@@ -149,38 +149,38 @@ def _typed(
 def _with_values(
     column: Column,
     cells: Cells,
-    reading: Parsed,
+    parsed: Parsed,
     lines: NDArray[np.int64],
     spec: Spec,
     uses: Set[str],
 ) -> tuple[Column, Iterable[str]]:
-    column = replace(column, kind=reading.kind, values=reading.values, elapsed=reading.elapsed)
+    column = replace(column, kind=parsed.kind, values=parsed.values, elapsed=parsed.elapsed)
     column = _without_codes(without_single_precision(column), spec)
-    if reading.kind == "number" and "category" not in uses:
-        reading = dates_from_numbers(column.name, replace(reading, values=column.values))
-        column = replace(column, kind=reading.kind, values=reading.values)
-    rows = np.flatnonzero(reading.stray)
+    if parsed.kind == "number" and "category" not in uses:
+        parsed = dates_from_numbers(column.name, replace(parsed, values=column.values))
+        column = replace(column, kind=parsed.kind, values=parsed.values)
+    rows = np.flatnonzero(parsed.stray)
     texts, places = cells.take(rows).distinct()
     shortened = np.array([text[:_LONGEST_STRAY] for text in texts.tolist()], object)
     stray = zip(lines[rows].tolist(), shortened[places].tolist(), strict=True)
     column = replace(
         column,
-        unit=reading.unit or column.unit * (MULTIPLIED not in reading.remarks),  # it may be "$M"
+        unit=parsed.unit or column.unit * (MULTIPLIED not in parsed.remarks),  # it may be "$M"
         stray={**column.stray, **dict(stray)},
-        doubt=column.doubt or (reading.doubt and f"The column '{column.name}' {reading.doubt}"),
+        doubt=column.doubt or (parsed.doubt and f"The column '{column.name}' {parsed.doubt}"),
     )
-    if reading.zones is not None:
-        column = with_zones(column, reading.zones)
-    elif reading.kind == "number" and not reading.elapsed and keeps_text(cells, reading, uses):
-        absent = ~column.present & ~reading.stray
+    if parsed.zones is not None:
+        column = with_zones(column, parsed.zones)
+    elif parsed.kind == "number" and not parsed.elapsed and keeps_text(cells, parsed, uses):
+        absent = ~column.present & ~parsed.stray
         kept = cells.emptied(absent) if absent.any() else cells
         column = replace(column, written=Written(column.values, kept))
-    return column, () if reading.doubt else reading.remarks
+    return column, () if parsed.doubt else parsed.remarks
 
 
-def _is_missing(reading: Parsed, spec: Spec) -> Mask:
-    coded = np.isin(reading.values, missing_numbers(spec.missing))
-    return (np.isnan(reading.values) & ~reading.stray) | coded
+def _is_missing(parsed: Parsed, spec: Spec) -> Mask:
+    coded = np.isin(parsed.values, missing_numbers(spec.missing))
+    return (np.isnan(parsed.values) & ~parsed.stray) | coded
 
 
 def _without_codes(column: Column, spec: Spec) -> Column:

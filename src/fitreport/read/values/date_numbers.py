@@ -8,7 +8,7 @@ import numpy as np
 
 from fitreport.numerics.arrays import Floats
 from fitreport.read.categories import SECONDS_PER_DAY
-from fitreport.read.values.reading import Parsed
+from fitreport.read.values.drafts import Parsed
 
 SPREADSHEET_EPOCH = 25_569  # the serial number of 1970-01-01
 _DATE_HEADER = re.compile(r"(?i:(?<![a-z])(date|datum|fecha)(?![a-z])|^day$)|[a-z]Date\b")
@@ -36,19 +36,19 @@ def civil_days(year: Any, month: Any, day: Any) -> Floats:
     return np.where(valid, start + day - 1, np.nan)
 
 
-def dates_from_numbers(name: str, reading: Parsed) -> Parsed:
+def dates_from_numbers(name: str, parsed: Parsed) -> Parsed:
     """Numbers that are dates: run together from the year down, or a spreadsheet's day count."""
-    values = reading.values
+    values = parsed.values
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     called_date = _DATE_HEADER.search(name) is not None
     if called_date and low >= 10_000 and 30_000 <= high <= 60_000:
         remark = "The numbers in {columns} were read as a spreadsheet's dates: 45292 is 2024-01-01."
-        return replace(reading, kind="date", values=values - SPREADSHEET_EPOCH, remarks=(remark,))
+        return replace(parsed, kind="date", values=values - SPREADSHEET_EPOCH, remarks=(remark,))
     digits = len(f"{low:.0f}")
-    if digits not in _EXAMPLES or reading.unit or not 1800 <= low / 10 ** (digits - 4) < 2101:
-        return reading
+    if digits not in _EXAMPLES or parsed.unit or not 1800 <= low / 10 ** (digits - 4) < 2101:
+        return parsed
     if high / 10 ** (digits - 4) >= 2101 and high // 10.0 ** (digits - 8) != _OPEN_END:
-        return reading
+        return parsed
     days = _run_together(values, digits)
     is_named = called_date or (digits != 8 and _TIME_HEADER.search(name))
     # Serial numbers such as 20240101, 20240102 ... could be anything until a month or a day turns.
@@ -57,8 +57,8 @@ def dates_from_numbers(name: str, reading: Parsed) -> Parsed:
         is_evident = len(np.unique(values % 100)) >= 12
     if (is_named or is_evident) and np.array_equal(np.isnan(days), np.isnan(values)):
         remark = f"The numbers in {{columns}} were read as dates: {_EXAMPLES[digits]}."
-        return replace(reading, kind="date", values=days, remarks=(remark,))
-    return reading
+        return replace(parsed, kind="date", values=days, remarks=(remark,))
+    return parsed
 
 
 def _run_together(values: Floats, digits: int) -> Floats:

@@ -14,8 +14,8 @@ from fitreport.read.cells import Cells
 from fitreport.read.values.centuries import with_centuries
 from fitreport.read.values.date_numbers import SPREADSHEET_EPOCH, civil_days
 from fitreport.read.values.date_shapes import DateShape, date_shape
+from fitreport.read.values.drafts import Draft, Parsed
 from fitreport.read.values.missing import means_missing
-from fitreport.read.values.reading import Parsed, Undecided
 from fitreport.read.values.shapes import Shaped, by_shape, digit_places, whole_numbers
 
 Integers = NDArray[np.int32]
@@ -41,7 +41,7 @@ class _Parts:
     knows_century: bool = True
 
 
-def draft_dates(name: str, cells: Cells, date_order: str | None) -> Undecided | None:
+def draft_dates(name: str, cells: Cells, date_order: str | None) -> Draft | None:
     """None for what only looks like dates, such as the version 1.2.10 or the season 2011-12."""
     parts = _parse(cells)
     if parts.short_year.any():
@@ -59,8 +59,8 @@ def draft_dates(name: str, cells: Cells, date_order: str | None) -> Undecided | 
     proofs = [order for order, days in (("dmy", first), ("mdy", middle)) if (days > 12).any()]
     finish = partial(_finish, parts, bool(date_order), len(proofs) == 2)
     if len(proofs) == 1:
-        return Undecided("date", finish, proves=proofs[0])
-    return Undecided("date", finish, suggests=_likely_order(parts) if len(first) else "")
+        return Draft("date", finish, proves=proofs[0])
+    return Draft("date", finish, suggests=_likely_order(parts) if len(first) else "")
 
 
 def _parse(cells: Cells) -> _Parts:

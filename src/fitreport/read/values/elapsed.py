@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from fitreport.numerics.arrays import Floats, Mask
 from fitreport.read.categories import SECONDS_PER_DAY
 from fitreport.read.cells import Cells
+from fitreport.read.values.drafts import Draft, Parsed
 from fitreport.read.values.missing import means_missing
-from fitreport.read.values.reading import Parsed, Undecided
 from fitreport.read.values.shapes import (
     LONGEST_VALUE,
     by_shape,
@@ -80,7 +80,7 @@ def are_race_times(cells: Cells) -> bool:
     return bool(cells.matching(_OVER_A_MINUTE).any() and cells.matching(_UNDER_A_MINUTE).any())
 
 
-def draft_elapsed(name: str, cells: Cells, uses: Set[str], given: str | None) -> Undecided | None:
+def draft_elapsed(name: str, cells: Cells, uses: Set[str], given: str | None) -> Draft | None:
     """None for times of day that only name slots, or only group or order the rows."""
     if uses & {"group", "category"} and not uses & {"amount", "predictor"}:
         return None
@@ -111,8 +111,8 @@ def draft_elapsed(name: str, cells: Cells, uses: Set[str], given: str | None) ->
         words = "minutes and seconds" if pair == "m:ss" else "hours and minutes"
         remarks.append(f"In {{columns}}, a time such as 12:34 was read as {words}.")
     days = seconds / SECONDS_PER_DAY
-    reading = Parsed("number", days, stray, "days", tuple(remarks), doubt, elapsed=True)
-    return Undecided("number", lambda _: reading)
+    parsed = Parsed("number", days, stray, "days", tuple(remarks), doubt, elapsed=True)
+    return Draft("number", lambda _: parsed)
 
 
 def _pair_from(name: str) -> str:

@@ -4,13 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from fitreport.read.units import CURRENCY_CODES
 from fitreport.read.values.shapes import LONGEST_VALUE, digit_places
 
 _SYMBOL = r"[$€£¥₹₽₩₪₺₫₴₦₱฿¢￥]"
-_CURRENCY = (
-    rf"(?:[A-Z]{{0,2}}{_SYMBOL}|(?:Rs|Rp|kr|Kr|Fr)\.?|zł|Kč|USD|EUR|GBP|CHF|JPY|CNY|RMB|CAD|AUD|NZD"
-    r"|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|BRL|MXN|ZAR|SGD|HKD|KRW|TRY|RUB|AED)"
-)
+_CURRENCY = rf"(?:[A-Z]{{0,2}}{_SYMBOL}|(?:Rs|Rp|kr|Kr|Fr)\.?|zł|Kč|{CURRENCY_CODES})"
 POWERS = {
     **dict.fromkeys(("k", "K", "Tsd", "Tsd.", "thousand"), 3),
     **dict.fromkeys(("m", "M", "mn", "Mn", "MM", "mln", "Mio", "Mio.", "million", "Million"), 6),

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from fitreport.numerics.arrays import Floats, Mask
 from fitreport.read.cells import Cells, Rows, to_numpy
+from fitreport.read.values.drafts import Draft, Parsed
 from fitreport.read.values.missing import means_missing
 from fitreport.read.values.number_shapes import POWERS, NumberShape, number_shape
-from fitreport.read.values.reading import Parsed, Undecided
 from fitreport.read.values.shapes import Shaped, by_shape, whole_numbers
 from fitreport.read.wording import listed
 
@@ -33,7 +33,7 @@ class _Group:
 
 
 @dataclass(eq=False)
-class _Parsed:
+class _Numerals:
     values: Floats
     stray: Mask
     groups: list[_Group] = field(default_factory=list)
@@ -41,7 +41,7 @@ class _Parsed:
     open_rows: dict[str, list[Rows]] = field(default_factory=dict)  # of 1.234 and 1,234, by mark
 
 
-def plain_numbers(cells: Cells, proves: str) -> Undecided | None:
+def plain_numbers(cells: Cells, proves: str) -> Draft | None:
     """The quick way, for a column in which every filled cell is a number as programs write it."""
     filled = cells.filled
     try:
@@ -52,49 +52,49 @@ def plain_numbers(cells: Cells, proves: str) -> Undecided | None:
             values[filled] = to_numpy(cells.take(np.flatnonzero(filled)).text.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
-    reading = Parsed("number", values, np.zeros(len(cells), bool))
-    return Undecided("number", lambda _: reading, proves)
+    parsed = Parsed("number", values, np.zeros(len(cells), bool))
+    return Draft("number", lambda _: parsed, proves)
 
 
-def draft_numbers(name: str, cells: Cells, delimiter: str, decimal: str | None) -> Undecided:
-    parsed = _parse(cells)
-    proves = max(parsed.proofs, key=parsed.proofs.__getitem__, default="")
+def draft_numbers(name: str, cells: Cells, delimiter: str, decimal: str | None) -> Draft:
+    numerals = _parse(cells)
+    proves = max(numerals.proofs, key=numerals.proofs.__getitem__, default="")
     # Commas between the cells speak for points in them. Any other delimiter is used everywhere.
-    is_usual = delimiter == "," or (not delimiter and "," not in parsed.open_rows)
-    finish = partial(_finish, name, parsed, decimal)
-    suggests = _likely_mark(parsed, delimiter)
-    if parsed.proofs[proves] <= parsed.stray.sum():
+    is_usual = delimiter == "," or (not delimiter and "," not in numerals.open_rows)
+    finish = partial(_finish, name, numerals, decimal)
+    suggests = _likely_mark(numerals, delimiter)
+    if numerals.proofs[proves] <= numerals.stray.sum():
         # A few cells such as "1,2" among text say nothing about the other columns.
         proves, suggests = "", proves or suggests
-    return Undecided("number", finish, proves, suggests, "." if is_usual else "")
+    return Draft("number", finish, proves, suggests, "." if is_usual else "")
 
 
-def _parse(cells: Cells) -> _Parsed:
-    parsed = _Parsed(np.full(len(cells), np.nan), np.zeros(len(cells), bool))
+def _parse(cells: Cells) -> _Numerals:
+    numerals = _Numerals(np.full(len(cells), np.nan), np.zeros(len(cells), bool))
     if cells.stored is not None:
-        parsed.values[:] = cells.stored
+        numerals.values[:] = cells.stored
         cells = cells.emptied(~np.isnan(cells.stored))
     for shaped in by_shape(cells):
         form = number_shape(shaped.shape)
         if form:
-            _add(parsed, shaped, form)
+            _add(numerals, shaped, form)
         elif not means_missing(shaped.shape):
-            parsed.stray[shaped.rows] = True
-    return parsed
+            numerals.stray[shaped.rows] = True
+    return numerals
 
 
-def _add(parsed: _Parsed, shaped: Shaped, form: NumberShape) -> None:
+def _add(numerals: _Numerals, shaped: Shaped, form: NumberShape) -> None:
     characters, rows = shaped.characters(), shaped.rows
-    parsed.values[rows] = _values(characters, form)
+    numerals.values[rows] = _values(characters, form)
     unit = characters[0].tobytes().decode()[slice(*form.unit)]
-    parsed.groups.append(_Group(form, rows, unit))
+    numerals.groups.append(_Group(form, rows, unit))
     if form.decimal_mark:
-        parsed.proofs[form.decimal_mark] += len(rows)
+        numerals.proofs[form.decimal_mark] += len(rows)
     if form.open_mark:
         below_one = characters[:, form.digits[0]] == ord("0")  # 0.123 groups no thousands
-        parsed.proofs += Counter({form.open_mark: int(below_one.sum())})
+        numerals.proofs += Counter({form.open_mark: int(below_one.sum())})
         if not below_one.all():
-            parsed.open_rows.setdefault(form.open_mark, []).append(rows[~below_one])
+            numerals.open_rows.setdefault(form.open_mark, []).append(rows[~below_one])
 
 
 def _values(characters: NDArray[np.uint8], form: NumberShape) -> Floats:
@@ -118,31 +118,31 @@ def _values(characters: NDArray[np.uint8], form: NumberShape) -> Floats:
     return -values if form.negative else values
 
 
-def _likely_mark(parsed: _Parsed, delimiter: str) -> str:
+def _likely_mark(numerals: _Numerals, delimiter: str) -> str:
     """The decimal mark of a column of 1.234 or 1,234, where that is safe to say."""
-    if len(parsed.open_rows) != 1:
+    if len(numerals.open_rows) != 1:
         return ""
-    ((mark, rows),) = parsed.open_rows.items()
+    ((mark, rows),) = numerals.open_rows.items()
     if delimiter == "," and mark == ".":
-        return ""  # the usual reading, unless other columns speak against it
+        return ""  # the usual parsed, unless other columns speak against it
     # 950 beside 1.250: a writer of three decimals would have put 950.000, or else 1.25.
-    marked = np.abs(parsed.values[np.concatenate(rows)])
+    marked = np.abs(numerals.values[np.concatenate(rows)])
     ends_in_zero = (np.round(marked * 1000) % 10 == 0).any()
-    bare = [parsed.values[group.rows] for group in parsed.groups if len(group.form.digits) == 3]
+    bare = [numerals.values[group.rows] for group in numerals.groups if len(group.form.digits) == 3]
     if ends_in_zero and marked.min() < 10 and any((np.abs(part) > 100).any() for part in bare):
         return _OTHER_MARK[mark]
-    in_dollars = any(group.unit in ("$", "£", "¥") for group in parsed.groups)
+    in_dollars = any(group.unit in ("$", "£", "¥") for group in numerals.groups)
     return "." if mark == "," and in_dollars else ""
 
 
-def _finish(name: str, parsed: _Parsed, given: str | None, decimal_mark: str) -> Parsed:
-    values, remarks, doubt = parsed.values, [], ""
-    own = max(parsed.proofs, key=parsed.proofs.__getitem__, default="")
-    if given and len(parsed.proofs) == 1 and own != given and not parsed.open_rows:
+def _finish(name: str, numerals: _Numerals, given: str | None, decimal_mark: str) -> Parsed:
+    values, remarks, doubt = numerals.values, [], ""
+    own = max(numerals.proofs, key=numerals.proofs.__getitem__, default="")
+    if given and len(numerals.proofs) == 1 and own != given and not numerals.open_rows:
         decimal_mark = own  # 12.5 can only be read one way, whatever other columns need
-    for mark, parts in parsed.open_rows.items():
+    for mark, parts in numerals.open_rows.items():
         rows = np.concatenate(parts)
-        if not decimal_mark or (len(parsed.proofs) > 1 and not given):
+        if not decimal_mark or (len(numerals.proofs) > 1 and not given):
             doubt = (
                 f"has numbers written like 1{mark}234, in which the mark could be a decimal "
                 "one or separate thousands. Name the file's decimal mark with --decimal . or "
@@ -156,39 +156,41 @@ def _finish(name: str, parsed: _Parsed, given: str | None, decimal_mark: str) ->
         elif mark != decimal_mark:
             values[rows] = np.round(values[rows] * 1000)
             remarks.append(f"In {{columns}}, a number such as 1{mark}234 was read as 1234.")
-    if decimal_mark == "," and (own == "," or "," in parsed.open_rows):
+    if decimal_mark == "," and (own == "," or "," in numerals.open_rows):
         remarks.append("The comma is the decimal mark in {columns}.")
-    _multiply(name, parsed, remarks)
-    unit, mixed = _settle_units(parsed, remarks)
-    return Parsed("number", values, parsed.stray, unit, tuple(remarks), doubt or mixed)
+    _multiply(name, numerals, remarks)
+    unit, mixed = _settle_units(numerals, remarks)
+    return Parsed("number", values, numerals.stray, unit, tuple(remarks), doubt or mixed)
 
 
-def _multiply(name: str, parsed: _Parsed, remarks: list[str]) -> None:
+def _multiply(name: str, numerals: _Numerals, remarks: list[str]) -> None:
     """Turns 1.2K and $3M into the numbers that they stand for."""
-    lettered = [group for group in parsed.groups if group.unit in POWERS]
-    if not (lettered and _are_multiples(name, parsed, lettered)):
+    lettered = [group for group in numerals.groups if group.unit in POWERS]
+    if not (lettered and _are_multiples(name, numerals, lettered)):
         lettered = []
-    for group in [*lettered, *(group for group in parsed.groups if group.form.power)]:
+    for group in [*lettered, *(group for group in numerals.groups if group.form.power)]:
         # From whole numbers, or 1.1K would be 1100.0000000000002.
         tenths = 10.0**group.form.decimals
-        whole = np.round(parsed.values[group.rows] * tenths)
-        parsed.values[group.rows] = (
+        whole = np.round(numerals.values[group.rows] * tenths)
+        numerals.values[group.rows] = (
             whole * 10.0 ** (group.form.power or POWERS[group.unit]) / tenths
         )
         remarks[:] = dict.fromkeys([*remarks, MULTIPLIED])
     plain = NumberShape()
-    parsed.groups = [replace(g, form=plain, unit="") if g in lettered else g for g in parsed.groups]
+    numerals.groups = [
+        replace(g, form=plain, unit="") if g in lettered else g for g in numerals.groups
+    ]
 
 
-def _are_multiples(name: str, parsed: _Parsed, lettered: list[_Group]) -> bool:
+def _are_multiples(name: str, numerals: _Numerals, lettered: list[_Group]) -> bool:
     """Whether the letters multiply, and are not the metres of 400m or the flat of 12B."""
-    others = [group for group in parsed.groups if group not in lettered]
+    others = [group for group in numerals.groups if group not in lettered]
     rivals = sum(len(g.rows) for g in others if g.form.worded and not g.form.may_be_flag)
     if rivals > sum(len(group.rows) for group in lettered) / 10:
         return False
     sizes: dict[int, Floats] = {}
     for group in lettered:
-        power, own = POWERS[group.unit], np.abs(parsed.values[group.rows])
+        power, own = POWERS[group.unit], np.abs(numerals.values[group.rows])
         sizes[power] = np.r_[sizes.get(power, []), own]
     letters = {group.unit for group in lettered}
     in_words = any(len(letter) > 1 for letter in letters - {"MM", "tn"})
@@ -197,7 +199,7 @@ def _are_multiples(name: str, parsed: _Parsed, lettered: list[_Group]) -> bool:
         top = sizes[max(sizes)]
         if letters & {"m", "B", "b"} and (top % 1 == 0).all() and np.median(top) >= 100:
             return False
-    unlettered = np.delete(parsed.values, np.concatenate([group.rows for group in lettered]))
+    unlettered = np.delete(numerals.values, np.concatenate([group.rows for group in lettered]))
     if (largest := np.fmax.reduce(np.abs(unlettered), initial=0)) > 0:
         # 900 leads up to 1.2k, whereas 45 beside 55k has only lost its letter.
         leads_up = 250 * largest > sizes[min(sizes)].min() * 10.0 ** min(sizes)
@@ -211,32 +213,32 @@ def _are_multiples(name: str, parsed: _Parsed, lettered: list[_Group]) -> bool:
     return bool(letters <= {"K", "M", "B"} and abbreviates and not is_unit)
 
 
-def _settle_units(parsed: _Parsed, remarks: list[str]) -> tuple[str, str]:
+def _settle_units(numerals: _Numerals, remarks: list[str]) -> tuple[str, str]:
     """The column's unit and any doubt about it. A few cells in another unit become strays."""
-    total = int((~np.isnan(parsed.values)).sum())
+    total = int((~np.isnan(numerals.values)).sum())
     units: Counter[str] = Counter()
-    for group in parsed.groups:
+    for group in numerals.groups:
         units[group.unit] += len(group.rows)
     bare = total - sum(count for unit, count in units.items() if unit)
-    flags = {group.unit for group in parsed.groups if group.form.may_be_flag}
+    flags = {group.unit for group in numerals.groups if group.form.may_be_flag}
     # On every value, a letter is a unit, as in "12 s", unless it varies like "p" and "ep".
     if bare < total / 10 and not (len(flags) > 1 and flags & {"e", "p"}):
         flags = set()
-    if flags or any(group.form.flagged for group in parsed.groups):
+    if flags or any(group.form.flagged for group in numerals.groups):
         remarks.append("Flags after the values, such as * or p, were ignored in {columns}.")
     named = [(unit, count) for unit, count in units.most_common() if unit and unit not in flags]
     if not named:
         return "", ""
     unit, count = named[0]
-    groups = [group for group in parsed.groups if group.unit == unit]
+    groups = [group for group in numerals.groups if group.unit == unit]
     odd = [name for name, _ in named[1:]]
-    if bare and _changes_scale(parsed, groups):
+    if bare and _changes_scale(numerals, groups):
         unit, odd = ("", [unit, *odd]) if bare >= count else (unit, [*odd, ""])
     elif bare > count and groups[0].form.worded:
         unit, odd = "", [unit, *odd]
-    strays = [group.rows for group in parsed.groups if group.unit in odd]
+    strays = [group.rows for group in numerals.groups if group.unit in odd]
     for rows in strays:
-        parsed.values[rows], parsed.stray[rows] = np.nan, True
+        numerals.values[rows], numerals.stray[rows] = np.nan, True
     if sum(map(len, strays)) <= max(2, total / 10):
         return unit, ""
     return unit, (
@@ -245,9 +247,9 @@ def _settle_units(parsed: _Parsed, remarks: list[str]) -> tuple[str, str]:
     )
 
 
-def _changes_scale(parsed: _Parsed, groups: list[_Group]) -> bool:
+def _changes_scale(numerals: _Numerals, groups: list[_Group]) -> bool:
     """Whether bare numbers are on another scale than those with the unit: 900 and 1.2k."""
     if groups[0].unit != "%":
         return groups[0].unit in POWERS
-    others = np.abs(np.delete(parsed.values, np.concatenate([group.rows for group in groups])))
+    others = np.abs(np.delete(numerals.values, np.concatenate([group.rows for group in groups])))
     return bool(0 < np.fmax.reduce(others) <= 1)  # 0.12 beside 12%

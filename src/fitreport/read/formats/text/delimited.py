@@ -13,14 +13,6 @@ from numpy.typing import NDArray
 from fitreport.errors import InputError
 from fitreport.limits import MAX_CELLS
 from fitreport.read.cells import EMPTY, Cells, to_arrow
-from fitreport.read.formats.aligned import with_tabs
-from fitreport.read.formats.dialect import (
-    Dialect,
-    bare_lines,
-    find_dialect,
-    sample_of,
-    usual_width,
-)
 from fitreport.read.formats.encoding import to_utf8
 from fitreport.read.formats.grid import (
     DELIMITER_NAMES,
@@ -29,7 +21,15 @@ from fitreport.read.formats.grid import (
     cell_too_long,
     check_cell_lengths,
 )
-from fitreport.read.formats.quotes import check_quotes
+from fitreport.read.formats.text.aligned import with_tabs
+from fitreport.read.formats.text.dialect import (
+    Dialect,
+    bare_lines,
+    find_dialect,
+    sample_of,
+    usual_width,
+)
+from fitreport.read.formats.text.quotes import check_quotes
 from fitreport.read.sizes import check_shape
 from fitreport.spec import Spec
 from fitreport.threads import each_column

@@ -57,7 +57,7 @@ _STATA_MONTHS = {"m": 1, "q": 3, "h": 6}
 _LONGEST_CAPTION = 50  # a whole question would swamp the sentences
 
 
-def read_labelled(place: str, kind: str, data: bytes, spec: Spec) -> Layout:
+def read_statistical(place: str, kind: str, data: bytes, spec: Spec) -> Layout:
     declared = _read(place, kind, data, spec, metadataonly=True)[1]
     check_shape(place, declared.number_rows or 0, declared.number_columns)
     frame, about = _read(place, kind, data, spec, disable_datetime_conversion=True)

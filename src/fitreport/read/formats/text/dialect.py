@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from fitreport.errors import InputError
-from fitreport.read.formats.aligned import SEPARATING_COMMA, is_aligned
+from fitreport.read.formats.text.aligned import SEPARATING_COMMA, is_aligned
 
 _TYPED_DELIMITERS = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SEP_LINE = re.compile(r'"?sep=([\t!#-/:-@^|~ ])', re.IGNORECASE)

@@ -20,7 +20,7 @@ class Parsed:
 
 
 @dataclass(frozen=True, eq=False)
-class Undecided:
+class Draft:
     """A column whose values depend on a convention: the decimal mark, or day and month."""
 
     kind: Kind

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from fitreport.numerics.arrays import Floats, Mask
 from fitreport.read.cells import Rows
-from fitreport.read.locate.summary_labels import Label, summary_labels
 from fitreport.read.table import Column
+from fitreport.read.values.summary_words import Label, summary_labels
 
 _PROBED_COLUMNS = 40
 _RATINGS = {"good", "poor", "bad", "excellent", "high", "low"}

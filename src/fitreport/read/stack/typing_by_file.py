@@ -8,12 +8,12 @@ import numpy as np
 from fitreport.numerics.arrays import Mask
 from fitreport.read.categories import without_unused_levels
 from fitreport.read.layout import Untyped
-from fitreport.read.locate.totals import find_totals
 from fitreport.read.places import Lines
 from fitreport.read.stack.joining import zones_of
 from fitreport.read.stack.matching import Piece
 from fitreport.read.stack.stack import NOTHING_USUAL, Stack
 from fitreport.read.table import Column
+from fitreport.read.totals.finding import find_totals
 from fitreport.read.values.column_types import type_columns
 from fitreport.read.values.zones import with_zones
 from fitreport.read.wording import listed
@@ -42,7 +42,7 @@ def stacked_columns(stack: Stack, spec: Spec, excluded: set[str]) -> tuple[list[
 
 def stacked_totals(stack: Stack, columns: Sequence[Column]) -> tuple[Mask, list[str]]:
     lines = stack.layout.lines
-    cut = [_by_file(column, stack) for column in columns if column.name not in stack.added]
+    cut = [_slices(column, stack) for column in columns if column.name not in stack.added]
     found = [find_totals(own, lines[rows]) for rows, *own in zip(stack.rows, *cut, strict=True)]
     unsummed = dict.fromkeys(name for _, names in found for name in names)
     return np.concatenate([totals for totals, _ in found]), list(unsummed)
@@ -126,7 +126,7 @@ def _among(lines: Lines, others: Lines) -> set[int]:
     return set(lines[np.isin(lines, others)].tolist())
 
 
-def _by_file(column: Column, stack: Stack) -> Iterator[Column]:
+def _slices(column: Column, stack: Stack) -> Iterator[Column]:
     """Each file's rows, at a cost that follows those rows and not the whole column's levels."""
     strays: list[dict[int, str]] = [{} for _ in stack.rows]
     parts = stack.places.parts(np.fromiter(column.stray, np.int64)).tolist()

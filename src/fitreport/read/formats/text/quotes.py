@@ -7,7 +7,7 @@ import numpy as np
 
 from fitreport.errors import InputError
 from fitreport.read.cells import Cells, Rows, evenly
-from fitreport.read.formats.dialect import Dialect
+from fitreport.read.formats.text.dialect import Dialect
 
 _CELLS_CHECKED = 20
 _FIELDS_COMPARED = 20

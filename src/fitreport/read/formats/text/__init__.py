@@ -1,0 +1,1 @@
+"""Delimited and aligned text. `delimited` is the place to start reading."""

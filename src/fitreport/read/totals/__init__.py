@@ -1,0 +1,1 @@
+"""Rows that sum up other rows, and must not be fitted with them. Start at `finding`."""
