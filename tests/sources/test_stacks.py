@@ -171,13 +171,30 @@ def test_page_one_tells_of_a_spare_column_a_file_without_rows_and_a_copy(folder)
     rows = "x,y\n1,2\n2,3\n3,5\n"
     folder({"a.csv": rows, "b.csv": "y,x,new\n5,4,1\n7,5,2\n", "c.csv": "x,y\n", "d.csv": rows})
     found = results([".", "a.csv"])
-    assert found["model"]["n"] == 8
+    assert found["model"]["n"] == 5
     for told in (
         "'new' is missing from 'a.csv' and 'd.csv'",
         "no rows in 'c.csv'",
-        "'d.csv' is a copy of 'a.csv'",
+        "'d.csv' has the same rows as 'a.csv', so it was left out",
     ):
         assert told in said(found)
+
+
+def test_a_copy_is_read_once_whatever_its_title_or_format(folder, read):
+    rows = "x,y\n1,2.5\n2,\n3,5\n"
+    again = "Saved at 10:05\n\nx;y\n1;2,50\n2;\n3;5,00\n"
+    folder({"jan.csv": rows, "jan (1).csv": rows, "jan again.txt": again, "feb.csv": rows + "4,7"})
+    table = read(".")
+    assert values(table, "file") == ["feb.csv"] * 4 + ["jan.csv"] * 3
+    assert [(part.reason, len(part.lines)) for part in table.left_out] == [
+        ("in a copy of another file", 6)
+    ]
+
+
+def test_equal_files_are_no_copies_in_other_partitions_or_with_one_row(folder, read):
+    folder({f"d/shop={shop}/0.csv": "x,y\n1,2\n3,5\n" for shop in "AB"})
+    folder({f"e/{day}.csv": "x,y\n0,0\n" for day in (1, 2)})
+    assert (len(read("d").lines), len(read("e").lines)) == (4, 2)
 
 
 def test_a_folder_gives_its_tables_and_counts_the_rest(folder, read):

@@ -26,6 +26,11 @@ _PERSONAL_NAME = re.compile(
     r"|^(name|(customer|client|patient|employee|staff|student|member|person|contact|manager|"
     r"owner|agent|doctor|teacher|rep) ?name)$"
 )
+# Over a few plain words, these name a kind: a street that is paved, or contact by telephone.
+_MAY_NAME_A_KIND = re.compile(
+    r"(^| )(e ?mail|(tele)?phone|mobile|address|street|contact|account|feedback)$"
+)
+_MOST_KINDS = 4
 _PERSONAL_TEXT = re.compile(
     r"\S@\S+\.\w|://|^www\."  # an email or web address
     r"|^\+?(?:[ ()./-]{0,2}\d){7,}$"  # a telephone, account or network number
@@ -53,7 +58,10 @@ def is_private(column: Column) -> bool:
     if {level.casefold() for level in levels} <= _ANSWERS:
         return False
     name = roles.words_of(column.name)
-    return bool(_PERSONAL_NAME.search(name)) or any(
+    are_kinds = len(levels) <= _MOST_KINDS and all(map(str.isalpha, levels))
+    if _PERSONAL_NAME.search(name) and not (are_kinds and _MAY_NAME_A_KIND.search(name)):
+        return True
+    return any(
         len(level.split()) >= _SENTENCE_WORDS
         or (_PERSONAL_TEXT.search(level[:_GLANCE]) and not _RANGE.fullmatch(level))
         or (_PERSON.search(name) and _PROPER_NAME.fullmatch(level))

@@ -28,13 +28,16 @@ def typed_table(located: Located, spec: Spec) -> Table:
     heads = [untyped.column for untyped in layout.columns]
     excluded = excluded_names(heads, spec)
     # The label that gives a total away is often in a column of names, which may be excluded.
-    columns, typing_notes, totals, unsummed = located.typed(spec, excluded)
-    columns = [column for column in columns if column.name not in excluded]
-    if totals.any():
-        left_out.append(LeftOut("a total or average row", lines[totals]))
-        dropped = set(lines[totals].tolist())
-        columns = [_rows_of(column, ~totals, dropped) for column in columns]
-        lines = lines[~totals]
+    all_columns, typing_notes, totals, unsummed = located.typed(spec, excluded)
+    columns = [column for column in all_columns if column.name not in excluded]
+    copies, of_copies = located.copies(all_columns)
+    reasons = {"a total or average row": totals & ~copies, "in a copy of another file": copies}
+    left_out += [LeftOut(reason, lines[rows]) for reason, rows in reasons.items() if rows.any()]
+    if (dropped := totals | copies).any():
+        dropped_lines = set(lines[dropped].tolist())
+        columns = [_rows_of(column, ~dropped, dropped_lines) for column in columns]
+        lines = lines[~dropped]
+    cautions = (*layout.cautions, *of_copies)
     notes = [*layout.notes, *typing_notes]
     if unsummed := [name for name in unsummed if name not in excluded]:
         notes.append(
@@ -55,9 +58,9 @@ def typed_table(located: Located, spec: Spec) -> Table:
         tuple(columns),
         lines,
         tuple(left_out),
-        (*notes, *layout.cautions),
+        (*notes, *cautions),
         excluded_places(heads, excluded),
-        layout.cautions,
+        cautions,
         located.places,
         (*located.given, *_query_words(spec.query, excluded)),
     )

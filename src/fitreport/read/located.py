@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,14 +17,15 @@ from fitreport.read.places import Places
 from fitreport.read.sizes import check_size
 from fitreport.read.sources.locations import Locations
 from fitreport.read.sources.parts import Source
+from fitreport.read.stack.copies import find_copies
+from fitreport.read.stack.matching import Piece
+from fitreport.read.stack.stack import Stack
+from fitreport.read.stack.typing_by_file import stacked_columns, stacked_totals
 from fitreport.read.table import Column
 from fitreport.read.totals.finding import find_totals
 from fitreport.read.values.column_types import type_columns
 from fitreport.read.wording import listed
 from fitreport.spec import Spec
-
-if TYPE_CHECKING:
-    from fitreport.read.stack.stack import Stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Located:
     sha256: str
     layout: Layout
     given: tuple[str, ...] = ()
-    stack: "Stack | None" = None
+    stack: Stack | None = None
 
     @property
     def places(self) -> Places:
@@ -49,10 +50,13 @@ class Located:
                 layout.columns, layout.lines, spec, layout.delimiter, excluded
             )
             return columns, notes, *find_totals(columns, layout.lines)
-        from fitreport.read.stack.typing_by_file import stacked_columns, stacked_totals
-
         columns, notes = stacked_columns(self.stack, spec, excluded)
         return columns, notes, *stacked_totals(self.stack, columns)
+
+    def copies(self, columns: Sequence[Column]) -> tuple[Mask, list[str]]:
+        if self.stack is None:
+            return np.zeros(len(self.layout.lines), bool), []
+        return find_copies(self.stack, columns)
 
 
 @contextlib.contextmanager
@@ -101,9 +105,6 @@ def _of_frame(frame: object, spec: Spec) -> Located:
 
 
 def _of_stack(source: Source, spec: Spec) -> Located:
-    from fitreport.read.stack.matching import Piece
-    from fitreport.read.stack.stack import Stack
-
     pieces, empty, total = [], [], 0
     for part in source.parts:
         try:

@@ -14,7 +14,7 @@ from fitreport.read.sizes import check_shape
 from fitreport.read.stack.joining import one_column, repeated
 from fitreport.read.stack.matching import Piece, matched, names_in
 from fitreport.read.table import Column, LeftOut
-from fitreport.read.wording import listed, quoted
+from fitreport.read.wording import listed
 from fitreport.spec import Spec
 
 FILE = "file"
@@ -58,7 +58,6 @@ class Stack:
         cautions = [
             *_said_by_file(places, (piece.layout.cautions for piece in pieces), _MOST_CAUTIONS),
             *_gaps(places, pieces, [name for name in misfits if name not in excluded]),
-            *_copies(places, pieces),
             *[f"There are no rows in {listed(empty)}."] * bool(empty),
         ]
         delimiters = {piece.layout.delimiter for piece in pieces}
@@ -143,14 +142,6 @@ def _gaps(places: Places, pieces: Sequence[Piece], names: list[str]) -> list[str
     why = f"missing from {listed(lacking)}" if lacking else "not alike in all files"
     subject, verb = ("columns", "are") if names[1:] else ("column", "is")
     return [f"The {subject} {listed(names)} {verb} {why}, and {verb} not used."]
-
-
-def _copies(places: Places, pieces: Sequence[Piece]) -> list[str]:
-    first: dict[object, str] = {}
-    for file, piece in zip(places.files, pieces, strict=True):
-        if (twin := first.setdefault((piece.sha256, piece.part.partition), file)) != file:
-            return [f"{quoted(file)} is a copy of {quoted(twin)}, so those rows count twice."]
-    return []
 
 
 def _said_by_file(places: Places, said: Iterable[Sequence[str]], most: int) -> list[str]:

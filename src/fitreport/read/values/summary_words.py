@@ -12,19 +12,25 @@ from fitreport.read.cells import Cells, Rows
 from fitreport.read.table import Column
 
 _SUMS = (
-    r"(grand |sub-? ?|sous-|overall )?tota(l|ls|le|al|ux|les)( g[eé]n[eé]ral| geral)?"
+    r"(grand |sub-? ?|sous-|overall )?tota(l|ls|le|al|ux|les|lt)( g[eé]n[eé]ral| geral)?"
     r"|sum|suma|somme|(gesamt|zwischen)?summe"
-    r"|gesamt(ergebnis)?|insgesamt|ergebnis|razem|итого|всего|[合小总総][计計]"
+    r"|gesamt(ergebnis)?|insgesamt|ergebnis|(eind|sub)totaal|(total)?summa|i alt|yhteensä|razem"
+    r"|celkem|összesen|(genel )?toplam|(общий )?итого?|всего|[合小总総集][计計]|총?합계"
 )
 _MEANS = (
     r"(overall |weighted |grand )?(averages?|mean|avg)|mittelwert|durchschnitt|moyenne|promedio"
+    r"|gemiddelde?|średnia|среднее|平均"
 )
-_OTHERS = r"median|min(imum)?|max(imum)?|count|st(an)?d(ard)?\.? ?(dev(iation)?)?|stdev|sd|variance"
+_OTHERS = (
+    r"median|min(imum)?|max(imum)?|count|st(an)?d(ard)?\.? ?(dev(iation)?)?|stdev|sd|variance"
+    r"|(opening|closing|beginning|ending) balance|kontostand|(anfangs|end)saldo"
+)
 _LONGEST_LABEL = 80
 _FEW_LABELS = 30
 _STEMS = (
-    "tota|sum|som|gesamt|ergebnis|razem|того|сего|计|計|av[eg]|mean|mittel|durch|moyen|medi"
-    "|m[ia][nx]|count|st[ad]|sd|varia|all"
+    "tota|sum|som|gesamt|ergebnis|razem|сего|计|計|av[eg]|mean|mittel|durch|moyen|medi"
+    "|m[ia][nx]|count|st[ad]|sd|varia|all|balance|saldo|alt|yhte|celk|össz|topl|итог|합계|gemid"
+    "|średn|средн|平均"
 )
 # A stem in the first or last word: a quick sieve, since a column can have a million labels.
 _SIEVE = rf"^[^a-z]*(grand |sub |weighted )?\S*({_STEMS})|({_STEMS})\S*[^a-z]*$"
