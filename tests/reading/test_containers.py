@@ -224,7 +224,7 @@ def test_paths_that_are_not_files(tmp_path):
 def test_a_plain_file_needs_no_slow_import():
     script = (
         "import sys; from fitreport.read.load import load; from fitreport.spec import Spec;"
-        "load(sys.argv[1], Spec()); print({'pandas', 'clevercsv'} & set(sys.modules))"
+        "load(sys.argv[1], Spec()); print({'pandas', 'clevercsv', 'chardet'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, TIPS], text=True) == "set()\n"
 

@@ -7,7 +7,7 @@ from support import results, slope
 
 from fitreport.errors import InputError
 from fitreport.read.names import find_column
-from reading.tables import text, values
+from reading.tables import one_column, text, values
 
 
 def column(cells, name="when"):
@@ -164,3 +164,30 @@ def test_merged_levels_are_mentioned(read):
 def test_one_label_that_starts_with_a_digit_makes_no_numbers():
     table = pd.DataFrame({"x": ["6-MP", "control"] * 10, "y": range(20)})
     assert slope(results(table))["term"] == "x[control]"
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("v", ["09.2023", "10.2023"]),
+        ("Monat", ["9.2023", "10.2023"]),
+        ("Date", ["2023.09", "2023.1"]),
+        ("v", ["1 setiembre 2023", "Sun Oct 01 2023 00:00:00 GMT+0200 (Central European Time)"]),
+        ("v", ["2023/09/01 12:00 a. m.", "2023/10/01 12:00 a. m."]),
+    ],
+)
+def test_more_ways_to_write_september_and_october(read, name, cells):
+    assert values(read(one_column(cells, name)), name) == ["2023-09-01", "2023-10-01"]
+
+
+def test_a_month_and_day_is_not_a_month_and_year(read):
+    days = [f"{month}-{day:02}" for month in ("Jan", "Feb") for day in range(1, 29)]
+    assert values(read(one_column(days)), "v") == days
+    months = [f"{month}-{year:02}" for year in range(1, 29) for month in ("Jan", "Jul")]
+    assert values(read(one_column(months)), "v")[-1] == "2028-07-01"
+
+
+def test_dates_that_are_in_order_only_with_the_year_first_are_refused(read):
+    cells = [f"{year:02}/03/{year * 11 % 28 + 1:02}" for year in range(1, 25)]
+    with pytest.raises(InputError, match="start with the year"):
+        values(read(one_column(cells)), "v")

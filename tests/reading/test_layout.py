@@ -394,3 +394,24 @@ def test_a_cell_too_many_that_may_be_something_else_is_refused(read, written):
 def test_a_title_as_wide_as_its_table_still_separates(read, title):
     part = "x,y\n" + "".join(f"{n}.5,{n * n}\n" for n in range(9))
     assert len(read(f"{title.format(1)}\n{part}{title.format(2)}\n{part}").lines) == 9
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "g,x,y\n(1),(2),(3)\nAnn,5,7\nBo,6,9\n",
+        "g,x,y\n1,2,3\nAnn,5,7\nBo,6,9\n",
+        "g,x,y\n---,-,-\nAnn,5,7\nBo,6,9\n\n(2 rows affected)\n",
+        "g\t\tx\ty\nAnn\t5\t7\nBo\t\t6\t9\n",
+        "g,h,i\tx\ty\nAnn,a,b\t5\t7\nBo,a,c\t6\t9\n",
+        '\ufeff"g","x","y"\nAnn,5,7\n\ufeff"g","x","y"\nBo,6,9\n',
+    ],
+    ids=["yearbook", "numbered", "sqlcmd", "typed tabs", "Eurostat", "joined"],
+)
+def test_two_rows_as_people_and_programs_lay_them_out(read, written):
+    table = read(written)
+    assert (values(table, "x"), values(table, "y")) == ([5, 6], [7, 9])
+
+
+def test_a_first_row_that_happens_to_count_up_is_data(read):
+    assert values(read("a,b,c\n1,2,3\n5,7,2\n"), "a") == [1, 5]

@@ -232,3 +232,34 @@ def test_single_precision_that_was_widened_into_text_is_what_was_meant(read):
     widened = ["0.30000001192092896", "0.699999988079071"]
     assert values(read(one_column(widened)), "v") == [0.3, 0.7]
     assert values(read(one_column([*widened, "0.1"])), "v")[0] == float(widened[0])
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["120.50+", "30.00-", "7.25+"], [120.5, -30, 7.25]),
+        (["12 T€", "150 T€"], [12, 150]),
+        (["1.2万", "3500", "9万"], [12_000, 3500, 90_000]),
+        (["R2 086,49", "R15,00"], [2086.49, 15]),
+        (["R1", "R2"], ["R1", "R2"]),
+        (["1 day", "2 days", "5 Days"], [1, 2, 5]),
+        (["1.200", "950", "12.345"], [1200, 950, 12_345]),
+        (["€1.659", "€1.710", "€1.589"], [1.659, 1.71, 1.589]),
+        (["9%", "18%", "27%", "36%", "0.12", "1.2"], [9, 18, 27, 36, None, None]),
+        (["4.50", "8.00", "11.50 cr", "9.25"], [4.5, 8, None, 9.25]),
+        (["0 - Not at all likely", "3", "8", "10 - Extremely likely"], [0, 3, 8, 10]),
+        (["a", "#NOMBRE?", "#N/B", "#WAARDE!", "#1"], ["a", None, None, None, "#1"]),
+    ],
+)
+def test_numbers_as_banks_and_surveys_write_them(read, cells, expected):
+    assert values(read(one_column(cells)), "v") == expected
+
+
+def test_a_labelled_code_is_no_step_of_a_scale(read):
+    cells = ["1 - Poor", "2", "3", "4", "5 - Good", "7 - Refused"] * 3
+    assert values(read(one_column(cells)), "v") == cells
+
+
+def test_money_with_three_digits_after_a_point_is_not_taken_for_decimals(read):
+    with pytest.raises(InputError, match="--decimal"):
+        values(read(one_column(["Rp15.000", "Rp7.500"])), "v")

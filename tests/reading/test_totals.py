@@ -82,3 +82,7 @@ def test_the_centre_of_a_design_and_rows_after_a_total_stay(read):
     assert left_out(read(text([["a", "b", "y"], *corners, [150, 20, 170]]))) == []
     rows = [HEADER, *ROWS, summary("Total", np.sum), summary("Average", np.mean), ["New", 7, 99]]
     assert values(read(text(rows)), "name")[-1] == "New"
+
+
+def test_a_lone_indicator_adds_up_to_no_total(read):
+    assert left_out(read("n,a,b\n" + "3,0,1\n5,1,0\n4,0,0\n,1,1\n" * 3)) == []

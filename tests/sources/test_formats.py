@@ -208,6 +208,14 @@ def test_a_statistical_file_that_is_cut_short(tmp_path, read_bytes, kind):
         read_bytes((tmp_path / "whole").read_bytes()[:-1_000])
 
 
+def test_an_spss_file_that_would_crash_its_reader(tmp_path, read_bytes):
+    pyreadstat.write_sav(SURVEY, tmp_path / "whole")
+    data = bytearray((tmp_path / "whole").read_bytes())
+    data[183] = 127  # the first variable's width
+    with pytest.raises(InputError, match="damaged"):
+        read_bytes(bytes(data))
+
+
 def test_arrow_streams_and_files(tmp_path, read):
     table = pa.table(
         {

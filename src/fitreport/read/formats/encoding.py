@@ -3,13 +3,11 @@
 import codecs
 import re
 
-import chardet
-
 from fitreport.errors import InputError
 from fitreport.read.names import CODE_PAGES
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_GLANCE = 200_000  # characters or bytes
+_GLANCE = 200_000  # characters
 _MOST_WORDS = 500
 # A word with its accents where Western languages usually have them, and signs only around it.
 _WESTERN = (
@@ -24,17 +22,14 @@ _SIGNS = "€£¥¢°²³µ‘’“”„«»–—…•·§©®™±×½¼¾�
 
 def to_utf8(place: str, raw: bytes, given: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 without a byte-order mark, and the encoding that it was in."""
-    examined = _GLANCE if raw.isascii() else len(raw) + 1  # the only accent may be on the last line
-    encoding = given or chardet.detect(raw, max_bytes=examined, include_encodings=_ENCODINGS).get(
-        "encoding"
-    )
+    if not given and raw.isascii() and b"\0" not in raw:
+        return raw, "utf-8"  # there is nothing to decode, and chardet takes 0.08 s to start
+    encoding = given or _detected(raw, _ENCODINGS)
     if encoding is None:
         raise InputError(
             f"{place} is not text, a workbook or Parquet. Save the table as CSV or xlsx, or name "
             "its encoding with --encoding."
         )
-    if encoding == "ascii" and not given:
-        return raw, encoding  # which is UTF-8 already
     try:
         text = raw.decode(encoding)
         codec = codecs.lookup(encoding).name
@@ -51,7 +46,16 @@ def to_utf8(place: str, raw: bytes, given: str | None) -> tuple[bytes, str]:
     if codec == "cp1252" and not given:
         _require_one_encoding(place, raw)
         _require_western(place, text)
-    return data.removeprefix(codecs.BOM_UTF8), encoding
+    if data.startswith(codecs.BOM_UTF8) or codec == "utf-8-sig":
+        data = data.replace(codecs.BOM_UTF8, b"")  # files that were joined have one each
+    return data, encoding
+
+
+def _detected(raw: bytes, among: list[str]) -> str | None:
+    import chardet
+
+    # All of it, since the only accent may be on the last line.
+    return chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=among)["encoding"]
 
 
 def _require_one_encoding(place: str, raw: bytes) -> None:
@@ -66,7 +70,7 @@ def _require_one_encoding(place: str, raw: bytes) -> None:
 def _require_western(place: str, text: str) -> None:
     """Nearly any bytes are valid Windows-1252, so only the words can show that a file is not.
 
-    The detector alone takes one short Western list in ten for foreign, so it is asked only about
+    The detector alone takes one short Western list in six for foreign, so it is asked only about
     files with words that no Western language would spell so.
     """
     start = re.search(r"[^\0-\x7f]", text)
@@ -82,8 +86,7 @@ def _require_western(place: str, text: str) -> None:
     ):
         other: str | None = "cp1250"
     elif 6 * sum(not _is_western(word) for word in words) > len(words):
-        likely = chardet.detect(sample.encode("cp1252"), include_encodings=["cp1252", *CODE_PAGES])
-        other = likely["encoding"]
+        other = _detected(sample.encode("cp1252"), ["cp1252", *CODE_PAGES])
     else:
         return
     if other and sample.encode("cp1252").decode(other, "replace") != sample:

@@ -14,6 +14,7 @@ import pyreadstat
 from fitreport.errors import InputError
 from fitreport.read.categories import SECONDS_PER_DAY
 from fitreport.read.formats.frames import frame_layout
+from fitreport.read.formats.spss_trial import crashes_its_reader
 from fitreport.read.layout import Layout
 from fitreport.read.names import match_column, no_such_column
 from fitreport.read.sizes import check_shape
@@ -58,12 +59,15 @@ _LONGEST_CAPTION = 50  # a whole question would swamp the sentences
 
 
 def read_statistical(place: str, kind: str, data: bytes, spec: Spec) -> Layout:
+    damaged = InputError(f"The {kind} file {place} is damaged or cut short. Save it again.")
+    if kind == "SPSS" and crashes_its_reader(data, spec.encoding):
+        raise damaged
     declared = _read(place, kind, data, spec, metadataonly=True)[1]
     check_shape(place, declared.number_rows or 0, declared.number_columns)
     frame, about = _read(place, kind, data, spec, disable_datetime_conversion=True)
     # A transport file does not count its rows, but it is made of cards of 80 bytes.
     if len(frame) < (declared.number_rows or 0) or (kind == "XPORT" and len(data) % 80):
-        raise InputError(f"{place} is a {kind} file that is damaged or cut short. Save it again.")
+        raise damaged
     names, captions = about.column_names, _captions(about.column_names_to_labels)
     heads = [Column(name, "number", np.empty(0), aliases=(captions[name],)) for name in names]
     coded = {_named(heads, name) for name in spec.codes}
@@ -91,7 +95,7 @@ def _read(place: str, kind: str, data: bytes, spec: Spec, **how: bool) -> tuple[
             frame, about = _READERS[kind](io.BytesIO(data), encoding=spec.encoding, **how)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError) as error:
         raise InputError(
-            f"{place} is a {kind} file that is damaged or cut short ({error}). Save it again, or "
+            f"The {kind} file {place} is damaged or cut short ({error}). Save it again, or "
             "name the encoding of its text with --encoding."
         ) from None
     return frame, about

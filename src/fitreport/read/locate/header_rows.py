@@ -19,7 +19,7 @@ _UNIT = re.compile(
 )
 _THOUSANDS = re.compile(r"\D*000\D*|1[,. ']?000 [a-zA-Z]+")  # '000, $000 and 1000 t
 _LONGEST_UNIT = 20
-_RULE = re.compile(r"[-=_:+ ]{2,}")
+_RULE = re.compile(r"[-=_:+ ]+")
 _DASHES = ("-", "–", "—")
 
 
@@ -53,7 +53,14 @@ def is_title(profile: Profile, row: int) -> bool:
 
 
 def is_rule(profile: Profile, row: int) -> bool:
-    return all(_RULE.fullmatch(cell) for cell in profile.grid.row(row) if cell)
+    """Whether the row is a line of dashes, or numbers the columns as yearbooks do."""
+    cells = list(filter(None, profile.grid.row(row)))
+    counted = [str(number) for number in range(1, max(len(cells), 3) + 1)]
+    if [cell.strip("()[]") for cell in cells] == counted:
+        return cells != counted or (
+            bool(profile.text_columns) and not profile.has_usual_labels(row)
+        )
+    return all(map(_RULE.fullmatch, cells)) and not {*cells} <= {"-", ":"}
 
 
 def is_group_row(profile: Profile, row: int) -> bool:

@@ -35,7 +35,8 @@ def _nameless(nameless: Mask, numbers: list[Floats], known: Mask) -> Mask:
     totals = np.zeros(len(known), bool)
     if 0 < nameless.sum() <= np.count_nonzero(~known) / 3:
         rows = np.flatnonzero(nameless)
-        agreeing, usable = Sums(numbers, known | nameless).agreement(rows, False, 1e-4)
+        amounts = [values for values in numbers if np.fmax.reduce(values) != 1]  # no indicators
+        agreeing, usable = Sums(amounts, known | nameless).agreement(rows, False, 1e-4)
         adds_up = (agreeing > 0) & (2 * agreeing >= usable)
         is_last = rows > np.flatnonzero(~known & ~nameless).max()
         totals[rows] = adds_up & (is_last | (adds_up.mean() > 0.5 and agreeing.sum() > 1))

@@ -1,18 +1,21 @@
-"""Months and weekdays, in English, German, French, Spanish, Italian, Dutch and Portuguese."""
+"""Months and weekdays, in English, German, French, Spanish, Italian, Dutch and Portuguese.
+
+Scandinavian months are here too: most read as German ones, and the rest would lose their rows.
+"""
 
 _MONTHS = (
     "january januar jänner janvier enero gennaio januari janeiro",
     "february februar février fevrier febrero febbraio februari fevereiro",
-    "march märz maerz mrz mars marzo maart mrt março",
+    "march märz maerz mrz mars marzo maart mrt março marts",
     "april avril abril aprile",
-    "may mai mayo maggio mei maio",
+    "may mai mayo maggio mei maio maj",
     "june juni juin junio giugno junho",
     "july juli juillet julio luglio julho",
-    "august août aout agosto augustus",
-    "september septembre septiembre settembre setembro",
+    "august août aout agosto augustus augusti",
+    "september septembre septiembre settembre setembro setiembre",
     "october oktober octobre octubre ottobre outubro",
     "november novembre noviembre novembro",
-    "december dezember décembre decembre diciembre dicembre dezembro",
+    "december dezember décembre decembre diciembre dicembre dezembro desember",
 )
 _WEEKDAYS = (
     "monday montag lundi lunes lunedì maandag segunda",

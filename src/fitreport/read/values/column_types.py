@@ -1,4 +1,4 @@
-"""Deciding what each column holds, and parsed it as that."""
+"""Deciding what each column holds, and reading it as that."""
 
 import re
 from collections import Counter
@@ -17,6 +17,7 @@ from fitreport.read.table import Column, Written
 from fitreport.read.uses import column_uses
 from fitreport.read.values.date_numbers import dates_from_numbers
 from fitreport.read.values.dates import SERIAL_SHAPE, draft_dates
+from fitreport.read.values.disguises import with_plain_months, with_plain_steps
 from fitreport.read.values.drafts import Draft, Parsed
 from fitreport.read.values.elapsed import are_race_times, draft_elapsed, elapsed_shape
 from fitreport.read.values.kinds import DATE, NUMBER, TEXT, kind_and_word
@@ -95,6 +96,9 @@ def _draft(untyped: Untyped, spec: Spec, delimiter: str, uses: Set[str]) -> Draf
     name, cells = untyped.column.name, untyped.cells
     if cells is None or untyped.is_category:
         return None
+    cells = with_plain_months(name, cells)
+    if not uses & {"group", "category", "match"}:
+        cells = with_plain_steps(cells)
     sample = cells.take(evenly(len(cells), _SAMPLE))
     if sample.filled.sum() < len(sample) / 2:
         sample = cells.take(spread(np.flatnonzero(cells.filled), _SAMPLE))

@@ -24,8 +24,9 @@ _ZONES = {
 _CLOCK = (
     r"(?P<hour>99?)(?:(?P<mark>[-:.h]?)(?P<minute>99)"
     r"(?:(?:(?P=mark)|[:.])(?P<second>99)(?:[.,:](?P<fraction>9{1,9}))?)?)?"
-    r"\s*(?P<half>[ap]\.?m\.?)?\s*(?P<zone>[a-z]{1,4})?"
-    r"\s*(?:(?P<sign>[-+])(?P<zone_hour>99?):?(?P<zone_minute>99)?)?(?:\[[\w/]+\]| [a-z]{3,4})?"
+    r"\s*(?P<half>[ap]\.?\s?m\.?)?\s*(?P<zone>[a-z]{1,4})?"
+    r"\s*(?:(?P<sign>[-+])(?P<zone_hour>99?):?(?P<zone_minute>99)?)?"
+    r"(?:\[[\w/]+\]| [a-z]{3,4}| \(\D+\))?"
 )
 # After a hyphen, a few digits are more likely a serial number.
 _TIME = rf"(?:(?:T|,?\s+|[_:]|\s+(?:at|-)\s+|-(?=99[-:.]99|9{{6}})){_CLOCK})?"

@@ -45,7 +45,7 @@ def draft_dates(name: str, cells: Cells, date_order: str | None) -> Draft | None
     """None for what only looks like dates, such as the version 1.2.10 or the season 2011-12."""
     parts = _parse(cells)
     if parts.short_year.any():
-        if parts.all_dotted and _VERSION_HEADER.search(name):
+        if (parts.all_dotted and _VERSION_HEADER.search(name)) or _lacks_its_year(cells, parts):
             return None
         _add_centuries(name, parts)
     dated = parts.year > 0
@@ -61,6 +61,17 @@ def draft_dates(name: str, cells: Cells, date_order: str | None) -> Draft | None
     if len(proofs) == 1:
         return Draft("date", finish, proves=proofs[0])
     return Draft("date", finish, suggests=_likely_order(parts) if len(first) else "")
+
+
+def _lacks_its_year(cells: Cells, parts: _Parts) -> bool:
+    """Whether Jan-05 is a day: its number runs through a month, and changes more than the name."""
+    numbers, months = parts.year[parts.short_year] % 100, parts.month[parts.short_year]
+    return bool(
+        1 <= numbers.min() <= 7
+        and 28 <= numbers.max() <= 31
+        and np.count_nonzero(np.diff(numbers)) > np.count_nonzero(np.diff(months))
+        and cells.matching(r"^\pL+-[0-9]{2}$")[parts.short_year].all()
+    )
 
 
 def _parse(cells: Cells) -> _Parts:
@@ -172,13 +183,21 @@ def _likely_order(parts: _Parts) -> str:
 
 
 def _could_start_with_year(parts: _Parts, days: Floats) -> bool:
-    """Whether 24-01-31 is likelier the year first, since that gives a much shorter span."""
+    """Whether 24-01-31 is likelier the year first, which gives a far shorter span, or order."""
     rows = parts.open & parts.short_year
     if not rows.any():
         return False
     other = civil_days(parts.day[rows] + 2000, parts.month[rows], parts.year[rows] % 100)
     span = np.fmax.reduce(days[rows]) - np.fmin.reduce(days[rows])
-    return not np.isnan(other).any() and bool(np.ptp(other) < span / 2)
+    if np.isnan(other).any():
+        return False
+    gains_order = len(other) > 9 and _is_sorted(other) and not _is_sorted(days[rows])
+    return gains_order or bool(np.ptp(other) < span / 2)
+
+
+def _is_sorted(days: Floats) -> bool:
+    steps = np.diff(days)
+    return not ((steps > 0).any() and (steps < 0).any())
 
 
 def _unswapped(parts: _Parts, days: Floats, remarks: list[str]) -> tuple[Floats, str]:

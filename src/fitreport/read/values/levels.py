@@ -15,8 +15,8 @@ from fitreport.read.values.calendar_words import MONTHS, WEEKDAYS
 from fitreport.read.values.missing import MISSING_IN_TEXT, means_missing
 
 _TRUTHS = {
-    **dict.fromkeys(("false", "falsch", "faux", "falso"), "False"),
-    **dict.fromkeys(("true", "wahr", "vrai", "verdadero"), "True"),
+    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar"), "False"),
+    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), "True"),
 }
 _LEADING_NUMBER = re.compile(r"([<>≤≥]?)=?\s*[$€£]?(-?\d+(?:,\d{3})*(?:[.,]\d+)?)")
 _MOST_ORDERED_LEVELS = 10_000  # more cannot be shown or fitted, so their order is of no use

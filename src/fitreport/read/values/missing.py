@@ -5,10 +5,7 @@ import re
 from collections.abc import Sequence
 
 # Spreadsheet errors in several languages, and the marks that databases and programs leave.
-_ERRORS = (
-    r"#(n/?[adv]|div/[09]|value|ref|name|num|null|spill|calc|error|wert|bezug|zahl|valeur|nom)[!?]?"
-    r"|#¡[a-z/09]+!|err:[0-9]{3}|#{2,}"
-)
+_ERRORS = r"#(n/?[abdv]|н/д|[^\s!?]{2,12}[!?]|div/[09]|value|ref|name|num|#+)|err:[0-9]{3}"
 # These are missing among text too. NA, None and the like are not: they are often real levels.
 MISSING_IN_TEXT = rf"^(|[-–—−]+|\.{{1,3}}|…|\?|NaN|nan|NaT|NULL|null|<NA>|\\N|(?i:n/a|{_ERRORS}))$"
 

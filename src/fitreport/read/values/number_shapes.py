@@ -8,12 +8,16 @@ from fitreport.read.units import CURRENCY_CODES
 from fitreport.read.values.shapes import LONGEST_VALUE, digit_places
 
 _SYMBOL = r"[$€£¥₹₽₩₪₺₫₴₦₱฿¢￥]"
-_CURRENCY = rf"(?:[A-Z]{{0,2}}{_SYMBOL}|(?:Rs|Rp|kr|Kr|Fr)\.?|zł|Kč|{CURRENCY_CODES})"
+_CURRENCY = (
+    rf"(?:[A-Z]{{0,2}}{_SYMBOL}|(?:Rs|Rp|kr|Kr|Fr|Ksh)\.?|zł|Kč|{CURRENCY_CODES}"
+    r"|(?:R|RM|S/)(?=[-9,\s]+[.,]99\)?$))"  # without its cents, R2 is a label
+)
 POWERS = {
     **dict.fromkeys(("k", "K", "Tsd", "Tsd.", "thousand"), 3),
     **dict.fromkeys(("m", "M", "mn", "Mn", "MM", "mln", "Mio", "Mio.", "million", "Million"), 6),
     **dict.fromkeys(("b", "B", "bn", "Bn", "BN", "Mrd", "Mrd.", "billion", "Billion"), 9),
     **dict.fromkeys(("T", "tn", "trn", "trillion", "Trillion"), 12),
+    **{"万": 4, "萬": 4, "만": 4, "億": 8, "亿": 8, "억": 8},
 }
 _TIMES = "|".join(map(re.escape, POWERS))
 _MINUS = "[-−–‒‐]"
@@ -23,7 +27,9 @@ _NUMBER = re.compile(
     (?P<before>[+(\s]*{_MINUS}?\s*(?:(?P<currency>{_CURRENCY}|%)[+(\s]*{_MINUS}?\s*)?)
     (?P<digits>[.,]?9(?:[9.,{_GROUPING}]*9)?)(?:[.,][-–]{{1,2}}|\.)?  # also 12.- and 12.
     (?:[eE](?P<exponent>[-+−]?9{{1,3}}))?
-    (?:\s?(?P<times>{_TIMES})(?(currency)|(?=\s?{_SYMBOL}|\s{_CURRENCY})))?  # in $1.2M and 5k €
+    (?:(?<=[.,]99)\+)?  # as banks write a credit; 5+ is a label
+    (?:\s?(?!T€)  # which is thousands in German, so it stays the unit
+    (?P<times>{_TIMES})(?(currency)|(?=\s?{_SYMBOL}|\s{_CURRENCY})))?  # in $1.2M and 5k €
     (?P<closing>\s*\)|{_MINUS}(?![^\W\d]))?  # 6-MP and 5-year are not negative
     (?P<gap>\s*)(?P<unit>{_CURRENCY}|[%‰℃℉°]|(?:°\s?)?[^\W\d_]{{1,12}}(?:(?<=m)9)?(?:/\w{{1,5}})?\.?)??
     (?P<late_closing>\s*\))?
@@ -31,9 +37,9 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _ZERO = re.compile(rf"({_CURRENCY})\s*{_MINUS}|{_MINUS}\s*({_CURRENCY})")
-_IS_CURRENCY = re.compile(_CURRENCY)
-# Statistics offices mark values as estimated, provisional, revised and so on.
-_FLAG_LETTERS = re.compile(r"[eprEPR]|\s+(?:[bcdefnprsuz]{1,3}|[AEFPR])")
+IS_CURRENCY = re.compile(_CURRENCY)
+# Statistics offices mark values as estimated, provisional, revised and so on. cr is a credit.
+_FLAG_LETTERS = re.compile(r"[eprEPR]|\s+(?!cr|d[rb])(?:[bcdefnprsuz]{1,3}|[AEFPR])")
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,7 @@ def number_shape(shape: str) -> NumberShape | None:
     mark = shown[0] if shown else marks[0] if len(marks) == 1 else ""
     whole, _, fraction = digits.partition(mark or "?")
     unit = match["unit"] or ""
-    worded = any(map(str.isalpha, unit)) and not _IS_CURRENCY.fullmatch(unit)
+    worded = any(map(str.isalpha, unit)) and not IS_CURRENCY.fullmatch(unit)
     return NumberShape(
         digits=digit_places(shape, match.span("digits")),
         decimals=len(fraction),

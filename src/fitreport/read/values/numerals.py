@@ -13,7 +13,7 @@ from fitreport.numerics.arrays import Floats, Mask
 from fitreport.read.cells import Cells, Rows, to_numpy
 from fitreport.read.values.drafts import Draft, Parsed
 from fitreport.read.values.missing import means_missing
-from fitreport.read.values.number_shapes import POWERS, NumberShape, number_shape
+from fitreport.read.values.number_shapes import IS_CURRENCY, POWERS, NumberShape, number_shape
 from fitreport.read.values.shapes import Shaped, by_shape, whole_numbers
 from fitreport.read.wording import listed
 
@@ -61,8 +61,9 @@ def draft_numbers(name: str, cells: Cells, delimiter: str, decimal: str | None) 
     proves = max(numerals.proofs, key=numerals.proofs.__getitem__, default="")
     # Commas between the cells speak for points in them. Any other delimiter is used everywhere.
     is_usual = delimiter == "," or (not delimiter and "," not in numerals.open_rows)
+    is_usual = is_usual and not _is_money_in_thousands(numerals)
     finish = partial(_finish, name, numerals, decimal)
-    suggests = _likely_mark(numerals, delimiter)
+    suggests = _likely_mark(numerals)
     if numerals.proofs[proves] <= numerals.stray.sum():
         # A few cells such as "1,2" among text say nothing about the other columns.
         proves, suggests = "", proves or suggests
@@ -118,13 +119,20 @@ def _values(characters: NDArray[np.uint8], form: NumberShape) -> Floats:
     return -values if form.negative else values
 
 
-def _likely_mark(numerals: _Numerals, delimiter: str) -> str:
+def _is_money_in_thousands(numerals: _Numerals) -> bool:
+    """Whether it may be: a litre costs €1.659, but nothing costs €12.500 or Rp7.000."""
+    is_money = any(IS_CURRENCY.fullmatch(group.unit) for group in numerals.groups)
+    if not is_money or "." not in numerals.open_rows:
+        return False
+    amounts = np.abs(numerals.values[np.concatenate(numerals.open_rows["."])])
+    return bool(amounts.max() >= 10 or np.mean(np.round(amounts * 1000) % 10 == 0) > 0.5)
+
+
+def _likely_mark(numerals: _Numerals) -> str:
     """The decimal mark of a column of 1.234 or 1,234, where that is safe to say."""
     if len(numerals.open_rows) != 1:
         return ""
     ((mark, rows),) = numerals.open_rows.items()
-    if delimiter == "," and mark == ".":
-        return ""  # the usual parsed, unless other columns speak against it
     # 950 beside 1.250: a writer of three decimals would have put 950.000, or else 1.25.
     marked = np.abs(numerals.values[np.concatenate(rows)])
     ends_in_zero = (np.round(marked * 1000) % 10 == 0).any()
@@ -159,6 +167,7 @@ def _finish(name: str, numerals: _Numerals, given: str | None, decimal_mark: str
     if decimal_mark == "," and (own == "," or "," in numerals.open_rows):
         remarks.append("The comma is the decimal mark in {columns}.")
     _multiply(name, numerals, remarks)
+    numerals.groups = _with_one_spelling(numerals.groups)
     unit, mixed = _settle_units(numerals, remarks)
     return Parsed("number", values, numerals.stray, unit, tuple(remarks), doubt or mixed)
 
@@ -213,6 +222,18 @@ def _are_multiples(name: str, numerals: _Numerals, lettered: list[_Group]) -> bo
     return bool(letters <= {"K", "M", "B"} and abbreviates and not is_unit)
 
 
+def _with_one_spelling(groups: list[_Group]) -> list[_Group]:
+    """1 day goes with 2 days, and 12 KG with 13 kg. Case tells mW from MW."""
+    spellings: dict[str, str] = {}
+
+    def spelt(unit: str) -> str:
+        key = unit if len(unit) == 1 or (unit[:1] == "M" and len(unit) <= 3) else unit.lower()
+        return spellings.setdefault(re.sub(r"(?<=\w\w)s?\.?$", "", key), unit)
+
+    by_use = sorted(groups, key=lambda group: -len(group.rows))
+    return [replace(group, unit=spelt(group.unit)) for group in by_use]
+
+
 def _settle_units(numerals: _Numerals, remarks: list[str]) -> tuple[str, str]:
     """The column's unit and any doubt about it. A few cells in another unit become strays."""
     total = int((~np.isnan(numerals.values)).sum())
@@ -252,4 +273,5 @@ def _changes_scale(numerals: _Numerals, groups: list[_Group]) -> bool:
     if groups[0].unit != "%":
         return groups[0].unit in POWERS
     others = np.abs(np.delete(numerals.values, np.concatenate([group.rows for group in groups])))
-    return bool(0 < np.fmax.reduce(others) <= 1)  # 0.12 beside 12%
+    others = others[others > 0]
+    return bool(len(others) and np.median(others) <= 1)  # 0.12 beside 12%

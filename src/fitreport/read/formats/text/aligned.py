@@ -13,17 +13,31 @@ _CLOSE_WORDS = re.compile(r'"[^"]*"|[^ ]+(?: [^ ]+)*')
 SEPARATING_COMMA = re.compile(r"(?<!\d),(?! )|,(?![\d -])")
 
 
+def lines_with_marks(lines: list[str]) -> dict[str, int]:
+    """How many hold each of the usual delimiters."""
+    return {mark: len([line for line in lines if mark in line]) for mark in ",;\t|"}
+
+
 def is_aligned(lines: list[str]) -> bool:
     """Whether the rows have blanks between their cells, and any commas are within the cells."""
     rows = list(filter(re.compile(r"\d").search, lines)) or lines
     if len([line for line in rows if " " in line.strip()]) <= 0.8 * len(rows):
         return False
-    marked = {mark for mark in ",;\t|" if sum(mark in line for line in lines) >= len(rows) / 2}
+    marked = {mark for mark, count in lines_with_marks(lines).items() if count >= len(rows) / 2}
     if marked != {","} or any(map(SEPARATING_COMMA.search, lines)):
         return not marked
     # In "1,5 2,5" the commas are decimal ones if the names above are not split by commas.
     names = [line for line in lines[:12] if line not in rows]
     return bool(names) and "," not in names[-1] and len(names[-1].split()) > 1
+
+
+def is_aligned_by_tabs(sample: str) -> bool:
+    """Whether the lines have equally many values, but as many tabs between as looked right."""
+    if "\t\t" not in sample:
+        return False
+    rows = [line.split("\t") for line in sample.split("\n") if "\t" in line]
+    widths, values = {len(row) for row in rows}, {sum(map(bool, row)) for row in rows}
+    return len(widths) > 1 and len(values) == 1
 
 
 def with_tabs(data: bytes, sample: str) -> bytes:

@@ -21,7 +21,7 @@ from fitreport.read.formats.grid import (
     cell_too_long,
     check_cell_lengths,
 )
-from fitreport.read.formats.text.aligned import with_tabs
+from fitreport.read.formats.text.aligned import is_aligned_by_tabs, with_tabs
 from fitreport.read.formats.text.dialect import (
     Dialect,
     bare_lines,
@@ -43,13 +43,15 @@ def read_delimited(place: str, raw: bytes, spec: Spec) -> Grid:
     if not data or data.isspace():
         raise InputError(f"{place} is empty. Check the export that wrote it.")
     sample = sample_of(data)
-    dialect = find_dialect(sample, spec.delimiter)
+    lines = bare_lines(sample)
+    dialect = find_dialect(sample, lines, spec.delimiter)
     delimiter = dialect.delimiter
-    if delimiter == " ":
-        data, dialect = with_tabs(data, sample), Dialect("\t")
-        sample = sample_of(data)
+    if delimiter == " " or (delimiter == "\t" and is_aligned_by_tabs(sample)):
+        data = with_tabs(data, sample) if delimiter == " " else re.sub(b"\t\t+", b"\t", data)
+        dialect, sample = Dialect("\t"), sample_of(data)
+        lines = bare_lines(sample)
     data = _without_blanks_before_quotes(data, sample, dialect)
-    width = usual_width(bare_lines(sample), dialect.delimiter)
+    width = usual_width(lines, dialect.delimiter)
     # An empty line becomes a whole row, so the size is checked before any is made.
     check_shape(place, _line_count(data) if len(data) * width > MAX_CELLS else 0, width)
     try:

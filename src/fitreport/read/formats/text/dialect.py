@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from fitreport.errors import InputError
-from fitreport.read.formats.text.aligned import SEPARATING_COMMA, is_aligned
+from fitreport.read.formats.text.aligned import SEPARATING_COMMA, is_aligned, lines_with_marks
 
 _TYPED_DELIMITERS = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SEP_LINE = re.compile(r'"?sep=([\t!#-/:-@^|~ ])', re.IGNORECASE)
@@ -37,8 +37,9 @@ def sample_of(data: bytes) -> str:
 
 def bare_lines(sample: str) -> list[str]:
     """The lines that could be rows, with quoted cells as Q so that their content does not count."""
-    lines = [line for line in _QUOTED.sub("Q", sample).split("\n") if line.strip()]
-    return [line for line in lines if not line.startswith("#")] or lines
+    bare = _QUOTED.sub("Q", sample) if '"' in sample else sample
+    lines = list(filter(str.strip, bare.split("\n")))
+    return [line for line in lines if line[0] != "#"] or lines
 
 
 def usual_width(lines: list[str], delimiter: str) -> int:
@@ -46,14 +47,15 @@ def usual_width(lines: list[str], delimiter: str) -> int:
     return max(widths, key=lambda width: (widths[width] * (width - 0.9), width), default=1)
 
 
-def find_dialect(sample: str, given: str | None) -> Dialect:
+def find_dialect(sample: str, lines: list[str], given: str | None) -> Dialect:
+    """`lines` are the sample's bare lines."""
     declared = _SEP_LINE.match(sample)
     named = _typed_delimiter(given) if given is not None else declared and declared[1]
-    lines = bare_lines(sample)
     if named == " " or (not named and is_aligned(lines)):
         return Dialect(" ")
     marks = [named] if named else _delimiters_in(lines)
-    if len(marks) == 1 and not _ODD_QUOTE.search(sample):
+    has_quotes = '"' in sample or "'" in sample
+    if len(marks) == 1 and not (has_quotes and _ODD_QUOTE.search(sample)):
         return Dialect(marks[0])  # nothing to detect, and the detector takes 0.1 s to import
     import clevercsv
 
@@ -69,10 +71,12 @@ def find_dialect(sample: str, given: str | None) -> Dialect:
 
 def _delimiters_in(lines: list[str]) -> list[str]:
     """Those on most lines. Left to itself, the detector splits 1,5;Doe, A at the commas."""
-    counts = {mark: len([line for line in lines if mark in line]) for mark in ",;\t|"}
+    counts = lines_with_marks(lines)
     marks = [mark for mark in ";\t|" if counts[mark] > 0.6 * max(counts.values())]
     if not marks:
         return [","]
+    if marks == ["\t"] and counts["\t"] == len(lines) and not any(",\t" in line for line in lines):
+        return marks  # a cell often holds commas, but never a tab on every line
     has_commas = 2 * counts[","] > max(counts.values()) and any(map(SEPARATING_COMMA.search, lines))
     return [",", *marks] if has_commas else marks
 
