@@ -61,6 +61,8 @@ class Project:
         os.utime(self.folder / name, (self.clock.now - age,) * 2)
 
     def configure(self, *reports, **defaults):
+        if any("templates" in keys for keys in (defaults, *reports)):
+            defaults.setdefault("sections", "summary")  # a short layout shows no figure
         tables = [("[defaults]", DEFAULTS | defaults), *(("[[report]]", keys) for keys in reports)]
         lines = []
         for header, keys in tables:

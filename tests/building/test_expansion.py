@@ -139,7 +139,9 @@ def test_a_levels_command_repeats_its_report(project, values, monkeypatch):
         "{% for s in report.sections %}{% for b in s.blocks if b.kind == 'text' %}"
         "{{ b.text }}\n{% endfor %}{% endfor %}"
     )
-    project.configure({"each": "client", "format": "html,json"}, templates="looks")
+    project.configure(
+        {"each": "client", "format": "html,json"}, templates="looks", sections="review"
+    )
     name = project.build()[0]
     page = html.unescape((project.out / f"{name}.html").read_text(encoding="utf-8"))
     monkeypatch.chdir(project.folder)

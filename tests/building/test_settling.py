@@ -5,12 +5,14 @@ import sys
 
 import pytest
 
+from fitreport.build.gathering import settling
 from fitreport.limits import MAX_SETTLING_SECONDS
 
 
 @pytest.fixture
-def export(project):
+def export(project, monkeypatch):
     """Writes the table's first 100 rows, and gives a function that adds 100 more."""
+    monkeypatch.setattr(settling, "MAX_SETTLING_SECONDS", 10)
     project.write_data(rows=500)
     path = project.folder / "d.csv"
     header, *rows = path.read_text().splitlines(keepends=True)

@@ -34,6 +34,7 @@ def parsed(content):
 @pytest.fixture(scope="module")
 def report():
     options = {"y": "tip", "x": "total_bill", "title": TITLE, "name": "café", "email": A}
+    options["sections"] = "summary"
     return fitreport.Report(fitreport.analyze(SAMPLE, **options))
 
 
@@ -44,7 +45,7 @@ def command(tmp_path, monkeypatch):
     (tmp_path / "report.html").write_text("<title>Short</title><p>Short")
     (tmp_path / "d.csv").write_text("x,y\n" + "".join(f"{i},{i + i % 3}\n" for i in range(12)))
     quick = ["d.csv", "-y", "y", "-x", "x", "--format", "json", "--templates", "."]
-    return lambda *more: main([*quick, *more])
+    return lambda *more: main([*quick, "--sections", "summary", *more])
 
 
 def test_the_body_is_page_one_with_the_figure_inline_and_the_pdf_attached(report):

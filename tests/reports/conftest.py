@@ -16,10 +16,15 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
+@pytest.fixture(scope="package")
+def offline(browser):
+    return browser.new_context(offline=True)
+
+
 @pytest.fixture
-def show(browser):
+def show(offline):
     """Opens HTML offline, and fails the test if it asks for anything or opens a dialog."""
-    page, surprises = browser.new_context(offline=True).new_page(), []
+    page, surprises = offline.new_page(), []
     page.on(
         "request", lambda request: request.url.startswith("data:") or surprises.append(request.url)
     )

@@ -153,7 +153,7 @@ def test_without_pango_the_html_is_still_written(tmp_path):
         "cffi.FFI.dlopen = dlopen\n"
     )
     path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
-    done = run("demo", cwd=tmp_path, env={"PYTHONPATH": path})
+    done = run("demo", "--sections", "summary", cwd=tmp_path, env={"PYTHONPATH": path})
     assert done.returncode == 2
     assert "apt install libpango" in done.stderr and "Traceback" not in done.stderr
     assert (tmp_path / "reports" / "tips.html").exists()

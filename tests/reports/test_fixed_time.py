@@ -12,7 +12,7 @@ import fitreport
 
 def test_an_empty_value_is_no_value(tmp_path, pango):
     (tmp_path / "report.html").write_text("<title>t</title>Text, for a font to be embedded")
-    options = ["--templates", ".", "--format", "pdf"]
+    options = ["--templates", ".", "--format", "pdf", "--sections", "summary"]
     done = run("demo", *options, cwd=tmp_path, env={"SOURCE_DATE_EPOCH": ""})
     assert (done.returncode, done.stderr) == (0, "")
 

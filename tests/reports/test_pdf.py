@@ -80,14 +80,14 @@ def test_hostile_text_stays_text():
     table, options = hostile_text()
     # pypdf cannot extract text from a font that had to stand in for Japanese.
     table, options["x"] = table.rename(columns={options["x"]: "x"}), "x"
-    document = read(fitreport.report(table, paper="letter", **options))
+    document = read(fitreport.report(table, paper="letter", format="html", **options))
     assert document.metadata.title == "</title></style>" + HOSTILE
     assert "{{ 7*7 }}" in document.pages[0].extract_text()
     assert float(document.pages[0].mediabox.width) == 612
 
 
 def test_an_argument_that_is_not_valid_text():
-    report = fitreport.report(line_table(5)[0], title="caf\udce9")
+    report = fitreport.report(line_table(5)[0], title="caf\udce9", sections="summary")
     assert read(report).metadata.title == "caf?"
 
 
@@ -96,7 +96,7 @@ def test_a_template_cannot_make_the_pdf_read_a_file(tmp_path):
     (tmp_path / "theme.css").write_text(
         f"h1 {{ background: url({(tmp_path / 'secret.png').as_uri()}) }}"
     )
-    report = fitreport.report(TIPS, y="tip", x="size", templates=tmp_path)
+    report = fitreport.report(TIPS, y="tip", x="size", templates=tmp_path, sections="summary")
     with pytest.raises(fitreport.InputError, match="cannot load files"):
         report.save(tmp_path / "out")
     assert (tmp_path / "out" / "tips.html").exists()
@@ -109,7 +109,9 @@ def test_a_company_look(tmp_path):
         '{% extends "fitreport/report.html" %}{% block footer %}<p>Internal use</p>{% endblock %}'
     )
     look = {"templates": tmp_path, "logo": tmp_path / "logo.png", "author": "Finance"}
-    report = fitreport.report(TIPS, y="tip", x="total_bill", **look)
+    report = fitreport.report(
+        TIPS, y="tip", x="total_bill", format="html", sections="review", **look
+    )
     document = read(report)
     assert document.metadata.author == "Finance"
     assert "Internal use" in document.pages[-1].extract_text()
@@ -133,4 +135,4 @@ def test_no_logo_is_taken_for_a_figure(tmp_path, tips_report, mode, width):
 def test_a_broken_template_is_named(tmp_path):
     (tmp_path / "blocks.html").write_text("\n{% macro oops( %}")
     with pytest.raises(fitreport.InputError, match=r"blocks\.html, line 2"):
-        fitreport.report(TIPS, templates=tmp_path)
+        fitreport.report(TIPS, y="tip", x="size", templates=tmp_path)

@@ -79,7 +79,7 @@ def everything(report):
 def test_nothing_planted_gets_out(options, tmp_path, pango):
     table, marks = staff()
     table.to_csv(tmp_path / "staff.csv", index=False)
-    text = everything(fitreport.report(tmp_path / "staff.csv", **options))
+    text = everything(fitreport.report(tmp_path / "staff.csv", format="html", **options))
     assert [mark for mark in marks if mark in text] == []
     assert "password" in text and "north" in text
 

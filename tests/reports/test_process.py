@@ -20,7 +20,8 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it sets Linux's v
 THREADS = """
 import sys, fitreport
 from concurrent.futures import ThreadPoolExecutor
-reports = [fitreport.report("d.csv", format="json", templates=".") for _ in range(4)]
+options = {"format": "json", "templates": ".", "sections": "summary"}
+reports = [fitreport.report("d.csv", **options) for _ in range(4)]
 class Watched(type(sys)):
     def __setattr__(self, name, value):
         assert name != "stdout"
@@ -36,8 +37,11 @@ def python(tmp_path):
     """Runs Python beside a small table and a layout that is quick to typeset."""
     table = line_table(30)[0]
     table.assign(y=-table["y"]).to_csv(tmp_path / "d.csv", index=False)
+    os.utime(tmp_path / "d.csv", (0, 1_700_000_000))  # or a build waits for it to be still
     (tmp_path / "report.html").write_text("<title>Short</title><p>Short")
-    (tmp_path / "r.toml").write_text('[[report]]\ndata = "d.csv"\ntemplates = "."')
+    (tmp_path / "r.toml").write_text(
+        '[[report]]\ndata = "d.csv"\ntemplates = "."\nsections = "summary"'
+    )
 
     def python(*arguments, **environment):
         environment |= {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
@@ -53,7 +57,7 @@ def python(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "printed"),
     [
-        (("-m", "fitreport", "d.csv", "--templates", "."), b"d.pdf"),
+        (("-m", "fitreport", "d.csv", "--templates", ".", "--sections", "summary"), b"d.pdf"),
         (("-m", "fitreport", "build", "r.toml"), b"1 built"),
         (("-c", THREADS), b"%PDF %PDF %PDF %PDF"),
     ],

@@ -80,9 +80,8 @@ def test_what_the_first_release_wrote_is_recognised(capsys, monkeypatch, pango):
     with zipfile.ZipFile(Path(__file__).with_name("written-by-0.1.0.zip")) as archive:
         archive.extractall()
     monkeypatch.chdir("tagged")
-    assert (
-        main(["d.csv", "-y", "y", "-x", "x", "--templates", "t", "-o", ".", "--eml", "d.eml"]) == 0
-    )
+    options = ["--templates", "t", "-o", ".", "--eml", "d.eml", "--sections", "summary"]
+    assert main(["d.csv", "-y", "y", "-x", "x", *options]) == 0
     assert "Replaced the earlier d.html, d.pdf, d.json" in capsys.readouterr().out
 
 
@@ -91,9 +90,8 @@ def test_a_report_never_takes_the_place_of_a_template(template, capsys):
     Path("t").mkdir()
     shutil.copy(ROOT / "templates" / template, "t")
     before = listing()
-    assert (
-        main(["demo", "--templates", "t", "-o", "t", "--name", "report", "--format", "html"]) == 2
-    )
+    options = ["--name", "report", "--format", "html", "--sections", "summary"]
+    assert main(["demo", "--templates", "t", "-o", "t", *options]) == 2
     assert "would overwrite" in capsys.readouterr().err
     assert listing() == before
 

@@ -191,7 +191,8 @@ def test_only_a_browser_with_scripts_shows_it(browser, tips_report):
     document, spec = tips_report.document, tips_report.analysis.spec
     images = dict.fromkeys(tips_report.figures, "")
     assert "data-model" not in render_html(document, spec, images, for_pdf=True)
-    assert fitreport.report(TIPS, y="tip", x="size", sections="summary").document.what_if is None
+    short = fitreport.report(TIPS, y="tip", x="size", sections="summary", format="json")
+    assert short.document.what_if is None
 
 
 def test_levels_stay_text_and_lags_get_a_box(show, tips_report):

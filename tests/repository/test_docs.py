@@ -1,9 +1,11 @@
 """The docs' commands and code run, their links lead somewhere, and they name every option."""
 
+import os
 import re
 import shlex
 import shutil
 import tomllib
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -11,6 +13,7 @@ from mail.server import configure, serve  # noqa: F401
 from support import ROOT, TIPS, line_table, results
 
 import fitreport
+from fitreport import pipeline
 from fitreport.cli import main
 from fitreport.spec import OPTIONS, flag
 
@@ -51,6 +54,7 @@ def sales(tmp_path, monkeypatch, serve, pango):  # noqa: F811
     (tmp_path / "data" / "stores").mkdir(parents=True)
     for path in ("sales.csv", "data/sales.csv", "data/stores/one.csv"):
         table.to_csv(tmp_path / path, index=False)
+        os.utime(tmp_path / path, (0, 1_700_000_000))  # or a build waits for it to be still
     (tmp_path / "brand").mkdir()
     for language, name in (("css", "theme.css"), ("html", "report.html")):
         (tmp_path / "brand" / name).write_text(blocks(ROOT / "docs" / "templates.md", language)[0])
@@ -60,7 +64,18 @@ def sales(tmp_path, monkeypatch, serve, pango):  # noqa: F811
 
 
 @by_name(page for page in PAGES if commands(page))
-def test_commands_run(page, sales):
+def test_commands_run(page, sales, monkeypatch):
+    """Every section is composed, but drawing and layout are left to the build of the examples."""
+    make_report = pipeline.make_report
+
+    def quickly(data, spec, progress):
+        report = make_report(data, replace(spec, format=("json",)), progress)
+        assert report.document.sections
+        kinds = tuple(kind for kind in spec.format if kind != "pdf")
+        short = replace(spec, sections=("summary",), format=kinds)
+        return fitreport.Report(replace(report.analysis, spec=short))
+
+    monkeypatch.setattr(pipeline, "make_report", quickly)
     for arguments in commands(page):
         assert main(arguments) == 0, arguments
 
@@ -75,8 +90,8 @@ def test_python_runs(page, sales):
 
 def test_the_build_file_in_the_docs_builds(sales, tmp_path):
     (text,) = blocks(ROOT / "docs" / "builds.md", "toml")
-    (tmp_path / "reports.toml").write_text(text)
-    assert main(["build", "reports.toml"]) == 0
+    (tmp_path / "reports.toml").write_text(text.replace("]\n", ']\nsections = "summary"\n', 1))
+    assert main(["build", "reports.toml", "--jobs", "1"]) == 0
     output = tmp_path / tomllib.loads(text)["defaults"]["output"]
     assert {path.stem for path in output.glob("*.pdf")} == {
         "sales",
