@@ -1,9 +1,13 @@
 """A stored letter and a comparison belong to the source and the selection that made them."""
 
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+from fitreport import __version__
+from fitreport.build.stored.state import read_state
 
 A, B = "a@example.com", "b@example.com"
 
@@ -72,6 +76,20 @@ def test_an_upgrade_mails_nothing_again_and_keeps_its_comparisons(project, upgra
     for name in ("d", "d-007", "d-8"):
         assert "have not changed" in project.results(name)["changes"]["notes"][0]
     assert upgraded.received == []
+
+
+@pytest.mark.parametrize(("release", "mails"), [("an earlier one", 1), (__version__, 2)])
+def test_other_digits_from_another_release_are_not_mailed(project, serve, release, mails):
+    inbox = serve()
+    project.configure({"email": A}, templates=project.short_layout())
+    project.build()
+    state = read_state(project.out)
+    record = state.reports["d"]
+    earlier = replace(record.snapshot, digest="of other numbers")
+    state.reports["d"] = replace(record, snapshot=earlier, release=release)
+    project.state.write_bytes(state.to_bytes())
+    project.build(force=True)
+    assert len(inbox.received) == mails
 
 
 @pytest.mark.parametrize("keys", [{"email": B}, {"email": [A, B], "data": "b.csv"}], ids=str)

@@ -95,6 +95,20 @@ def test_a_level_is_not_mailed_again_because_another_changed(project, mailing, s
     assert topics == ["d (region: N", "d (region: S", "d (region: N"]
 
 
+def test_a_night_without_data_mails_no_level_twice_though_its_files_were_moved(
+    project, mailing, serve
+):
+    inbox = serve()
+    mailing(each="region")
+    project.write_data(region=["N"])
+    project.build()
+    for path in (project.out / "d-N.json", project.folder / "d.csv"):
+        path.unlink()
+    project.build()
+    project.write_data(region=["N"])
+    assert (project.build(), inbox.recipients) == (["d-N"], [[A, B]])
+
+
 def test_eml_needs_no_server(project):
     project.configure({"eml": "mail/d.eml"}, templates=project.short_layout())
     assert (project.build(), project.status) == (["d"], 0)

@@ -76,7 +76,7 @@ class _Build:
             if fate.record is not before:
                 with self._carrying_on():
                     self.folder.save()  # at once, so that a kill repeats one mail at most
-        self.folder.forget_deleted({fate.plan.name for fate in self.fates})
+        self.folder.forget_deleted([fate.plan for fate in self.fates])
         with self._carrying_on():
             looks = self.freshness.templates(self.config.templates)
             write_index(self.config, self.folder, self.fates, looks)

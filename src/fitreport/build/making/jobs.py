@@ -18,6 +18,7 @@ from fitreport.output.mail.message import draft
 from fitreport.read.sources.locations import Locations
 from fitreport.read.sources.parts import Source
 from fitreport.spec import Spec
+from fitreport.version import __version__
 
 if TYPE_CHECKING:
     from fitreport.build.comparing.changes import Naming
@@ -93,9 +94,7 @@ class MakeReport:
         if plan.eml:
             contents[plan.eml] = draft(report.letter, self.sender, plan.email)
 
-        news = material or (
-            plan.email_when == "always" and previous and previous.snapshot.digest != results.digest
-        )
+        news = material or (plan.email_when == "always" and self._is_new(results))
         baseline, since = (
             baseline_after(previous, results) if previous and not material else (None, "")
         )
@@ -122,6 +121,7 @@ class MakeReport:
             baseline=baseline,
             baseline_dated=since,
             history=history,
+            release=__version__,
         )
         return Made(record, contents)
 
@@ -134,6 +134,13 @@ class MakeReport:
             _last_split.clear()
             return Analysis.of(load(self.data, plan.spec), plan.spec)
         return _split(plan, self.data, self.data_sha256).analysis(plan.level, plan.spec)
+
+    def _is_new(self, results: Snapshot) -> bool:
+        """Another release may give slightly other numbers for the same data, which is no news."""
+        if (previous := self.previous) is None:
+            return True
+        only_upgraded = previous.release != __version__ and previous.data_sha256 == self.data_sha256
+        return previous.snapshot.digest != results.digest and not only_upgraded
 
     def _changes(self, results: Snapshot, naming: "Naming") -> "Changes | None":
         from fitreport.build.comparing.changes import changes_since, with_staleness

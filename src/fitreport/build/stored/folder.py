@@ -85,10 +85,15 @@ class Folder:
             and os.path.lexists(self.home / path)
         }
 
-    def forget_deleted(self, wanted: set[str]) -> None:
-        """Reports that are no longer asked for are remembered for as long as their files stay."""
-        for name in set(self.state.reports) - wanted:
-            if not self.published(name, self.state.reports[name]):
+    def forget_deleted(self, plans: Sequence[Plan]) -> None:
+        """Reports that are no longer asked for are remembered for as long as their files stay.
+
+        A plan that is still to be expanded has failed, and may ask for any of its own.
+        """
+        unknown = {plan.origin for plan in plans if plan.expands}
+        for name in set(self.state.reports) - {plan.name for plan in plans}:
+            record = self.state.reports[name]
+            if record.origin not in unknown and not self.published(name, record):
                 del self.state.reports[name]
                 for path in letter_path(self.home, name), answer_path(self.home, name):
                     with contextlib.suppress(OSError):

@@ -64,6 +64,7 @@ class Record:
     baseline: Snapshot | None = None  # the first result or last material one, unless that is this
     baseline_dated: str = ""
     history: History = field(default_factory=list)
+    release: str = ""  # of fitreport
 
 
 @dataclass
