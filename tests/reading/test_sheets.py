@@ -137,3 +137,23 @@ def test_a_column_of_uncalculated_formulas_is_refused(read):
     found = read(with_results(workbook([["x", "y"], *[[n, "=A2*2"] for n in range(5)]]), 0))
     with pytest.raises(InputError, match="formulas that were never calculated"):
         find_column(found, "y")
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([1201, "1.25", 3417, "2.5", 2999, "4.75"], "thousand times"),
+        ([1.201, "1.201.300", 950, "2.500.000", 34.5, "4.750.100"], "thousand times"),
+        ([*(n / 100 for n in range(105, 125)), "106%", "110%", "131%"], "mixes units"),
+    ],
+)
+def test_numbers_that_a_spreadsheet_half_converted_are_refused(read, cells, message):
+    rows = [["g", "v"], *(["a", cell] for cell in cells)]
+    with pytest.raises(InputError, match=message):
+        values(read(workbook(rows)), "v")
+
+
+def test_page_one_tells_of_other_sheets_with_the_same_columns(read):
+    book = workbook([["x", "y"], [1, 2], [3, 5]], lambda sheet: sheet.parent.copy_worksheet(sheet))
+    assert "the same columns are on 'Sheet Copy'" in read(book).cautions[0]
+    assert read(book, sheet=1).cautions == ()

@@ -86,3 +86,9 @@ def test_the_centre_of_a_design_and_rows_after_a_total_stay(read):
 
 def test_a_lone_indicator_adds_up_to_no_total(read):
     assert left_out(read("n,a,b\n" + "3,0,1\n5,1,0\n4,0,0\n,1,1\n" * 3)) == []
+
+
+def test_the_total_of_a_side_table_takes_no_row_with_it(read):
+    side = [["A", 5], ["B", 7], ["Grand Total", 12], *[["", ""]] * 9]
+    rows = [[*row, "", *beside] for row, beside in zip(ROWS, side, strict=True)]
+    assert left_out(read(text([[*HEADER, "", "Row Labels", "Sum"], *rows]))) == []

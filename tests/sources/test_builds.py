@@ -13,7 +13,7 @@ from sources.servers import postgres, postgres_url, web  # noqa: F401
 
 def test_a_glob_is_one_report_when_stacked(project):
     project.write_data("in/a.csv")
-    project.write_data("in/b.csv", rows=30)
+    project.write_data("in/b.csv", rows=30, slope=2.1)
     project.configure(
         {"data": "in/*.csv"},
         {"data": "in/*.csv", "stack": True},
@@ -23,7 +23,7 @@ def test_a_glob_is_one_report_when_stacked(project):
     assert project.build() == ["a", "b", "in", "folder", "list"]
     assert [project.results(name)["model"]["n"] for name in ("a", "in", "list")] == [60, 90, 90]
     assert project.build() == []
-    project.write_data("in/c.csv", rows=20)
+    project.write_data("in/c.csv", rows=20, slope=2.2)
     assert project.build() == ["c", "in", "folder"]
     assert project.results("in")["changes"]["material"]
     before = project.results("in")
@@ -35,7 +35,7 @@ def test_a_glob_is_one_report_when_stacked(project):
 
 def test_a_stack_waits_for_files_that_are_still_arriving(project):
     def arriving():
-        project.write_data("in/b.csv", rows=30)
+        project.write_data("in/b.csv", rows=30, slope=2.1)
         project.date("in/b.csv", 0)
         yield
 

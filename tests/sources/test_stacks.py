@@ -175,7 +175,7 @@ def test_page_one_tells_of_a_spare_column_a_file_without_rows_and_a_copy(folder)
     for told in (
         "'new' is missing from 'a.csv' and 'd.csv'",
         "no rows in 'c.csv'",
-        "'d.csv' has the same rows as 'a.csv', so it was left out",
+        "'d.csv' repeats 3 rows of 'a.csv'",
     ):
         assert told in said(found)
 
@@ -183,18 +183,36 @@ def test_page_one_tells_of_a_spare_column_a_file_without_rows_and_a_copy(folder)
 def test_a_copy_is_read_once_whatever_its_title_or_format(folder, read):
     rows = "x,y\n1,2.5\n2,\n3,5\n"
     again = "Saved at 10:05\n\nx;y\n1;2,50\n2;\n3;5,00\n"
-    folder({"jan.csv": rows, "jan (1).csv": rows, "jan again.txt": again, "feb.csv": rows + "4,7"})
+    folder({"jan.csv": rows, "jan (1).csv": rows, "jan again.txt": again, "feb.csv": "x,y\n4,7"})
     table = read(".")
-    assert values(table, "file") == ["feb.csv"] * 4 + ["jan.csv"] * 3
+    assert values(table, "file") == ["feb.csv"] + ["jan.csv"] * 3
     assert [(part.reason, len(part.lines)) for part in table.left_out] == [
-        ("in a copy of another file", 6)
+        ("a repeat of another file's rows", 6)
     ]
 
 
-def test_equal_files_are_no_copies_in_other_partitions_or_with_one_row(folder, read):
+@pytest.mark.parametrize(
+    "spans",
+    [
+        [(0, 20), (12, 30)],
+        [(12, 30), (0, 20)],
+        [(0, 10), (0, 20), (0, 30)],
+        [(0, 30), (0, 9), (9, 30)],
+    ],
+    ids=["overlap", "newest first", "year to date", "combined"],
+)
+def test_rows_that_several_exports_hold_count_once(folder, read, spans):
+    for at, span in enumerate(spans):
+        rows = "".join(f"{x},{x * x % 7}\n" for x in range(*span))
+        folder({f"{at}.csv": f"x,y\n{rows}Total,99\n"})
+    assert sorted(values(read("."), "x")) == list(range(30))
+
+
+def test_files_that_are_equal_by_chance_are_no_copies(folder, read):
     folder({f"d/shop={shop}/0.csv": "x,y\n1,2\n3,5\n" for shop in "AB"})
     folder({f"e/{day}.csv": "x,y\n0,0\n" for day in (1, 2)})
-    assert (len(read("d").lines), len(read("e").lines)) == (4, 2)
+    folder({f"f/{day}.csv": f"g,y\na,{day % 2}\nb,{day % 3}\n" for day in range(8)})
+    assert [len(read(name).lines) for name in "def"] == [4, 2, 16]
 
 
 def test_a_folder_gives_its_tables_and_counts_the_rest(folder, read):

@@ -30,8 +30,8 @@ def typed_table(located: Located, spec: Spec) -> Table:
     # The label that gives a total away is often in a column of names, which may be excluded.
     all_columns, typing_notes, totals, unsummed = located.typed(spec, excluded)
     columns = [column for column in all_columns if column.name not in excluded]
-    copies, of_copies = located.copies(all_columns)
-    reasons = {"a total or average row": totals & ~copies, "in a copy of another file": copies}
+    copies, of_copies = located.copies(all_columns, totals)
+    reasons = {"a total or average row": totals, "a repeat of another file's rows": copies}
     left_out += [LeftOut(reason, lines[rows]) for reason, rows in reasons.items() if rows.any()]
     if (dropped := totals | copies).any():
         dropped_lines = set(lines[dropped].tolist())

@@ -53,10 +53,10 @@ class Located:
         columns, notes = stacked_columns(self.stack, spec, excluded)
         return columns, notes, *stacked_totals(self.stack, columns)
 
-    def copies(self, columns: Sequence[Column]) -> tuple[Mask, list[str]]:
+    def copies(self, columns: Sequence[Column], totals: Mask) -> tuple[Mask, list[str]]:
         if self.stack is None:
             return np.zeros(len(self.layout.lines), bool), []
-        return find_copies(self.stack, columns)
+        return find_copies(self.stack, columns, totals)
 
 
 @contextlib.contextmanager

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitreport.columns.hashes import Hashes, hashed, told_apart
 from fitreport.numerics.arrays import Floats, Ints
 from fitreport.numerics.distributions import f_tail
+from fitreport.read.hashes import Hashes, hashed, told_apart
 from fitreport.read.table import Table
 from fitreport.scoring.scorer import Scorer, Scores
 

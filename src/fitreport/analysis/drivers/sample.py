@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 from fitreport.columns.dataset import Dataset
-from fitreport.columns.hashes import hashed, told_apart
 from fitreport.columns.variable import Variable
 from fitreport.numerics.arrays import Ints, dense_codes
+from fitreport.read.hashes import hashed, told_apart
 
 _ROWS = (40_000, 200_000)  # the larger is for rare outcomes
 _EVENTS = 2_000

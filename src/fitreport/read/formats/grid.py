@@ -33,6 +33,7 @@ class Grid:
     widths: NDArray[np.int32]  # how many cells each line has, empty ones included
     delimiter: str = ""  # none for a workbook
     notes: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()  # notes that belong on page one
     quoted_start: bool = False  # each line's first cell is in quotes
     marks: Marks = field(default_factory=Marks)
 

@@ -26,6 +26,7 @@ from fitreport.read.wording import listed
 _DIMENSION = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _CELL_WITH_VALUE = re.compile(rb'c r="([A-Z]+)(\d+)"[^>]*(?<!/)><(?!/)')
 _GLIMPSE = 200  # rows by which a sheet is judged
+_TOP_ROWS = 10  # in which a header is
 _SMALLER_BY = 5
 
 
@@ -36,17 +37,21 @@ def read_workbook(place: str, data: bytes, sheet: str | None) -> Grid:
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         names = [each.name for each in sheets]
         if sheet is not None:
-            chosen = _sheet(book, _named(place, sheet, names))
+            chosen, alike = _sheet(book, _named(place, sheet, names)), list[str]()
         else:
             shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-            chosen = _main_sheet(place, (_sheet(book, name) for name in shown or names))
+            chosen, alike = _main_sheet(place, (_sheet(book, name) for name in shown or names))
         with ThreadPoolExecutor(1) as other_core:
             marks = other_core.submit(sheet_marks, data, book.sheet_names.index(chosen.name))
             grid = _grid(chosen, marks)
     note = f"The table is on the sheet '{chosen.name}'."
     if sheet is None and len(names) > 1:
         note += f" --sheet chooses another: {listed([n for n in names if n != chosen.name], 'or')}."
-    return replace(grid, notes=(note,))
+    caution = (
+        f"Only the sheet '{chosen.name}' was read, though the same columns are on {listed(alike)}. "
+        "--sheet chooses another."
+    )
+    return replace(grid, notes=(note,), cautions=(caution,) * bool(alike))
 
 
 @contextmanager
@@ -117,13 +122,20 @@ def _named(place: str, typed: str, names: list[str]) -> str:
     )
 
 
-def _main_sheet(place: str, sheets: Iterator[Any]) -> Any:
-    """The first sheet with about as many numbers as any: not a cover, a legend or a summary."""
+def _main_sheet(place: str, sheets: Iterator[Any]) -> tuple[Any, list[str]]:
+    """The first with about as many numbers as any, and the names of others with its header."""
     sized = [(sheet, _amount_of_data(sheet)) for sheet in sheets if sheet.height]
     if not sized:
         raise InputError(f"{place} is empty: no sheet has any data. Check the export.")
     most = max(amount for _, amount in sized)
-    return next(sheet for sheet, amount in sized if amount * _SMALLER_BY >= most)
+    main = next(sheet for sheet, amount in sized if amount * _SMALLER_BY >= most)
+    header, others = _widest_words(main), (sheet for sheet, _ in sized if sheet is not main)
+    return main, [sheet.name for sheet in others if header and _widest_words(sheet) == header]
+
+
+def _widest_words(sheet: Any) -> list[str]:
+    rows = sheet.to_python(nrows=_TOP_ROWS)
+    return max(([cell for cell in row if cell and isinstance(cell, str)] for row in rows), key=len)
 
 
 def _amount_of_data(sheet: Any) -> float:

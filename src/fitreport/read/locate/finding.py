@@ -58,7 +58,7 @@ def find_table(grid: Grid, header_line: int | None) -> Layout:
     notes = [*grid.notes, *_header_notes(grid, header), *body.notes]
     if any(untyped.column.hidden for untyped in columns):
         notes.append("The sheet's hidden columns take part only where an option names them.")
-    cautions = (*body.cautions, *_hidden_rows(grid, body.rows))
+    cautions = (*grid.cautions, *body.cautions, *_hidden_rows(grid, body.rows))
     return Layout(columns, body.rows + 1, body.left_out, notes, grid.delimiter, cautions)
 
 

@@ -21,6 +21,8 @@ _RARE = 3  # rows
 
 def find_totals(columns: Sequence[Column], lines: NDArray[np.int64]) -> tuple[Mask, list[str]]:
     """Which rows are totals or averages, and the columns whose "totals" were kept in doubt."""
+    # A column that ends early is a side table, whose total says nothing of the row beside it.
+    columns = [column for column in columns if _reaches_halfway(column)] or columns
     numbers = [column.values for column in columns if column.kind == "number"][:PROBED_COLUMNS]
     labels = [label for column in columns for label in summary_labels(column, lines)]
     totals, sums_and_means, suspects = np.zeros((3, len(lines)), bool)
@@ -37,6 +39,10 @@ def find_totals(columns: Sequence[Column], lines: NDArray[np.int64]) -> tuple[Ma
                 unsummed.append(label.column.name)
     totals = with_unlabelled(columns, numbers, lines, totals, suspects)
     return (np.zeros_like(totals), []) if totals.all() else (totals, unsummed)
+
+
+def _reaches_halfway(column: Column) -> bool:
+    return bool(column.present[len(column.values) // 2 :].any())
 
 
 def _are_totals(label: Label, sums: Sums, columns: Sequence[Column], known: Mask) -> Mask:

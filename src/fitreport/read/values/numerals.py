@@ -36,6 +36,7 @@ class _Group:
 class _Numerals:
     values: Floats
     stray: Mask
+    stored: Floats | None  # by a workbook, as numbers
     groups: list[_Group] = field(default_factory=list)
     proofs: Counter[str] = field(default_factory=Counter)  # decimal mark -> cells that prove it
     open_rows: dict[str, list[Rows]] = field(default_factory=dict)  # of 1.234 and 1,234, by mark
@@ -71,7 +72,7 @@ def draft_numbers(name: str, cells: Cells, delimiter: str, decimal: str | None) 
 
 
 def _parse(cells: Cells) -> _Numerals:
-    numerals = _Numerals(np.full(len(cells), np.nan), np.zeros(len(cells), bool))
+    numerals = _Numerals(np.full(len(cells), np.nan), np.zeros(len(cells), bool), cells.stored)
     if cells.stored is not None:
         numerals.values[:] = cells.stored
         cells = cells.emptied(~np.isnan(cells.stored))
@@ -169,7 +170,26 @@ def _finish(name: str, numerals: _Numerals, given: str | None, decimal_mark: str
     _multiply(name, numerals, remarks)
     numerals.groups = _with_one_spelling(numerals.groups)
     unit, mixed = _settle_units(numerals, remarks)
+    if not doubt and MULTIPLIED not in remarks and _is_half_converted(numerals):
+        doubt = (
+            "mixes real numbers with numbers as text that are a thousand times larger or smaller, "
+            "as if a spreadsheet had taken the wrong decimal mark. Import the original file again "
+            "with this column as text, or name the mark of the text with --decimal."
+        )
     return Parsed("number", values, numerals.stray, unit, tuple(remarks), doubt or mixed)
+
+
+def _is_half_converted(numerals: _Numerals) -> bool:
+    """A German spreadsheet makes 1201 of 1.201, and leaves 1.25 as text."""
+    if numerals.stored is None:
+        return False
+    sizes, is_text = np.abs(numerals.values), np.isnan(numerals.stored)
+    parts = [sizes[rows & (sizes > 0)] for rows in (is_text, ~is_text)]
+    if min(map(len, parts)) < 3:
+        return False
+    small, large = sorted(parts, key=lambda part: float(np.median(part)))
+    is_apart = np.median(large) > 200 * np.median(small)
+    return bool(is_apart and (small % 1).any() and not (large % 1).any())
 
 
 def _multiply(name: str, numerals: _Numerals, remarks: list[str]) -> None:
@@ -272,6 +292,7 @@ def _changes_scale(numerals: _Numerals, groups: list[_Group]) -> bool:
     """Whether bare numbers are on another scale than those with the unit: 900 and 1.2k."""
     if groups[0].unit != "%":
         return groups[0].unit in POWERS
-    others = np.abs(np.delete(numerals.values, np.concatenate([group.rows for group in groups])))
-    others = others[others > 0]
-    return bool(len(others) and np.median(others) <= 1)  # 0.12 beside 12%
+    sizes, rows = np.abs(numerals.values), np.concatenate([group.rows for group in groups])
+    bare = np.delete(sizes, rows)
+    bare = bare[bare > 0]
+    return bool(len(bare) and np.median(bare) <= max(1, np.median(sizes[rows]) / 30))  # 0.12, 12%

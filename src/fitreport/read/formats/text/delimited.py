@@ -86,6 +86,7 @@ def unwrapped(grid: Grid, spec: Spec) -> Grid:
     return replace(
         split,
         marks=Marks(grid.marks.hidden_rows),
+        cautions=grid.cautions,
         notes=(*grid.notes, "Each line was one cell, and was split into columns."),
     )
 
