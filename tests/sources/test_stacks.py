@@ -78,6 +78,16 @@ def test_a_column_is_typed_over_all_files(folder, read):
     assert values(table, "n") == [1, None, None, None, None, None, 3]
 
 
+def test_stored_zones_and_durations_stack_with_written_ones(folder, read):
+    root = folder({"a.csv": "at,duration\n2024-01-30T23:30:00-08:00,0:45:00\n"})
+    at = pd.to_datetime(["2024-01-31 00:30", "2024-07-01 08:00"]).tz_localize("Europe/Berlin")
+    pd.DataFrame({"at": at, "duration": pd.to_timedelta(["-36h", None])}).to_parquet(root / "b.pq")
+    table = read(".")
+    assert values(table, "at") == ["2024-01-30 23:30", "2024-01-31 00:30", "2024-07-01 08:00"]
+    assert np.diff(table.columns[0].values)[0] == pytest.approx(-8 / 24)
+    assert values(table, "duration") == [45 / 1440, -1.5, None]
+
+
 def test_currencies_that_differ_by_file_are_not_added_up(folder, read):
     rows = "n,price\n" + "".join(f"{n},{{0}}{n * n}\n" for n in range(20))
     folder({"a.csv": rows.format("$"), "b.csv": rows.format("€").replace(",", ";")})

@@ -36,7 +36,8 @@ def test_any_format_comes_over_the_web(web, read, tls):
     server = web(pages | {"/moved": redirect("/b")}, tls)
     for path in ("/a é.csv", "/b", "/c", "/moved"):
         assert content(read(server.url + path)) == content(read(TABLE))
-    assert len(set(values(read([f"{server.url}/b", f"{server.url}/c"]), "file"))) == 2
+    both = read([f"{server.url}/b", f"{server.url}/c"])
+    assert (len(both.places.files), values(both, "x")) == (2, values(read(TABLE), "x"))
 
 
 @pytest.mark.parametrize("fault", [{"trusted": False}, {"certified": "localhost"}])
