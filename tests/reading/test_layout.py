@@ -231,7 +231,7 @@ def test_subtotals_are_left_out(read, label):
     assert (content(table), left_out(table)) == (CLEAN, [6, 11, 12])
 
 
-@pytest.mark.parametrize("label", ["Total", "World"])
+@pytest.mark.parametrize("label", ["Total", "World", "Points Possible"])
 def test_a_total_on_top_is_left_out(read, label):
     table = read(NAMES + f"{label},,41.25,236\n" + TOP + BOTTOM)
     assert (content(table), left_out(table)) == (CLEAN, [2])

@@ -45,8 +45,11 @@ class _Redirects(urllib.request.HTTPRedirectHandler):
 
 
 def download(name: str, url: str, deadline: float) -> bytes:
-    verified = urllib.request.HTTPSHandler(context=ssl.create_default_context())
-    opener = urllib.request.build_opener(verified, _Redirects(name))
+    # Loading the authorities is slow. After a redirect from HTTP, Python's default verifies too.
+    context = ssl.create_default_context() if urls.scheme(url) == "https" else None
+    opener = urllib.request.build_opener(
+        urllib.request.HTTPSHandler(context=context), _Redirects(name)
+    )
     try:
         with opener.open(_request(url), timeout=deadline - time.monotonic()) as response:
             return _body(name, response, deadline)

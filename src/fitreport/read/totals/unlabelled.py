@@ -58,16 +58,21 @@ def _footer(
     )
     for at, row in enumerate(range(first, len(known))):
         found = _statistics_in(last_rows[at:], decimals[at:], moments, origins)
-        is_summary = found[0] in ("sum", "mean") or labelled[row]
-        if is_summary and len(set(found) - {""}) > 1:
-            # Rows can go on after a year's total and average, but not after a standard deviation.
-            return row + np.flatnonzero([bool(name) or "sd" in found for name in found])
-        if found[0] == "mean":  # a row of data can lie at the centre, but would look like the rest
+        rows = row + np.flatnonzero(np.array(found) != "")
+        is_led = found[0] in ("sum", "mean") or labelled[row]
+        if is_led and (found[0] == "mean" or len(set(found) - {""}) > 1):
+            # A row of data can lie at the centre too, but would look like the rest.
             above = np.column_stack([values[:row][:_GLANCE] for values in numbers])
-            is_finer = (decimals[at] > _decimals(above).max(axis=0)).any()
+            is_finer = (decimals[rows - first] > _decimals(above).max(axis=0)).any()
             is_apart = lines[row] - lines[row - 1] > 1 == lines[1] - lines[0]
-            if is_finer or is_apart or are_bare(np.array([row]), labels)[0]:
-                return np.array([row])
+            if (
+                (labelled[row] and len(rows) > 1)
+                or is_finer
+                or is_apart
+                or are_bare(rows, labels).all()
+            ):
+                # Rows can go on after a year's total and average, but not after its deviation.
+                return np.arange(row, len(known)) if "sd" in found else rows
         if not known[row]:
             distances = last_rows[at] - origins
             moments += np.nan_to_num([distances * 0 + 1, distances, distances**2]).T

@@ -15,7 +15,7 @@ _SUMS = (
     r"(grand |sub-? ?|sous-|overall )?tota(l|ls|le|al|ux|les|lt)( g[eé]n[eé]ral| geral)?"
     r"|sum|suma|somme|(gesamt|zwischen)?summe"
     r"|gesamt(ergebnis)?|insgesamt|ergebnis|(eind|sub)totaal|(total)?summa|i alt|yhteensä|razem"
-    r"|celkem|összesen|(genel )?toplam|(общий )?итого?|всего|[合小总総集][计計]|총?합계"
+    r"|celkem|összesen|(genel )?toplam|(общий )?итого?|всего|[合小总総集][计計]|총?합계|points possible"
 )
 _MEANS = (
     r"(overall |weighted |grand )?(averages?|mean|avg)|mittelwert|durchschnitt|moyenne|promedio"
@@ -30,7 +30,7 @@ _FEW_LABELS = 30
 _STEMS = (
     "tota|sum|som|gesamt|ergebnis|razem|сего|计|計|av[eg]|mean|mittel|durch|moyen|medi"
     "|m[ia][nx]|count|st[ad]|sd|varia|all|balance|saldo|alt|yhte|celk|össz|topl|итог|합계|gemid"
-    "|średn|средн|平均"
+    "|possib|średn|средн|平均"
 )
 # A stem in the first or last word: a quick sieve, since a column can have a million labels.
 _SIEVE = rf"^[^a-z]*(grand |sub |weighted )?\S*({_STEMS})|({_STEMS})\S*[^a-z]*$"
