@@ -15,7 +15,8 @@ _SUMS = (
     r"(grand |sub-? ?|sous-|overall )?tota(l|ls|le|al|ux|les|lt)( g[eé]n[eé]ral| geral)?"
     r"|sum|suma|somme|(gesamt|zwischen)?summe"
     r"|gesamt(ergebnis)?|insgesamt|ergebnis|(eind|sub)totaal|(total)?summa|i alt|yhteensä|razem"
-    r"|celkem|összesen|(genel )?toplam|(общий )?итого?|всего|[合小总総集][计計]|총?합계|points possible"
+    r"|celkem|összesen|(genel )?toplam|(общий )?итого?|всего|[合小总総集][计計]|총?합계"
+    r"|points possible"
 )
 _MEANS = (
     r"(overall |weighted |grand )?(averages?|mean|avg)|mittelwert|durchschnitt|moyenne|promedio"
