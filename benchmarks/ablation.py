@@ -4,6 +4,7 @@ The tests of conclusions are run once, noting the rules that decided something i
 whose place matches the pattern is then switched off, and its tests are run again. If none fails,
 the same is done with TABLES simulated tables of each kind and fifty times as many real ones, and
 the tables on which the rule changed something are listed. With 0 tables, only the tests are run.
+The comparisons in guards.txt are passed over.
 """
 
 import contextlib
@@ -37,7 +38,15 @@ from accuracy import LOOKALIKES, MEASURES  # noqa: E402
 import fitreport  # noqa: E402
 from fitreport import pipeline  # noqa: E402
 
-TESTS = Path(__file__).parents[1] / "tests"
+HERE = Path(__file__).parent
+TESTS = (
+    "conclusions",
+    "estimates",
+    "scoring",
+    "reports/test_wording.py",
+    "reports/test_privacy.py",
+)
+GUARDS = set((HERE / "guards.txt").read_text("utf-8").splitlines())
 MOST_TABLES, ENOUGH_EXAMPLES = 100, 6  # for one rule
 PATIENCE = 20  # seconds, since a loop may never end without its rule
 
@@ -136,7 +145,8 @@ def _pinning_test(rule, known):
 
 
 def _key(rule):
-    return re.sub(r":\d+", "", switches.RULES[rule].name)
+    """Its name without the line, which edits would move."""
+    return re.sub(r":\d+", "", switches.RULES[rule].name, count=1)
 
 
 def _examples(rule):
@@ -163,13 +173,14 @@ class Audit:
 
         _note_what_decides(Trial("test", i.name, partial(passes, i)) for i in session.items)
         rules = [n for n, rule in enumerate(switches.RULES) if re.search(self.pattern, rule.name)]
+        rules, every = [rule for rule in rules if _key(rule) not in GUARDS], len(rules)
         known = session.config.cache.get("ablation/pins", {})
         tests = _in_workers(partial(_pinning_test, known=known), rules)
         pins = dict(zip(rules, tests, strict=True))
         known |= {_key(rule): test for rule, test in pins.items() if test}
         session.config.cache.set("ablation/pins", known)
         loose = [rule for rule in rules if pins[rule] is None]
-        print(f"Of {len(rules)} rules, a test fails without {len(rules) - len(loose)}.")
+        print(f"{every} rules: {every - len(rules)} guards, {len(rules) - len(loose)} pinned")
         pipeline.analyze = _watched
         _note_what_decides(tables(self.count, self.seed) if self.count else ())
         for rule, examples in zip(loose, _in_workers(_examples, loose), strict=True):
@@ -190,7 +201,7 @@ def main(count="20", seed="0", pattern=""):
     signal.signal(signal.SIGALRM, give_up)
     warnings.simplefilter("ignore")
     logging.disable()
-    paths = [TESTS / "conclusions", TESTS / "estimates", TESTS / "reports" / "test_wording.py"]
+    paths = [HERE.parent / "tests" / path for path in TESTS]
     options = ["-qs", "--tb=no", "-k", "not (error_rates or strange_tables or invariance)"]
     pytest.main([*map(str, paths), *options], [Audit(int(count), int(seed), pattern)])
 

@@ -482,3 +482,118 @@ def drivers_are_told_from_idle_columns(case):
         ]
     )()
     return not found["false"] and found.get("found", 1) == 1
+
+
+@trial(8, 60)
+def size_is_taken_only_for_counts_that_grow_with_it(case):
+    random, size = case.random, np.exp(6 + 0.8 * case.normal()).round()
+    rate = np.exp(0.4 * case.z.clip(-3, 3))
+    name, real, y = (
+        ("exposure", True, random.poisson(size / 20 * rate * random.exponential(1, case.n))),
+        ("m", True, random.poisson(size / 20 * rate)),
+        ("m", False, (size * rate * np.exp(0.15 * case.normal())).round()),  # a second outcome
+        ("customers", False, (90 * size * rate * np.exp(0.3 * case.normal())).round()),  # takings
+        ("n", False, random.poisson(60 * rate * random.gamma(3, 1 / 3, case.n))),
+    )[random.integers(5)]
+    table = _table(case, y, w=case.normal(), **{name: size})
+    return (_answer(table, x=["x"] * random.integers(2))["exposure"] == name) == real
+
+
+@trial(60, 200)
+def flag_of_another_kind_marks_no_duration(case):
+    random, start = case.random, case.random.integers(0, 300, case.n)
+    wait, level = np.ceil(random.exponential(30, case.n)), (60 + 10 * case.normal()).round()
+    name, y, other, flag = (
+        ("y", wait, "status", random.random(case.n) < 0.4),
+        ("days", level, "done", random.random(case.n) < 0.4),
+        ("score", np.minimum(level, 68), "k", level >= 68),  # full marks
+        ("time", wait, "k", wait + start == (wait + start).max()),
+        ("time", wait, "k", wait + start > 220),
+        ("time", np.minimum(wait, 90), "k", (wait > 25) & (wait < 99)),
+    )[random.integers(6)]
+    table = pd.DataFrame({"x": case.x + y / y.std() * case.x.std(), name: y, other: flag * 1})
+    table["joined"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(start, "D")
+    found = _analysed(table, y=name).findings
+    return found.answer.data.sampling.event is None and found.answer.focus.clear
+
+
+@trial(60, 200)
+def status_is_not_read_the_wrong_way_round(case):
+    random = case.random
+    true = random.exponential(100 * np.exp(0.7 * case.z.clip(-3, 3)))
+    limit = random.exponential(random.choice([100, 300]), case.n)
+    ended = random.integers(2)
+    status = np.where(true < limit, ended, 1 - ended)
+    table = pd.DataFrame({"x": case.x, "time": np.ceil(np.minimum(true, limit)), "status": status})
+    event = _answer(table, y="time")["event"]
+    return {None: 0.5, f"status == {ended}": 1}.get(event, 0)
+
+
+@trial(200, 2_000)
+def interaction_of_later_predictors_is_told_if_it_is_large(case):
+    a, b, size = case.normal(), case.normal(), 0.6 if case.n < 1_000 else 0.09
+    table = case.table(case.normal() + size * a * b, a=a, b=b)
+    return bool(_answer(table, x=["x", "a", "b"])["interactions"]) == (size > 0.5)
+
+
+@trial(200)
+def numbered_clusters_with_the_first_half_treated(case):
+    site = np.arange(case.n) // 10
+    y = 20 + 0.3 * case.normal()[site] + case.normal()
+    return _answer(pd.DataFrame({"x": site >= 10, "y": y, "k": site + 1}))["cluster"] == "k"
+
+
+@trial(400)
+def people_are_the_units_and_not_their_ages(case):
+    person = np.arange(case.n) // 4
+    age = case.random.integers(30, 42, case.n)[person]
+    y = 50 + 2 * case.normal()[age] + 2 * case.normal()[person] + case.normal()
+    table = pd.DataFrame({"x": person % 2, "y": y, "person": person + 1, "age": age})
+    return _answer(table)["cluster"] == "person"
+
+
+@trial(100)
+def slope_between_series_is_kept(case):
+    """The predictor hardly moves within them, so comparing there would show nothing."""
+    unit, period = np.arange(case.n) // 5, np.arange(case.n) % 5
+    case.x = 20 + 3 * case.normal()[unit] + case.random.uniform(0.2, 0.9) * case.normal()
+    y = 50 + 0.25 * case.x + 0.7 * case.normal()[unit] + case.normal()
+    return _clear(_table(case, y, k=unit + 1, year=2000 + period))
+
+
+@trial(200)
+def reversal_in_many_small_groups_is_found(case):
+    group, inside = np.arange(case.n) // 20, case.normal()
+    case.x = 20 + group + inside
+    y = 20 + 2 * group - 0.3 * inside + case.normal()
+    found = _results(_table(case, y, g=np.array(list("abcdefghij"))[group]), by="g")
+    return found["groups"][0]["reversal"]
+
+
+@trial(200)
+def groups_are_added_only_if_a_clear_slope_all_but_goes(case):
+    group = case.random.integers(3, size=case.n)
+    case.x = 20 + 2 * group + case.normal()
+    y = 20 + 2 * group + 0.45 * case.x + 0.5 * case.normal()
+    return "g" not in _answer(_table(case, y, g=np.array(list("abc"))[group]))["terms"]
+
+
+@trial(300)
+def order_shows_through_wild_tails(case):
+    y = 0.8 * case.z.clip(-2, 2) + case.random.standard_cauchy(case.n)
+    return "goes with" in _results(_table(case, y))["summary"][0]
+
+
+@trial(40)
+def half_a_level_is_no_odd_cluster(case):
+    level = np.where(np.arange(case.n) < 8, "z", case.groups(2))
+    table = case.table(case.normal() + 9 * (np.arange(case.n) < 4), level=level)
+    return len(_odd_rows(table, x=["x", "level"])) < 4
+
+
+@trial(40, 200)
+def power_law_is_followed_in_logs(case):
+    case.x = case.random.lognormal(3, 1, case.n)
+    y = case.x ** case.random.choice([0.6, 1.5]) * np.exp(0.1 * case.normal())
+    answer = _answer(_table(case, y))
+    return (answer["family"], answer["terms"]) == ("gamma", ["log(x)"])

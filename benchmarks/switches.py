@@ -15,10 +15,12 @@ from importlib.machinery import PathFinder, SourceFileLoader
 import numpy as np
 
 MODULES = re.compile(
-    r"fitreport\.(checks\.\w+|analysis\.(?!drawn|what_if|explore|scorer|values)"
+    r"fitreport\.(checks\.\w+|analysis\.(?!drawn|what_if|explore|scorer|standouts|typed|values)"
     r"[\w.]+|columns\.(sorting|clocks|codes|seasons|restating)|model\.(ranges|scatter|families))"
 )
-_STRUCTURAL = re.compile(r".* [<>]=? 0|len\([^<>]*\) [<>]=? [12]")
+_STRUCTURAL = re.compile(
+    r".* [<>]=? 0|(len\([^<>]*\)|terms|[\w.]*(count|sizes?(\[0\])?)) [<>]=? [12]"
+)
 
 
 @dataclass(frozen=True)
@@ -59,24 +61,20 @@ def _has_threshold(node):
     return isinstance(node.ops[0], sizes) and not _STRUCTURAL.fullmatch(text)
 
 
-def _is_condition(node):
-    if isinstance(node, ast.UnaryOp):
-        return _is_condition(node.operand)
-    if isinstance(node, ast.Call):
-        return isinstance(node.func, ast.Name) and node.func.id.startswith(("_", "is_"))
-    return any(map(_has_threshold, ast.walk(node))) and not isinstance(node, ast.ListComp)
-
-
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, module):
+    def __init__(self, module, tree):
         self.place, self.conditions = module, set()
+        functions = (node for node in tree.body if isinstance(node, ast.FunctionDef))
+        self.predicates = {f.name for f in functions if ast.unparse(f.returns) == "bool"}
 
     def is_rule(self, node):
         if isinstance(node, ast.UnaryOp):
             return self.is_rule(node.operand)
         if isinstance(node, ast.Name):
             return node.id in self.conditions
-        return _is_condition(node) if isinstance(node, ast.Call) else _has_threshold(node)
+        if isinstance(node, ast.Call):
+            return ast.unparse(node.func) in self.predicates
+        return _has_threshold(node)
 
     def switched(self, node, when_off, others=None):
         if not self.is_rule(node):
@@ -90,12 +88,12 @@ class _Rewriter(ast.NodeTransformer):
         return ast.Call(ast.Name("_switch", ast.Load()), [number, node, *later], [])
 
     def visit_FunctionDef(self, node):
-        self.conditions = {
-            ast.unparse(one.targets[0])
-            for one in ast.walk(node)
-            if isinstance(one, ast.Assign)
-            and (isinstance(one.value, ast.BoolOp) or _is_condition(one.value))
-        }
+        self.conditions = set()
+        for one in ast.walk(node):
+            if isinstance(one, ast.Assign):
+                clauses = one.value.values if isinstance(one.value, ast.BoolOp) else [one.value]
+                if any(map(self.is_rule, clauses)):
+                    self.conditions.add(ast.unparse(one.targets[0]))
         return self.generic_visit(node)
 
     def visit_Compare(self, node):
@@ -127,7 +125,8 @@ class _Rewriter(ast.NodeTransformer):
 
 class _Loader(SourceFileLoader):
     def get_code(self, name):
-        tree = _Rewriter(name.removeprefix("fitreport.")).visit(ast.parse(self.get_source(name)))
+        tree = ast.parse(self.get_source(name))
+        tree = _Rewriter(name.removeprefix("fitreport."), tree).visit(tree)
         return compile(ast.fix_missing_locations(tree), self.path, "exec")
 
     def exec_module(self, module):

@@ -85,9 +85,10 @@ def test_a_flaw_that_the_answer_allows_for_is_no_warning(project):
 
 
 def test_a_flaw_that_only_the_answer_has_is_a_warning(project):
-    random = np.random.default_rng(55)
-    x = random.exponential(1, 60)
-    project.write_data(x=list(x), y=list(5 + 9 * np.sqrt(x) + random.normal(0, 0.5, 60)))
+    x = np.arange(12.0) * 5 % 12
+    project.write_data(
+        rows=12, x=list(x), y=list(20 + 9 * np.sin(x / 12 * 6.3) + 0.3 * np.cos(x * x))
+    )
     project.build()
     assert project.results()["checks"]["sample_size"]["status"] == "pass"
     assert "Checks that warn: Amount of data" in project.index

@@ -33,7 +33,6 @@ from fitreport.numerics.inference import Estimate
 
 R = TypeVar("R")
 _EXTREME_LEVERAGE, _EXTREME_KURTOSIS = 0.1, 10
-_LEAST_ORDER = 0.2  # a rank correlation
 
 
 @dataclass(frozen=True)
@@ -231,7 +230,7 @@ class Answer:
             return None
         rho = correlation(ranks(fitted.frame[self.data.focus.name]), ranks(fitted.y))
         p = 2 * normal_tail(abs(rho) * math.sqrt(fitted.fit.n - 1)) * max(self.data.searched, 1)
-        return rho if p < SURE and abs(rho) >= _LEAST_ORDER else None
+        return rho if p < SURE else None
 
     @property
     def tangled_with(self) -> list[str]:

@@ -51,16 +51,14 @@ def course(fitted: Fitted, column: Variable, confidence: float) -> Course:
     along = profile(fitted, averages, x, confidence)
     if np.isnan(along.means.value).any():
         return Course("bends", 1, along)
-    shape, way, places = _read(
-        along, column.plain(x) if column.log and np.ptp(x) * column.log.base < 1 else x
-    )
+    shape, way, places = _read(along)
     rounded = round_places(column, x[places])
     at = rounded if np.diff(rounded).all() else x[places]
     return Course(shape, way, profile(fitted, averages, at, confidence))
 
 
-def _read(along: Profile, x: Floats) -> tuple[Shape, int, list[int]]:
-    y, last = along.means.value, len(x) - 1
+def _read(along: Profile) -> tuple[Shape, int, list[int]]:
+    x, y, last = along.x, along.means.value, len(along.x) - 1
     small = _SMALL_MOVE * float(np.ptp(y))
     turns = _turns(y, small)
     # A turn is claimed only if the data are sure of the moves on both sides of it.

@@ -123,9 +123,13 @@ def _p(fitted: Fitted, terms: list[Product]) -> float:
     )
 
 
-def p_over_cells(fitted: Fitted, robust: float, classical: float) -> float:
-    """Small cells cannot each show their own scatter, so there the robust test need only lean."""
-    small = isinstance(fitted.errors, Independent) and fitted.fit.leverage.max() > _SMALL_CELL
+def p_over_cells(fitted: Fitted, robust: float, classical: float, added: int = 0) -> float:
+    """Small cells cannot each show their own scatter, so there the robust test need only lean.
+
+    `added` counts the interaction's terms, if the model does not have them yet.
+    """
+    leverage = fitted.fit.leverage.max() + added / fitted.fit.cases
+    small = isinstance(fitted.errors, Independent) and leverage > _SMALL_CELL
     return float(np.fmax(classical, robust / 2)) if small else robust
 
 

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from fitreport.checks import independence, linearity
 from fitreport.checks.collinearity import Overlap
-from fitreport.checks.equal_variance import is_uneven
 from fitreport.checks.linearity import Bend
 from fitreport.checks.odd_rows import OddRows, coded_rows, find_odd_rows
 from fitreport.checks.trend import Trend, find_trend
@@ -78,12 +77,10 @@ def diagnose(data: Dataset, fitted: Fitted, confidence: float) -> Diagnosis:
     clean = whole if clean is fitted else clean.with_errors(errors)
 
     scatter = _scatter(clean, working)
-    uneven = scatter is not None and is_uneven(scatter.spread)
     if (
         bend
         and bend.matters
         and scatter
-        and uneven
         and not linearity.holds_when_weighted(clean, bend, scatter)
     ):
         bend, working = replace(bend, p=max(bend.p, ALPHA), matters=False), clean.fit

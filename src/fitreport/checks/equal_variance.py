@@ -17,10 +17,6 @@ _VAST = 100
 _PEAK = 1.2  # times the scatter at either end
 
 
-def is_uneven(spread: Spread | None) -> bool:
-    return spread is not None and spread.p < ALPHA and spread.test.ratio >= _LEAST_RATIO
-
-
 def judge(diagnosis: "Diagnosis") -> Verdict:
     spread = diagnosis.scatter.spread if diagnosis.scatter else None
     if skipped := no_scatter_to_judge(diagnosis):
@@ -31,7 +27,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
         return Verdict("skipped", "There are too few rows in each part of the data to tell.")
     ratio = numbers.number(spread.test.ratio, 2)
     evidence = f"Widest over narrowest spread: {ratio}; {numbers.p_is(spread.p)}."
-    if not is_uneven(spread):
+    if not (spread.p < ALPHA and spread.test.ratio >= _LEAST_RATIO):
         slight = spread.p < ALPHA
         finding = (
             "The scatter varies a little, not enough to matter."
@@ -61,14 +57,11 @@ def _dispersion(diagnosis: "Diagnosis") -> Verdict:
     times, p = fit.ss_residual / fit.df, chi2_tail(fit.ss_residual, fit.df)
     evidence = f"Dispersion: {numbers.number(times, 2)}; {numbers.p_is(p)}."
     if p >= ALPHA or times < _LEAST_RATIO:
-        finding, action = "The counts vary about as much as chance alone would make them.", ""
-        if times >= _LEAST_RATIO or p < HINT:
-            vary = "vary somewhat" if p < HINT else "may vary"
-            finding = f"The counts {vary} more than chance alone would make them."
-            action = "The intervals allow for it."
-        elif p > 1 - HINT and times < 1 / _LEAST_RATIO:
-            finding = "The counts vary less than chance alone would make them."
-        return Verdict("pass", finding, action, evidence)
+        if p < HINT:
+            finding = "The counts vary somewhat more than chance alone would make them."
+            return Verdict("pass", finding, "The intervals allow for it.", evidence)
+        finding = "No clear sign that the counts vary more than chance alone would make them."
+        return Verdict("pass", finding, "", evidence)
     finding = (
         f"The counts vary {numbers.number(times**0.5, 2)} times as widely as chance alone would "
         "make them."

@@ -131,7 +131,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     if diagnosis.dependent:
         finding = "Successive errors may be alike, but there are too few to be sure."
         return Verdict("pass", finding, "As a precaution the intervals allow for it.", evidence)
-    if serial.r < -LEAST_SERIAL and serial.p > 1 - SURE:
+    if serial.p > 1 - SURE:
         finding = "Successive errors tend to alternate, which usually makes intervals cautious."
     else:
         finding = f"In order of {data.time.label}, one error says little about the next."

@@ -10,7 +10,6 @@ import numpy as np
 
 from fitreport.checks.odd_cluster import is_a_group, is_a_rating, odd_cluster
 from fitreport.checks.strangeness import (
-    DOMINANT,
     ROUNDING,
     high_leverage,
     strange_misses,
@@ -34,6 +33,7 @@ from fitreport.numerics.inference import Estimate
 
 _MOST_SUSPECTS = 0.2
 _FEWEST_DF = 4
+_DOMINANT = 0.7  # leverage at which one row holds most of what is known about a slope
 _HEAVY = 0.5  # Cook's distance
 LEAST_SHIFT = 0.5  # standard errors
 LEAST_SCATTER_DROP = 0.05
@@ -111,7 +111,7 @@ def find_odd_rows(data: Dataset, fitted: Fitted, confidence: float) -> OddRows:
     if clean is None:
         return OddRows(none, none, fitted)
     effect = consequence(fitted, clean, confidence)
-    dominant = fit.basis.leverage[rows].max() > DOMINANT
+    dominant = fit.basis.leverage[rows].max() > _DOMINANT
     if not (effect.moves or effect.scatter_drop >= LEAST_SCATTER_DROP or dominant):
         return OddRows(none, none, fitted, harmless=len(rows))
     worst_first = np.argsort(-fit.cooks_distance[rows], kind="stable")

@@ -23,8 +23,7 @@ from fitreport.numerics.distributions import t_critical
 from fitreport.numerics.fit import least_squares
 
 _HIGH_LEVERAGE = 2.5  # times the average
-DOMINANT = 0.7  # leverage at which one row holds most of what is known about a slope
-_DOMINANT_AMONG_FEW = 0.95
+_ALL_DECIDING = 0.95  # leverage at which nothing is left to check the row against
 _MANY_ROWS = 100
 _LONG_TAIL = 0.02  # the p of the test of normality
 _GAP, _GAP_AMONG_FEW = 2.5, 1.8  # times the largest miss in that tail
@@ -76,7 +75,7 @@ def strange_misses(
     reach = row_squares(matrix @ bulk.fit.basis.solve) * precision
     high = high_leverage(fitted)
     own = fitted.fit.basis.leverage[suspects]
-    dominant = isolated & (own > (DOMINANT if n >= _MANY_ROWS else _DOMINANT_AMONG_FEW))
+    dominant = isolated & (own > _ALL_DECIDING)
     ordinary_y = (bulk.y.min() <= y) & (y <= bulk.y.max())
     far = isolated | (high[suspects] & ordinary_y)
 
@@ -87,7 +86,7 @@ def strange_misses(
         # Far out along a curve, being off the straight line is no surprise.
         curve_miss, curve_reach = miss_from_curve(fitted, bulk, suspects, bend.along)
         kinder = np.abs(curve_miss) / np.sqrt(1 + curve_reach) < np.abs(miss) / np.sqrt(1 + reach)
-        kinder &= ~(isolated & (own > 1 / 2) & ordinary_y)  # as a typo in a predictor is
+        kinder &= ~(isolated & ordinary_y)  # as a typo in a predictor is
         miss, reach = np.where(kinder, curve_miss, miss), np.where(kinder, curve_reach, reach)
 
     scale = np.full(len(y), max(working.sigma, ROUNDING * fitted.fit.sigma))

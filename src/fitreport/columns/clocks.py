@@ -95,7 +95,7 @@ def _is_regular(distinct: Floats) -> bool:
 
 def _is_even(rows: Ints) -> bool:
     """Whether periods have the same number of rows, as they do by design and not by chance."""
-    return bool(np.mean(rows == np.median(rows)) >= REGULAR and rows.max() <= 2 * np.median(rows))
+    return bool(np.mean(rows == np.median(rows)) >= REGULAR)
 
 
 def counts_rows(column: Column) -> bool:

@@ -55,8 +55,6 @@ def _is_line(made: Floats, column: Floats, scale: float, equal: bool, room: floa
         return False
     slope = np.sign(correlation(ranks(made), ranks(column)))
     slope *= 1.0 if equal else _size(made) / _size(column)
-    if not equal and abs(exact := correlation(made, column)) > 0.99:
-        slope = exact * made.std() / column.std()
     scale = min(scale, _size(made))
     allowed = min(max(0.01 * scale, 0.6 * abs(slope) * _step(column), room), 0.1 * scale)
     return bool(_size(made - slope * column) < allowed)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fitreport.columns import clocks
 from fitreport.columns.dataset import Dataset
-from fitreport.numerics.arrays import Floats, Ints, Mask, few_distinct, sums_by
+from fitreport.numerics.arrays import Floats, Ints, Mask, sums_by
 from fitreport.read.table import Column
 
 _GLANCE = 5_000
@@ -29,23 +29,17 @@ class Sorting:
             for column in data.unpooled
             if not (clocks.counts_rows(column) or (column.name in spare and clocks.ticks(column)))
         }
-        others = (values for name, values in columns.items() if name != data.response.name)
-        grouping = list(filter(_comes_in_runs, others))
         borders = np.zeros(len(rows) - 1, dtype=bool)
-        for values in grouping:
-            borders |= np.diff(values) != 0
+        for name, values in columns.items():
+            if name != data.response.name and _comes_in_runs(values):
+                borders |= np.diff(values) != 0
         amounts = (c.name for c in data.unpooled if c.name in columns and not c.categorical)
         keys = {name: columns[name] for name in amounts if _one_way(columns[name], ~borders)}
-        y = data.y[rows]
-        # Two outcomes can persist in time, but then they come back; sorted ones never do.
-        by_response = _comes_in_runs(y) and (
-            few_distinct(y, _FEWEST_STEPS) is None or _never_recur([y, *grouping])
-        )
         modelled = any(c.inputs & keys.keys() for c in (data.response, *data.predictors))
         return cls(
             np.append(0, np.cumsum(borders)),
             tuple(keys.values()),
-            modelled or by_response,
+            modelled or _comes_in_runs(data.y[rows]),
             any(map(_names_things, data.unpooled)),
         )
 
@@ -74,13 +68,6 @@ def _comes_in_runs(values: Floats) -> bool:
     """Whether it changes from row to row less than half as often as it would if shuffled."""
     shuffled = np.random.default_rng(0).choice(values, _GLANCE)
     return bool(np.mean(np.diff(values) != 0) < 0.5 * np.mean(np.diff(shuffled) != 0))
-
-
-def _never_recur(columns: list[Floats]) -> bool:
-    """Whether each combination of their values has just one stretch of rows."""
-    starts = np.r_[True, np.any([np.diff(values) != 0 for values in columns], axis=0)]
-    stretches = np.array([values[starts] for values in columns]).T
-    return len(np.unique(stretches, axis=0)) == len(stretches)
 
 
 def _one_way(values: Floats, inside: Mask) -> bool:

@@ -109,6 +109,6 @@ def _find_spread(fitted: Fitted, sizes: Floats, axes: Sequence[str]) -> Spread |
         return None
     test, along = min(tests, key=lambda pair: (max(pair[0].p, 1e-12), -pair[0].ratio))
     p, curve = min(test.p * len(tests), 1.0), None
-    if p < _precaution_level(len(sizes)) and test.ratio >= 1.15 and len(sizes) >= 15:
+    if p < _precaution_level(len(sizes)) and len(sizes) >= 15:
         curve = SpreadCurve.of(sizes, axis(fitted, along), _is_factor(fitted, along))
     return Spread(along, p, test, curve)

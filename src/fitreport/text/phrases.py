@@ -94,7 +94,7 @@ def extent(column: Variable) -> str:
     low, high = float(values.min()), float(values.max())
     if column.named:
         return f"from {value_of(column, low, 5)} to {value_of(column, high, 5)}"
-    step = 10.0 ** -numbers.decimals_for((high - low) * factor, 1) / factor
+    step = 10.0 ** -numbers.decimals_for((high - low) * factor, 1) / factor / 5
     low, high = math.floor(low / step) * step, math.ceil(high / step) * step
     return f"from about {value_of(column, low)} to {value_of(column, high)}"
 

@@ -11,14 +11,13 @@ from fitreport.analysis.groups.scan import FADED
 from fitreport.analysis.rivals.trials import trial_model
 from fitreport.checks import linearity
 from fitreport.checks.diagnosis import diagnose
-from fitreport.checks.verdict import ALPHA, HINT
+from fitreport.checks.verdict import ALPHA
 from fitreport.model import families
 from fitreport.model.effects import effect
 from fitreport.model.errors import Clustered, Independent
 from fitreport.numerics.inference import verdict_level
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 
-_LEAST_GAIN = 0.2
 _TINY_GROUP = 4  # rows: such groups are clustered however few they are, as in a paired test
 _SMALL_GROUP = 20  # rows, below which a group's own log odds bias the others by over 5%
 
@@ -81,10 +80,7 @@ def with_telling_groups(draft: Draft, evidence: Evidence) -> Draft:
     helpful = [
         o.column
         for o in evidence.omitted
-        if o.matters
-        and o.gain >= _LEAST_GAIN
-        and o.column.categorical
-        and o.column.name not in design.own
+        if o.matters and o.column.categorical and o.column.name not in design.own
     ]
     if not differing and not helpful:
         return draft
@@ -104,13 +100,8 @@ def with_telling_groups(draft: Draft, evidence: Evidence) -> Draft:
         ).fitted
         slope = effect(errors, focus.name, typed.confidence).comparisons[0].linear
         # These groups were picked from several, so a slope that appears must be plain.
-        clear = slope.p < (HINT if was_clear else ALPHA)
-        undone = slope.value / (pooled.value or 1) < (0 if clear else FADED)
-        if (
-            (undone if was_clear else clear)
-            and errors.fit.diverging is None
-            and not errors.fit.exact
-        ):
+        changed = slope.value / (pooled.value or 1) < FADED if was_clear else slope.p < ALPHA
+        if changed and errors.fit.diverging is None and not errors.fit.exact:
             return grouped
     if differing and not was_clear:
         grouping = min(differing, key=lambda g: (len(g.by), g.p))

@@ -11,16 +11,15 @@ from fitreport.checks.verdict import HINT
 from fitreport.columns.variable import Variable
 from fitreport.model.fitted import Fitted, fit_line
 from fitreport.model.terms import Curve, Log, Polynomial, Spline, floor_under
-from fitreport.numerics.arrays import Floats, scaled_rows
+from fitreport.numerics.arrays import Floats, rounded_apart, scaled_rows
 from fitreport.numerics.moments import Moments
 
 _KNOTS = (4, 6, 9, 14)
-_ROWS_PER_KNOT = 3
+_ROWS_PER_KNOT = 5  # for each inner one, or the report card would call the rows too few
 _MOST_CURVES = 12
 _WIDE_GAP = 0.4  # of the range
 _FORMULA_BONUS = 3.0  # in units of one row's deviance: a log or a parabola is easier to tell of
 _LEAST_SPAN_OF_LOG = 1.5  # the largest value over the smallest, below which a log is straight
-_LEAST_IN_CHANGES = 0.6  # of the curve
 _TIE = 1e-9
 
 
@@ -47,8 +46,7 @@ def holds_in_changes(line: Fitted, curved: Fitted) -> bool:
     )
     if not np.ptp(gain):
         return True
-    slope = fit_line(gain, miss).coefficients(0.95)[1]
-    return not (slope.high < _LEAST_IN_CHANGES or slope.p > HINT)
+    return not fit_line(gain, miss).coefficients(1 - HINT)[1].low <= 0
 
 
 def _most_bent(fitted: Fitted, columns: list[str]) -> str | None:
@@ -122,14 +120,12 @@ def _shapes(column: Variable, fitted: Fitted) -> Iterator[Curve]:
         if (
             len(knots) > 2
             and len(knots) != before
-            and _ROWS_PER_KNOT * (count - 1) <= fitted.fit.df
+            and _ROWS_PER_KNOT * (count - 2) <= fitted.fit.df
         ):
-            yield from (
-                Spline(
-                    column.name, tuple((np.log(knots) if floor else knots).tolist()), floor=floor
-                )
-                for floor in floors
-            )
+            for floor in floors:
+                places = np.log(knots) if floor else knots
+                places = places if column.named else rounded_apart(places)
+                yield Spline(column.name, tuple(places.tolist()), floor=floor)
         before = len(knots)
 
 

@@ -73,9 +73,9 @@ def _leaves_range(fitted: Fitted, family: Family) -> bool:
 
 
 def _are_small_counts(line: Fitted, rival: Fitted) -> bool:
-    """Whole numbers so near zero that a line's range for one row would reach below it."""
+    """Whole numbers that reach down to zero or one, and scatter as counts do."""
     fit = rival.fit
-    if not fit.dispersion[0] or line.y.min() > 1 or line.mean.min() > 2 * line.fit.sigma:
+    if not fit.dispersion[0] or line.y.min() > 1:
         return False
     skewed = Moments.of(line.fit.residuals).skew > _LEAST_SKEW
     return skewed and _DISPERSION[0] < fit.ss_residual / fit.df < _DISPERSION[1]

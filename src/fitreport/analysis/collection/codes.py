@@ -43,7 +43,7 @@ def _is_code(column: Variable, reading: Reading) -> bool:
     in_runs = np.mean(np.diff(np.unique(column.values)) == 1) >= _IN_RUNS
     alike = split.sizes.std() < _LIKE_SIZES * split.sizes.mean()
     issued = in_runs and (alike or column.values.min() >= _FIRST_CODE)
-    if not (issued or roles.is_identifier(column)) or not split.shared(fit).p < SURE:
+    if not (issued or roles.is_identifier(column)):
         return False
     rough = split.shared(fit.extended(smooth_terms(column)))
     means = split.means(reading.fitted.adjusted_y(column.name))
@@ -51,5 +51,5 @@ def _is_code(column: Variable, reading: Reading) -> bool:
     if not (rough.p * len(data.predictors) < SURE and jumpy):
         return False
     # People seen several times make their ages look like codes.
-    finer = (one for one in splits(data) if one.count > split.count and one.fixes(column))
+    finer = (one for one in splits(data) if one.fixes(column))
     return not any(one.shared(fit).evidence > split.shared(fit).evidence for one in finer)

@@ -45,9 +45,9 @@ def interplay(reading: Reading) -> Seen | None:
     ps = [_p(trial, test, *pair) * len(pairs) for test, pair in zip(tests, pairs, strict=True)]
     best = int(np.nan_to_num(ps, nan=1).argmin())
     a, b = pairs[best]
-    # It makes both clear, on top of what their own tests risk; but factors are crossed to find it.
-    level = SCAN if a.categorical and b.categorical else SCAN / 2
-    if not (ps[best] < level and tests[best].share >= _LEAST_SHARE):
+    if not (ps[best] < SCAN and tests[best].share >= _LEAST_SHARE):
+        return None
+    if ps[best] > SCAN / 2 and not _is_expected(trial, a, b):
         return None
     # A curve, or effects that multiply, can pass for an interaction.
     rivals = _rivals(trial, reading, a, b)
@@ -68,9 +68,16 @@ def interplay(reading: Reading) -> Seen | None:
     )
 
 
+def _is_expected(fitted: Fitted, *pair: Variable) -> bool:
+    """Between crossed factors, or columns that each matter. Otherwise it is a second chance."""
+    design = fitted.design
+    own = (np.eye(len(design.names))[design.places(design.involving(c.name))] for c in pair)
+    return all(c.categorical for c in pair) or all(fitted.usual_p(rows) < HINT for rows in own)
+
+
 def _p(fitted: Fitted, test: Addition, *pair: Variable) -> float:
-    several = width(product("", list(pair))) > 1
-    return p_over_cells(fitted, test.p, test.p_classical) if several else test.p
+    terms = width(product("", list(pair)))
+    return p_over_cells(fitted, test.p, test.p_classical, terms) if terms > 1 else test.p
 
 
 def _columns(fitted: Fitted, a: Variable, b: Variable) -> Floats:

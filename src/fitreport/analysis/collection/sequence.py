@@ -84,8 +84,7 @@ def in_sequence(reading: Reading) -> Assumed | None:
 
 def _echoes(reading: Reading, rows: Ints) -> bool:
     residuals = reading.fitted.fit.levelled[rows]
-    found = serial_within(residuals)
-    if found.p < HINT and found.r >= LEAST_SERIAL:
+    if serial_within(residuals).r >= LEAST_SERIAL:
         return True
     return _drift_together(reading.data.focus.values[rows].astype(float), residuals)
 

@@ -24,7 +24,6 @@ from fitreport.model.errors import Clustered
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import correlation, dense_codes, ranks
 from fitreport.numerics.fit import Fit
-from fitreport.numerics.inference import verdict_level
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 
 _ALIKE = 0.01  # after Bonferroni's correction, where only the residuals speak for the groups
@@ -52,12 +51,7 @@ def units(reading: Reading) -> Seen | None:
             return seen
     others = splits(data)
     rivals = [s for s in others if data.time is None or s.column.name != data.time.name]
-    rivals = [s for s in rivals if s.count >= FEWEST_GROUPS]
-    rivals = [
-        s
-        for s in rivals
-        if _could_be_units(s) or any(map(s.fixes, data.predictors)) or _is_balanced(s, data.focus)
-    ]
+    rivals = [s for s in rivals if _could_be_units(s, data)]
     if not rivals:
         return None
     fit = unbent(data, fit)
@@ -81,7 +75,7 @@ def units(reading: Reading) -> Seen | None:
     kinds = best.split.typical_size > 2 * best.split.count and not any(
         map(best.split.fixes, data.predictors)
     )
-    if kinds and not within and not _changes_a_verdict(clustered, reading):
+    if kinds and not within and not clustered.disagrees_with(reading):
         return None
     return within or Assumed(
         clustered,
@@ -90,27 +84,13 @@ def units(reading: Reading) -> Seen | None:
     )
 
 
-def _changes_a_verdict(clustered: Reading, plain: Reading) -> bool:
-    before, after = (
-        one.fitted.coefficients(plain.spec.confidence).p[1:] < verdict_level(plain.spec.confidence)
-        for one in (plain, clustered)
-    )
-    return (
-        clustered.disagrees_with(plain)
-        or len(before) != len(after)
-        or bool((before & ~after).any())
-    )
-
-
-def _is_balanced(split: Split, focus: Variable) -> bool:
-    """Whether every group meets the same conditions, as the blocks of an experiment do."""
-    return not np.ptp(split.sizes) and split.share_within(focus) > 1 - SLIGHT
-
-
-def _could_be_units(split: Split) -> bool:
-    """Units are many and small. A few large groups are kinds, like the grades of a diamond."""
+def _could_be_units(split: Split, data: Dataset) -> bool:
+    """Units are many and small, or laid out so. A few large groups are kinds, like grades."""
+    if np.count_nonzero(split.sizes > 1) < FEWEST_GROUPS:
+        return False
     largest = split.count * (_SIZE_PER_UNIT if split.count >= _FEWEST_UNITS else 2)
-    return split.count >= _MOST_KINDS or split.typical_size <= largest
+    laid_out = not np.ptp(split.sizes) or any(map(split.fixes, data.predictors))
+    return laid_out or split.count >= _MOST_KINDS or split.typical_size <= largest
 
 
 def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) -> Units | None:
@@ -158,7 +138,7 @@ def _is_amount(split: Split, data: Dataset) -> bool:
     for values in (data.y, *moving):
         means = ranks(split.means(values.astype(float)))
         trend = correlation(np.arange(split.count, dtype=float), means)
-        alike = 0 if together else correlation(means[1:], means[:-1])
+        alike = correlation(means[1:], means[:-1])
         if max(abs(trend), alike) > max(CLEAR_DRIFT * error, least):
             return True
     sizes = np.log(split.sizes)
@@ -188,10 +168,8 @@ def _outermost(inner: Units, found: list[Units], fit: Fit) -> Units:
     """Schools rather than classes, but people rather than their ages."""
     means = inner.split.means(fit.residuals)
     for outer in sorted(found, key=lambda one: -one.split.count):
-        coarser = (
-            outer.split.count < inner.split.count and outer.movement <= inner.movement + SLIGHT
-        )
-        if coarser and is_nested(inner.split.codes, outer.split.codes):
+        alike = outer is not inner and outer.movement <= inner.movement + SLIGHT
+        if alike and is_nested(inner.split.codes, outer.split.codes):
             codes = np.empty(inner.split.count, np.intp)
             codes[inner.split.codes] = outer.split.codes
             if Split(outer.split.column, codes).shared_in(means).p < _ALIKE / len(found):

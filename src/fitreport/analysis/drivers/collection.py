@@ -98,8 +98,6 @@ def _may_name_units(number: Variable, start: Start) -> bool:
         return False
     groups = dense_codes(number.values)
     sizes, others = np.bincount(groups), (f for f in start.features if f is not number)
-    if sizes.mean() < 1.5 or sizes.max() > len(groups) / 2:
-        return False
     even = sizes.std() < _EVEN * sizes.mean()
     return bool(even) or any(is_nested(groups, other.values) for other in others)
 
@@ -108,7 +106,7 @@ def _numbers_many_units(column: Variable) -> bool:
     if not roles.is_whole(column) or clocks.is_year(column):
         return False
     sizes = np.bincount(dense_codes(column.values))
-    return bool(len(sizes) >= _MANY_UNITS and len(sizes) > sizes[0] > 1 and not np.ptp(sizes))
+    return bool(len(sizes) >= _MANY_UNITS and sizes[0] > 1 and not np.ptp(sizes))
 
 
 def _in_time(reading: Reading) -> Seen | None:

@@ -128,7 +128,5 @@ def verdicts(trial: Trial, rivals: Mapping[Block, float], level: float) -> Verdi
             tests.drop(weakest)
             ps = {block: tests.p(block) * rivals[block] for block in ps}
     clear |= ps
-    hidden = (
-        b for b in clear if at_first[b] > level / 4 or tests.information(b) > _BLURRED * known[b]
-    )
+    hidden = (block for block in clear if tests.information(block) > _BLURRED * known[block])
     return Verdicts(clear, frozenset(hidden), unclear)

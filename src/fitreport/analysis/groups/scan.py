@@ -16,7 +16,6 @@ from fitreport.numerics.inference import Estimate, verdict_level
 from fitreport.threads import each_column
 
 FADED, _FADED_AT_MOST = 0.25, 0.6  # of the pooled slope: what is left, and its interval's far end
-_MOSTLY = 0.75  # of the rows
 _CLASSICAL, _CLASSICAL_IN_SCAN = 2, 0.6  # times the level of the robust test
 _MOST_CELLS_IN_PARALLEL = 1_000_000
 
@@ -89,18 +88,14 @@ def _with_verdicts(
 
 
 def _turns_round(grouping: Grouping, pooled: Estimate, alpha: float) -> bool:
-    """Whether the slope runs the other way in most groups, and clearly the pooled way in none."""
-    lines = [(group.n, line.slope) for group, line in grouping.fitted]
-    against = sum(n for n, slope in lines if slope.value * pooled.value < 0)
-    agrees = any(s.value * pooled.value > 0 and s.p * len(lines) < alpha for _, s in lines)
-    turned = grouping.common is not None and grouping.common.value * pooled.value < 0
-    return turned and against >= _MOSTLY * sum(n for n, _ in lines) and not agrees
+    """Whether the common slope runs the other way, and no group's runs clearly the pooled way."""
+    slopes = [line.slope for _, line in grouping.fitted]
+    agrees = any(s.value * pooled.value > 0 and s.p * len(slopes) < alpha for s in slopes)
+    return grouping.common is not None and grouping.common.value * pooled.value < 0 and not agrees
 
 
 def _fades(grouping: Grouping, pooled: Estimate) -> bool:
     if (common := grouping.common) is None or not pooled.p < SURE:
         return False
     size, widest = abs(pooled.value), max(abs(common.low), abs(common.high))
-    rows = sum(group.n for group, _ in grouping.fitted)
-    whole = rows >= _MOSTLY * sum(group.n for group in grouping.groups)
-    return whole and abs(common.value) < FADED * size and widest < _FADED_AT_MOST * size
+    return abs(common.value) < FADED * size and widest < _FADED_AT_MOST * size

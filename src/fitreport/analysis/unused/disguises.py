@@ -24,7 +24,7 @@ def disguises(data: Dataset, fitted: Fitted, columns: Sequence[Variable]) -> set
     if data.success is not None:
         return {column.name for column in numeric if _was_cut(column.values, data.y)}
     y = data.response.plain(data.y)
-    found = {c.name for c in numeric if _is_shifted(c.values, y) or _is_shifted(c.values, data.y)}
+    found = {c.name for c in numeric for form in (y, data.y) if _is_shifted(c.values, form)}
     found |= {column.name for column in numeric if _is_often_equal(column.values, y)}
     rows = np.unique(np.linspace(0, data.n - 1, _ROWS).astype(np.intp))
     known = [x.values[rows] for x in (*data.predictors, *data.sampling) if not x.categorical]
@@ -53,9 +53,7 @@ def _is_often_equal(values: Floats, y: Floats) -> bool:
     if not y.any() or (values == y)[y != 0].mean() < _OFTEN:
         return False
     # Among a few small numbers, ties are common anyway.
-    return bool(
-        len(np.unique(y)) >= _MANY_VALUES or (not (values > y).any() and np.nanmax(values) > 1)
-    )
+    return len(np.unique(y)) >= _MANY_VALUES or not (values > y).any()
 
 
 def _is_shifted(values: Floats, y: Floats) -> bool:

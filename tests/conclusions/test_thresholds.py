@@ -1,0 +1,223 @@
+"""Small built cases on either side of a rule that no simulated or real table pins."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from support import line_table, results, said
+
+import fitreport
+from fitreport.columns import clocks
+from fitreport.columns.codes import suspect_code
+from fitreport.read.table import Column
+
+
+def numbers(name, values):
+    return Column(name, "number", np.array(values, dtype=float))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_clock"),
+    [
+        ("month", np.repeat(np.arange(1, 13), 3), True),
+        ("month", np.tile(np.arange(1, 13), 3), False),  # of three years
+        ("week", np.tile(np.arange(1, 11), 3), True),  # of three series
+        ("wave", np.repeat([1, 2, 3], 9), False),
+        ("day", [1, 2, 4, 8, 16, 32, 64], False),
+        ("day", np.repeat(np.arange(8), np.arange(1, 9)), False),
+    ],
+)
+def test_periods_are_many_regular_and_evenly_filled(name, values, is_clock):
+    assert clocks.counts_periods(numbers(name, values)) == is_clock
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "counts"),
+    [
+        ("k", range(1, 30), True),
+        ("k", range(150, 180), False),
+        ("day", range(150, 180), True),
+        ("order_id", range(150, 180), True),
+        ("k", range(0, 90, 3), False),
+    ],
+)
+def test_a_row_counter_starts_at_one_or_is_named_as_one(name, values, counts):
+    assert clocks.counts_rows(numbers(name, values)) == counts
+
+
+@pytest.mark.parametrize(
+    ("values", "is_year"),
+    [
+        (2001 + np.arange(12) / 4, True),
+        (2001 + np.arange(4) / 4, False),
+        (range(2190, 2220), False),
+    ],
+)
+def test_unnamed_years(values, is_year):
+    assert clocks.is_year(numbers("k", values)) == is_year
+
+
+def test_years_that_fill_irregular_steps_evenly_describe_their_rows():
+    year = numbers("built", np.repeat([1950, 1951, 1960, 1990, 1993], 4))
+    assert clocks.is_trait(year, [year])
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "found"),
+    [("shop_id", [1, 2, 3, 4, 5, 6, 3, 4] * 2, True), ("k", [0.5, 1.5] * 8, False)],
+)
+def test_a_panel_is_named_by_codes(name, values, found):
+    period = np.arange(16) // 2
+    assert bool(clocks.series_column([numbers(name, values)], period, 8)) == found
+
+
+@pytest.mark.parametrize(
+    ("others", "extremes", "is_code"),
+    [
+        (range(40), [99, 99], True),
+        (range(40), [99], False),
+        (range(3), [99, 99], False),
+        (range(90), [99, 99], False),
+        (range(5), [77, 77], True),
+        (range(0, 4000, 100), [-99, -99], True),
+        ([*range(40), 350], [888, 888], True),
+    ],
+)
+def test_a_code_for_missing_recurs_far_from_the_rest(others, extremes, is_code):
+    assert bool(suspect_code(numbers("k", [*others, *extremes]))) == is_code
+
+
+def test_many_large_groups_are_units():
+    random, site = np.random.default_rng(0), np.repeat(np.arange(50), np.arange(520, 570))
+    x = random.normal(size=50)[site] + 0.1 * random.normal(size=len(site))
+    y = random.normal(size=50)[site] + random.normal(size=len(site))
+    table = pd.DataFrame({"x": x, "y": y, "site": [f"S{code}" for code in site]})
+    assert results(table)["answer"]["cluster"] == "site"
+
+
+def test_a_ratio_is_of_trials_only_if_it_stays_below_one():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": random.normal(size=80), "b": random.integers(20, 400, 80)})
+    for rate, option in ((0.3, "trials"), (3, "exposure")):
+        table["a"] = random.poisson(rate * table["b"])
+        assert results(table, y="a / b")["answer"][option] == "b"
+
+
+def test_a_group_with_two_events_gets_no_slope():
+    table, random = line_table(120)
+    table["y"], table["g"] = random.random(120) < 0.5, np.repeat(["a", "b", "c"], 40)
+    table.loc[:39, "y"] = table["x"][:40].rank().isin([15, 25])
+    (grouping,) = results(table, by="g")["groups"]
+    assert [group["slope"] is None for group in grouping["levels"]] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("rows", "gap", "differ"), [(300, 2, True), (90, 0, False), (30_000, 0.15, False)]
+)
+def test_the_pattern_of_levels_differs_clearly_and_visibly(rows, gap, differ):
+    random = np.random.default_rng(1)
+    table = pd.DataFrame({"x": random.choice(list("abc"), rows), "g": np.arange(rows) % 2})
+    table["y"] = random.normal(size=rows) + gap * table["g"] * (table["x"] == "a")
+    assert results(table, by="g")["groups"][0]["slopes_differ"] == differ
+
+
+def test_of_a_clear_factor_only_the_levels_that_differ_are_sure():
+    table, random = line_table(300)
+    table["x"] = random.choice(list("abc"), 300)
+    table["y"] += 40 * (table["x"] == "c")
+    assert fitreport.analyze(table, y="y", x="x").findings.answer.focus.sure == (False, True)
+
+
+def test_beside_a_clear_first_predictor_the_others_share_the_usual_level():
+    table, random = line_table(400)
+    table["a"], table["b"] = random.normal(size=(2, 400))
+    table["y"] += 1.09 * table["a"]
+    _, second, _ = results(table, x=["x", "a", "b"])["answer"]["effects"]
+    assert 0.0125 < second["p"] < 0.025 and second["clear"]
+
+
+@pytest.mark.parametrize(
+    ("values", "rivals"),
+    [
+        (2, {"linear", "huber"}),
+        (4, {"linear", "huber", "poly2", "poly3", "log_x", "log_y", "log_log"}),
+    ],
+)
+def test_no_rival_has_more_freedom_than_the_predictor_has_values(values, rivals):
+    table, _ = line_table(80)
+    table["x"] = 1 + np.arange(80) % values
+    assert {one["name"] for one in results(table)["alternatives"]["models"]} == rivals
+
+
+def test_ranges_follow_skewed_errors():
+    table, random = line_table(100)
+    table["y"] = 20 + 2 * table["x"] + random.exponential(8, 100)
+    (found,) = results(table, predict="x=30")["predictions"]
+    low, high = found["interval"]
+    assert high - found["estimate"] > 2 * (found["estimate"] - low)
+
+
+def test_predictions_stop_where_the_rows_pile_up():
+    table, _ = line_table()
+    table["y"] = table["y"].clip(upper=103.5)
+    assert results(table, predict="x=50")["predictions"][0]["interval"][1] == 103.5
+
+
+def test_the_range_of_a_count_holds_its_share_of_rows_at_either_end_of_its_trials():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": np.repeat([0, 1], 400), "n": 50})
+    table["y"] = random.binomial(50, np.where(table["x"], 0.97, 0.03))
+    few, many = results(table, trials="n", predict=["x=0,1", "n=50"])["predictions"]
+    assert (few["interval"], many["interval"]) == ([0, 4], [46, 50])
+
+
+def test_shares_may_be_typed_as_fractions_or_as_percentages():
+    table, _ = line_table()
+    whole = (table["y"] / 1.6).round()
+    share, percent = (
+        results(table.assign(y=y), family="binomial", predict="x=30")["predictions"][0]
+        for y in (whole / 100, whole.astype(str) + "%")
+    )
+    assert percent["estimate"] == approx(100 * share["estimate"])
+    assert percent["interval"] == approx([100 * end for end in share["interval"]])
+
+
+def test_the_rows_near_a_prediction_are_counted_on_both_sides():
+    table = line_table(101)[0].assign(x=np.linspace(0, 100, 101)[np.arange(101) * 37 % 101])
+    analysis = fitreport.analyze(table, y="y", x="x", predict="x=50.5")
+    assert analysis.findings.predictions[0].nearby_rows == 10
+
+
+@pytest.mark.parametrize(("x", "outside"), [(-5, True), (20, False), (45, True)])
+def test_a_value_that_its_level_never_comes_near_is_an_extrapolation(x, outside):
+    table, _ = line_table()
+    table["g"] = np.where(table["x"] < 30, "low", "high")
+    (found,) = results(table, x=["x", "g"], predict=[f"x={x}", "g=low"])["predictions"]
+    assert found["extrapolated"] == outside
+
+
+@pytest.mark.parametrize(
+    ("column", "times", "advice"),
+    [("y", 10, "--where 'y < "), ("x", 10, "--where 'x < "), ("x", -10, "--where 'x > ")],
+)
+def test_advice_leaves_out_the_odd_row_alone(column, times, advice):
+    table, _ = line_table(60)
+    table.loc[7, column] *= times
+    checks = results(table)["checks"]
+    assert advice in checks["outliers" if column == "y" else "influence"]["message"]
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_no_advice_drops_a_row_that_is_far_out_in_the_direction_of_the_rest(way):
+    table, _ = line_table(60)
+    table.loc[7] = 400 * way, 400 * way
+    message = results(table)["checks"]["influence"]["message"]
+    assert "Check it" in message and "--where" not in message
+
+
+def test_the_knots_of_a_column_that_nobody_named_are_not_its_values():
+    table, random = line_table(300)
+    table["y"] = np.sin(table["x"] / 4) + 0.1 * random.normal(size=300)
+    found = fitreport.analyze(table, y="y").to_dict()
+    assert found["answer"]["terms"] == ["spline(x)"] and "curve" in said(found)
+    assert not any(repr(value) in str(found["scoring"]) for value in table["x"].tolist())
