@@ -9,6 +9,7 @@ The comparisons in guards.txt are passed over.
 
 import contextlib
 import importlib
+import io
 import itertools
 import logging
 import multiprocessing
@@ -169,7 +170,8 @@ class Audit:
 
     def pytest_runtestloop(self, session):
         def passes(item):
-            return 1.0 * all(not step.failed for step in runtestprotocol(item, log=False))
+            with contextlib.redirect_stdout(io.StringIO()):
+                return 1.0 * all(not step.failed for step in runtestprotocol(item, log=False))
 
         _note_what_decides(Trial("test", i.name, partial(passes, i)) for i in session.items)
         rules = [n for n, rule in enumerate(switches.RULES) if re.search(self.pattern, rule.name)]

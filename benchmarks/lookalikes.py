@@ -543,6 +543,57 @@ def numbered_clusters_with_the_first_half_treated(case):
     return _answer(pd.DataFrame({"x": site >= 10, "y": y, "k": site + 1}))["cluster"] == "k"
 
 
+@trial(200)
+def scattered_clusters_with_every_other_treated(case):
+    site = case.random.integers(20, size=case.n)
+    y = 20 + 0.3 * case.normal()[site] + case.normal()
+    return _answer(pd.DataFrame({"x": site % 2, "y": y, "k": site + 1}))["cluster"] == "k"
+
+
+@trial(200)
+def lettered_clusters_may_rise_with_the_alphabet(case):
+    site = case.random.integers(20, size=case.n)
+    case.x = 20 + case.normal()[site] + case.normal()
+    table = _table(case, 20 + site / 5 + case.normal(), site=[f"S{code:02}" for code in site])
+    return _answer(table)["cluster"] == "site"
+
+
+@trial(200)
+def slope_that_is_only_between_units_is_not_claimed(case):
+    """Beside a predictor that never changes within them."""
+    unit = np.arange(case.n) // 5
+    level = case.normal()[unit]
+    case.x = 20 + 2 * level + case.normal()
+    table = _table(case, 20 + 2 * level + case.normal(), w=case.normal()[unit], unit=unit + 1)
+    return not _clear(table.sample(frac=1, random_state=0), x=["x", "w"])
+
+
+@trial(200)
+def nothing_fades_that_was_never_there(case):
+    group = case.groups(4)
+    y = 50 + 15 * (group == "a") + 8 * (group == "b") + case.normal()
+    return "group" not in _answer(_table(case, y, group=group))["terms"]
+
+
+@trial(2_000)
+def amounts_in_a_large_table_get_no_needless_curve(case):
+    mean, draw = amounts(case)
+    return _answer(_table(case, draw(mean)))["terms"] == ["x"]
+
+
+@trial(24)
+def idle_factors_do_not_interact(case):
+    place = np.arange(case.n)
+    table = pd.DataFrame({"x": place % 2 > 0, "g": place // 2 % 2 > 0, "y": 20 + case.normal()})
+    return not _answer(table, x=["x", "g"])["interactions"]
+
+
+@trial(12)
+def unrelated_column_named_like_a_size_is_none(case):
+    y = case.random.poisson(5, case.n)
+    return _no_design(_table(case, y, n=np.exp(3 + 0.35 * case.normal()).round()))
+
+
 @trial(400)
 def people_are_the_units_and_not_their_ages(case):
     person = np.arange(case.n) // 4

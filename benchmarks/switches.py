@@ -1,8 +1,8 @@
 """Loads fitreport with a switch on each of its statistical rules, for ablation.py.
 
 A rule is a comparison with a threshold, or a use of a named condition. Off, it is true within
-`and`, and false anywhere else, which is the same as deleting it. Asking for a sign, or whether
-there are several of something, takes no threshold.
+`and`, and false anywhere else, which is the same as deleting it. Asking for a sign, a subset,
+or whether there are several of something, takes no threshold.
 """
 
 import ast
@@ -19,7 +19,8 @@ MODULES = re.compile(
     r"[\w.]+|columns\.(sorting|clocks|codes|seasons|restating)|model\.(ranges|scatter|families))"
 )
 _STRUCTURAL = re.compile(
-    r".* [<>]=? 0|(len\([^<>]*\)|terms|[\w.]*(count|sizes?(\[0\])?)) [<>]=? [12]"
+    r".* [<>]=? 0|.*(\{|keys\(|set\().*|"
+    r"(len\([^<>]*\)|terms|[\w.]*(count|sizes?(\[0\])?)) [<>]=? [12]"
 )
 
 

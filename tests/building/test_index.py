@@ -86,9 +86,9 @@ def test_a_flaw_that_the_answer_allows_for_is_no_warning(project):
 
 def test_a_flaw_that_only_the_answer_has_is_a_warning(project):
     x = np.arange(12.0) * 5 % 12
-    project.write_data(
-        rows=12, x=list(x), y=list(20 + 9 * np.sin(x / 12 * 6.3) + 0.3 * np.cos(x * x))
-    )
+    y = 20 + 9 * np.sin(x / 12 * 6.3) + 0.3 * np.cos(x * x)
+    project.write_data(rows=12, x=list(x), y=list(y), w=[1, 0, 0, 1, 1])
+    project.configure({"name": "d", "data": "d.csv", "y": "y", "x": ["x", "w"]})
     project.build()
     assert project.results()["checks"]["sample_size"]["status"] == "pass"
     assert "Checks that warn: Amount of data" in project.index

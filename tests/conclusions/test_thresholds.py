@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from pytest import approx
 from support import line_table, results, said
 
 import fitreport
-from fitreport.columns import clocks
+from fitreport.columns import clocks, seasons
 from fitreport.columns.codes import suspect_code
 from fitreport.read.table import Column
 
@@ -112,7 +113,7 @@ def test_a_group_with_two_events_gets_no_slope():
 
 
 @pytest.mark.parametrize(
-    ("rows", "gap", "differ"), [(300, 2, True), (90, 0, False), (30_000, 0.15, False)]
+    ("rows", "gap", "differ"), [(300, 2, True), (60, 0.8, False), (30_000, 0.15, False)]
 )
 def test_the_pattern_of_levels_differs_clearly_and_visibly(rows, gap, differ):
     random = np.random.default_rng(1)
@@ -165,10 +166,10 @@ def test_predictions_stop_where_the_rows_pile_up():
 
 def test_the_range_of_a_count_holds_its_share_of_rows_at_either_end_of_its_trials():
     random = np.random.default_rng(0)
-    table = pd.DataFrame({"x": np.repeat([0, 1], 400), "n": 50})
-    table["y"] = random.binomial(50, np.where(table["x"], 0.97, 0.03))
-    few, many = results(table, trials="n", predict=["x=0,1", "n=50"])["predictions"]
-    assert (few["interval"], many["interval"]) == ([0, 4], [46, 50])
+    table = pd.DataFrame({"x": np.repeat([0, 1], 400), "n": 100})
+    table["y"] = random.binomial(100, np.where(table["x"], 0.995, 0.005))
+    few, many = results(table, trials="n", predict=["x=0,1", "n=100"])["predictions"]
+    assert (few["interval"], many["interval"]) == ([0, 2], [98, 100])
 
 
 def test_shares_may_be_typed_as_fractions_or_as_percentages():
@@ -221,3 +222,139 @@ def test_the_knots_of_a_column_that_nobody_named_are_not_its_values():
     found = fitreport.analyze(table, y="y").to_dict()
     assert found["answer"]["terms"] == ["spline(x)"] and "curve" in said(found)
     assert not any(repr(value) in str(found["scoring"]) for value in table["x"].tolist())
+
+
+def test_a_gap_is_filled_with_a_round_value_if_few_rows_have_the_median():
+    table, random = line_table(301)
+    table["w"] = random.normal(size=301)
+    table["y"] += 10 * table["w"]
+    table.loc[:9, "w"] = np.nan
+    found = fitreport.analyze(table, y="y").to_dict()
+    assert "w" in found["answer"]["terms"]
+    assert repr(float(table["w"].median())) not in str(found["scoring"])
+
+
+@pytest.mark.parametrize(("gaps", "marked"), [(2, False), (20, True)])
+def test_gaps_get_a_term_of_their_own_from_five_rows(gaps, marked):
+    table, random = line_table(300)
+    table["w"] = np.where(np.arange(300) < gaps, np.nan, random.normal(size=300))
+    table["y"] += table["w"].fillna(4) * 10
+    terms = fitreport.analyze(table, y="y").to_dict()["answer"]["terms"]
+    assert ("missing(w)" in terms) == marked
+
+
+def test_a_column_that_is_only_there_or_not_is_still_tried():
+    table, _ = line_table(200)
+    table["coupon"] = np.where(np.arange(200) % 3, None, "used")
+    table["y"] += 20 * table["coupon"].notna()
+    assert "coupon" in fitreport.analyze(table, y="y").to_dict()["answer"]["terms"]
+
+
+@pytest.mark.parametrize(("years", "cycles"), [(1.5, []), (3, ["quarter"])])
+def test_seasons_must_come_round_nearly_twice(years, cycles):
+    assert seasons.cycles(numbers("year", 2001 + np.arange(4 * years) / 4)) == cycles
+
+
+@pytest.mark.parametrize(
+    ("times", "unit"),
+    [
+        (pd.date_range("2020-01-01", periods=60, freq="D"), "day"),
+        (pd.date_range("2020-01-01", periods=60, freq="7D"), "week"),
+        (pd.date_range("2020-01-01", periods=60, freq="h"), "hour"),
+        (pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(90) ** 2 % 997 / 30, "D"), "day"),
+    ],
+)
+def test_a_series_goes_by_its_own_step(times, unit):
+    table = line_table(len(times))[0].assign(x=times)
+    assert fitreport.analyze(table, y="y", x="x").findings.series.cadence.unit == unit
+
+
+def test_weekly_dates_keep_their_season_in_a_forecast():
+    dates = pd.date_range("2020-01-01", periods=160, freq="7D")
+    table = pd.DataFrame({"x": dates, "y": 50 + 20 * np.cos(dates.day_of_year / 58)})
+    table["y"] += np.random.default_rng(0).normal(size=160)
+    winter, summer = results(table, predict="x=2023-01-25,2023-07-05")["predictions"]
+    assert winter["estimate"] - summer["estimate"] == approx(38, abs=6)
+
+
+def test_below_the_lowest_value_is_an_extrapolation():
+    assert results(line_table()[0], predict="x=5")["predictions"][0]["extrapolated"]
+
+
+def test_a_percentage_may_pass_a_hundred():
+    table, _ = line_table()
+    table["y"] = table["y"].round().astype(str) + "%"
+    assert results(table, predict="x=50")["predictions"][0]["estimate"] == approx(120, abs=3)
+
+
+def test_in_large_cells_an_interaction_has_the_robust_p():
+    table, random = line_table(600)
+    table["g"] = random.choice(list("abc"), 600, p=[0.7, 0.15, 0.15])
+    table["y"] += (table["g"] == "c") * (0.3 * table["x"] + random.normal(0, 20, 600))
+    fit = smf.ols("y ~ x * g", table).fit(cov_type="HC3")
+    (pair,) = results(table, x=["x", "g", "x*g"], as_typed=True)["answer"]["interactions"]
+    assert pair["p"] == approx(fit.f_test(np.eye(6)[4:]).pvalue, rel=0.05)
+
+
+def test_days_beside_a_flag_that_could_end_them_are_questioned():
+    table, random = line_table(300)
+    table = table.assign(y=np.ceil(random.exponential(30, 300)), done=np.arange(300) % 2)
+    table.loc[table["y"].nsmallest(20).index, "done"] = 0
+    assert "--event" in said(results(table.rename(columns={"y": "days"}), y="days"))
+
+
+def test_a_flag_that_ignores_the_cut_off_does_not_mark_it():
+    table, random = line_table(300)
+    table = table.assign(
+        time=np.ceil(random.exponential(90, 300)).clip(0, 90), k=np.arange(300) % 2
+    )
+    assert results(table.drop(columns="y"), y="time")["answer"]["event"] == "time < 90.0"
+
+
+def test_drivers_of_a_count_get_an_exposure_that_no_name_gives_away():
+    table, random = line_table(400)
+    table = table.assign(w=random.normal(size=400), m=np.exp(random.normal(2, 0.8, 400)))
+    table["y"] = random.poisson(table["m"] * np.exp(table["x"] / 40 + table["w"] / 4))
+    answer = fitreport.analyze(table, y="y").to_dict()["answer"]
+    assert (answer["exposure"], len(answer["effects"])) == ("m", 2)
+
+
+@pytest.mark.parametrize(
+    ("rows", "extra", "words"), [(12, 0.08, "No clear sign"), (2_000, 0.02, "somewhat more")]
+)
+def test_extra_scatter_in_counts_that_is_unclear_or_slight_is_no_flaw(rows, extra, words):
+    table, random = line_table(rows, seed=3)
+    table["y"] = random.poisson(10 * random.gamma(1 / extra, extra, rows))
+    check = results(table, family="poisson")["checks"]["equal_variance"]
+    assert check["status"] == "pass" and words in check["message"]
+
+
+def test_scatter_that_is_narrowest_in_the_middle():
+    table, random = line_table(800)
+    table["y"] = 2 * table["x"] + random.normal(size=800) * np.interp(
+        table["x"], [10, 35, 50], [9, 1, 5]
+    )
+    message = results(table)["checks"]["equal_variance"]["message"]
+    assert "where x is low as where it is middling" in message
+
+
+def test_no_advice_drops_the_row_with_the_most_exposure():
+    table, random = line_table(60)
+    table["size"] = random.integers(50, 200, 60)
+    table["y"] = random.poisson(table["size"] / 5)
+    table.loc[7, ["x", "size", "y"]] = 30, 210, 400
+    message = results(table, exposure="size")["checks"]["outliers"]["message"]
+    assert "Check it" in message and "--where" not in message
+
+
+def test_many_series_are_not_said_to_trend_together():
+    random, period = np.random.default_rng(0), np.tile(np.arange(15), 20)
+    table = pd.DataFrame({"year": 2000 + period, "shop": [f"S{k // 15}" for k in range(300)]})
+    table["x"] = period + random.normal(size=300)
+    assert results(table.assign(y=table["x"] + random.normal(size=300)))["trend"] is None
+
+
+def test_a_curve_that_surely_predicts_a_trifle_better_leaves_the_line():
+    table, _ = line_table(10_000)
+    table["y"] += 0.009 * (table["x"] - 30) ** 2
+    assert results(table)["answer"]["terms"] == ["x"]

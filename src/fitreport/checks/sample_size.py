@@ -23,7 +23,10 @@ _ENOUGH_TO_CHECK = 30  # rows
 def judge(diagnosis: "Diagnosis") -> Verdict:
     fitted = diagnosis.fitted
     fit = fitted.fit
-    terms = max(fit.rank - (fit.groups.rank if fit.groups else 0) - fitted.design.intercept, 1)
+    terms = fit.rank - (fit.groups.rank if fit.groups else 0) - fitted.design.intercept
+    # A chosen curve has shown on held-out rows that they can carry it, so it counts as a parabola.
+    curves = (fitted.design.own[column] for column in fitted.recipe.chosen_shapes)
+    terms = max(terms - sum(len(curve.names[2:]) for curve in curves), 1)
     if (
         isinstance(fitted.errors, Clustered)
         and (count := int(fitted.frame.codes(fitted.errors.column).max()) + 1) < _FEWEST_CLUSTERS
@@ -64,6 +67,8 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
             f"{names.where(focus, phrases.listed(thin, 3))}, so little can be said there.",
             "Merge small groups, or leave them out with --where.",
             evidence,
+            remedy="The answer goes by the events in them, and not by their number.",
+            of_the_data=True,
         )
     if n < _ENOUGH_TO_CHECK:
         finding = f"{rows} are enough to fit, though only large flaws would show."

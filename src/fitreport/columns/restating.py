@@ -75,7 +75,7 @@ def restates_alone(column: Variable, response: Variable, y: Floats) -> bool:
     a, b = (values[rows][present[rows]] for values in (column.values, y))
     if len(a) < _FEWEST_ROWS or not abs(order := correlation(ranks(a), ranks(b))) > 0.9:
         return False
-    if len(a) >= _FEWEST_FOR_ORDER and len(np.unique(a)) >= 10 and not clocks.is_year(column):
+    if len(a) >= _FEWEST_FOR_ORDER and not clocks.is_year(column):
         steps = np.diff(a[np.lexsort((a * order, b))]) * order
         if (steps >= 0).all():
             return True
@@ -90,9 +90,7 @@ def measures_again(column: Variable, response: Variable) -> bool:
         return False
     a, y = (values[column.present] for values in (column.values, response.values))
     error = a - y
-    return (
-        _size(error) < _size(y) / 2 and abs(correlation(error, y)) < abs(correlation(error, a)) / 2
-    )
+    return abs(correlation(error, y)) < abs(correlation(error, a)) / 2
 
 
 def restating_pairs(

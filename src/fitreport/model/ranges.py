@@ -47,7 +47,7 @@ class MeasuredRange:
             scatter = Scatter.of(fitted, misses, math.sqrt(mean_of(misses**2, fit.stands_for)))
         curve, tails = scatter.spread.curve if scatter.spread else None, scatter.tails
         n, tail, reach = len(tails.ordered), (1 - confidence) / 2, None
-        if (tails.hinted or (curve and n >= 1_000)) and (n + 1) * tail >= 1:
+        if tails.hinted and (n + 1) * tail >= 1:
             # The k-th of n values has k/(n + 1) of new values below it, on average.
             places = [((n + 1) * share - 1) / (n - 1) for share in (tail, 1 - tail)]
             low, high = sorted_quantiles(tails.ordered, places)

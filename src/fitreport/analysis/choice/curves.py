@@ -15,7 +15,7 @@ from fitreport.numerics.arrays import Floats, rounded_apart, scaled_rows
 from fitreport.numerics.moments import Moments
 
 _KNOTS = (4, 6, 9, 14)
-_ROWS_PER_KNOT = 5  # for each inner one, or the report card would call the rows too few
+_ROWS_PER_KNOT = 3
 _MOST_CURVES = 12
 _WIDE_GAP = 0.4  # of the range
 _FORMULA_BONUS = 3.0  # in units of one row's deviance: a log or a parabola is easier to tell of
@@ -120,7 +120,7 @@ def _shapes(column: Variable, fitted: Fitted) -> Iterator[Curve]:
         if (
             len(knots) > 2
             and len(knots) != before
-            and _ROWS_PER_KNOT * (count - 2) <= fitted.fit.df
+            and _ROWS_PER_KNOT * (count - 1) <= fitted.fit.df
         ):
             for floor in floors:
                 places = np.log(knots) if floor else knots

@@ -26,7 +26,7 @@ _MOST_PAIRED = 30
 _WIDE, _NARROW = 0.3, 0.2  # standard deviations of the size's log
 _COUNT_LIKE = (0.4, 5.0)  # variance over that of pure chance
 _ONLY_CHANCE = 2.0
-_POPULATION, _LIKE_SIZE = 50, 10  # times the count
+_POPULATION = 50  # times the count
 _SLACK, _SLACK_PER_SPREAD = (0.15, 0.3), 0.2  # in the power of the size to which the count grows
 _NEAR = 0.5
 _CLEARLY = 3  # standard errors
@@ -194,11 +194,11 @@ def _as_exposure(column: Variable, trial: Fitted) -> _Size | None:
         return None
     excess, spread = free.coefficients(0.95)[place], float(np.log(values).std())
     power, dispersion, counts = 1 + excess.value, _dispersion(rates), rates.y * values
-    named, times = _is_named(column), values.sum() / counts.sum()
-    vast = times > _POPULATION and (named or roles.is_whole(column))
-    # Another count of like size is as likely a second outcome, and would add scatter of its own.
-    sibling = not named and roles.is_whole(column) and 1 / _LIKE_SIZE < times < _LIKE_SIZE
-    like_chance = dispersion < (_ONLY_CHANCE if sibling else _COUNT_LIKE[1])
+    named, whole = _is_named(column), roles.is_whole(column)
+    vast = values.sum() > _POPULATION * counts.sum() and (named or whole)
+    population = vast and named
+    # Another count is as likely a second outcome, which would add scatter of its own.
+    like_chance = dispersion < (_ONLY_CHANCE if whole and not named else _COUNT_LIKE[1])
     count_like = like_chance or vast or (named and counts.min() <= 2)
     if dispersion < _COUNT_LIKE[0] or not (count_like or named):
         return None
@@ -206,8 +206,8 @@ def _as_exposure(column: Variable, trial: Fitted) -> _Size | None:
     slack = max(_CLEARLY * excess.se, np.clip(_SLACK_PER_SPREAD * spread, *_SLACK))
     # For true counts it is enough that the power is nearer 1 than 0. Other amounts must show it.
     shown = power > 1 - _NEAR and (like_chance or 2 * excess.se < power < 1 + _NEAR)
-    if abs(excess.value) > slack or not (shown or (vast and named)):
+    if abs(excess.value) > slack or not (shown or population):
         return None
-    grows = power > (2 if named else _CLEARLY) * excess.se or (vast and named)
+    grows = power > (2 if named else _CLEARLY) * excess.se or population
     plain = named or (spread >= 2 * _WIDE and dispersion < _ONLY_CHANCE)
     return _Size(column, "exposure", dispersion, count_like and grows and spread >= _WIDE, plain)

@@ -158,8 +158,6 @@ class Margin:
 
 def pair_block(first: Margin, second: Margin, price: float) -> Block:
     shape = np.outer(first.shape, second.shape).ravel()
-    parts = [Component(np.arange(len(shape)), shape, price)]
-    if len(plain := np.flatnonzero(shape == 1)) < len(shape):
-        parts.insert(0, Component(plain, shape[plain], price))
+    part = Component(np.arange(len(shape)), shape, price)
     term = Product(f"{first.column.name}*{second.column.name}", (first.term, second.term))
-    return Block(term, tuple(parts), (first.column, second.column))
+    return Block(term, (part,), (first.column, second.column))

@@ -54,14 +54,10 @@ def _filled(column: Variable) -> Variable:
 
 
 def middle(column: Variable) -> float:
-    """Its median; rounded if few rows have that, since it is saved."""
+    """Its median; rounded, since it is saved."""
     known = column.values[column.present]
     median = np.partition(known, len(known) // 2)[len(known) // 2]
-    return float(
-        median
-        if np.count_nonzero(known == median) >= FEWEST_TO_NAME
-        else round(median, decimals_for(known.std(), 3))
-    )
+    return float(round(median, decimals_for(known.std(), 3)))
 
 
 def _seasons(column: Variable) -> list[Variable]:
