@@ -122,6 +122,15 @@ def one_driver(random, n):
     return {"false": bool(called(answer) - {"line"}), "alone": answer["terms"] == ["line"]}
 
 
+def with_gaps(random, n):
+    """A strong driver lacks a third of its values, which idle columns would help to guess."""
+    table = Planted(random, n, idle=10).draw(n)
+    table["y"] += table["line"]
+    table["line"] = table["line"].where(random.random(n) > 1 / 3)
+    names = called(fitreport.analyze(table, y="y").to_dict()["answer"])
+    return {"false": bool(names - DRIVERS), "found": len(names & DRIVERS) / 4}
+
+
 def in_groups(random, n, groups, as_text):
     """Idle columns describe the groups, and the groups differ for reasons of their own."""
     table = Planted(random, n, idle=6).draw(n)
@@ -167,6 +176,7 @@ CASES = {
     "No driver, two outcomes": partial(nothing, n=300, noise="outcomes"),
     "No driver, skewed amounts": partial(nothing, n=300, noise="amounts"),
     "One driver, 200 rows": partial(one_driver, n=200),
+    **{f"A driver with gaps, {n:,} rows": partial(with_gaps, n=n) for n in (500, 5_000)},
     "15 named stores with traits": partial(in_groups, n=600, groups=15, as_text=True),
     "40 numbered stores with traits": partial(in_groups, n=600, groups=40, as_text=False),
     "Series, persistence 0.8": partial(in_time, n=200, persistence=0.8),

@@ -1,4 +1,4 @@
-"""Work on several columns at once. Arrow and numpy let go of the interpreter while they run."""
+"""Jobs side by side, such as one for each column. Arrow and numpy let go of the interpreter."""
 
 import contextvars
 import os
@@ -9,7 +9,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_FEWEST_ROWS = 50_000  # below this, threads cost more than they save
+_LEAST_SIZE = 50_000  # below this, threads cost more than they save
 _MOST_THREADS = 4  # each holds a column's scratch arrays
 
 
@@ -19,8 +19,9 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def each_column(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -> list[Result]:
-    if rows < _FEWEST_ROWS:
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], size: int) -> list[Result]:
+    """`size` is the work of one job, as the rows of a column that would take as long."""
+    if size < _LEAST_SIZE:
         return [work(item) for item in items]
     with ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as pool:
         # The context carries numpy's error settings.

@@ -325,3 +325,12 @@ def test_a_prediction_that_stops_at_the_top_keeps_a_range():
     found = fitreport.analyze(table, y="y").predict(corner).iloc[0]
     assert found["predicted"] == pytest.approx(table["y"].max())
     assert found["low"] < 0.7 * found["predicted"]
+
+
+def test_a_column_that_helps_to_guess_a_drivers_gaps_is_no_driver():
+    table, random = houses(2_000)
+    table["rooms"] = (table["area"] / 30 + random.normal(0, 1.5, 2_000)).round()
+    table["area"] = table["area"].where(random.random(2_000) > 0.3)
+    answer = answer_of(table)[0]
+    assert set(clear(answer)) == {"area", "district", "age"}
+    assert "rooms" in answer["drivers"]["minor"]

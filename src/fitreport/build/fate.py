@@ -44,7 +44,8 @@ class Fate:
             return self.failure.status
         if self.missed:
             return Exit.UNDELIVERED
-        warned = self.record is not None and self.record.snapshot.warnings
+        found = self.record and self.record.snapshot
+        warned = found and (found.warnings or found.open_warnings)
         return Exit.WARNED if warned and self.plan.spec.fail_on_warning else Exit.DONE
 
 

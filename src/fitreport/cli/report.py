@@ -91,7 +91,8 @@ def _run(data: tuple[str, ...], spec: Spec) -> Exit:
         say(f"Replaced the earlier {', '.join(replaced)}")
     if spec.email and not _mailed(report):
         return Exit.UNDELIVERED
-    return Exit.WARNED if spec.fail_on_warning and analysis.warnings else Exit.DONE
+    warned = analysis.warnings or any(row.standing == "warn" for row in analysis.card)
+    return Exit.WARNED if spec.fail_on_warning and warned else Exit.DONE
 
 
 def _check_mail_options(data: tuple[str, ...], spec: Spec) -> None:

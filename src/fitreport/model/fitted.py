@@ -176,7 +176,7 @@ class Fitted:
             or not contrasts[:, diverging].any()
         ):
             return None
-        return self._problem.likelihood_ratio_p(contrasts, self.fit.sigma**2)
+        return self._problem.likelihood_ratio_p(contrasts, self.fit)
 
     @cached_property
     def _problem(self) -> Problem:

@@ -10,7 +10,7 @@ import numpy as np
 
 from fitreport.numerics.arrays import Floats, Ints, mean_of, row_squares, scaled_rows
 from fitreport.numerics.basis import factorise
-from fitreport.threads import each_column
+from fitreport.threads import in_threads
 
 _Map = Callable[[Floats], Floats]
 
@@ -150,7 +150,7 @@ class Groups:
             level = sweep.spanned(column - mean_of(column, weights)) if np.ptp(column) else 0
             np.subtract(column, level, out=outs[index])
 
-        each_column(centre, range(len(columns)), len(values))
+        in_threads(centre, range(len(columns)), len(values))
         return centred
 
     def leverage(self, weights: Floats | None) -> Floats:

@@ -67,14 +67,11 @@ class Problem:
         if point.runaway is None or self.penalty is not None:
             return self._as_fit(point)
         drift = np.abs(self.basis.solve @ point.runaway)
-        return replace(self._as_fit(self._penalised), diverging=drift > 1e-4 * drift.max())
+        penalised = self._climb(self._start(), firth=True)
+        return replace(self._as_fit(penalised), diverging=drift > 1e-4 * drift.max())
 
-    @cached_property
-    def _penalised(self) -> _Point:
-        return self._climb(self._start(), firth=True)
-
-    def likelihood_ratio_p(self, contrasts: Floats, dispersion: float) -> float:
-        """The penalised test that these combinations of the coefficients are all zero."""
+    def likelihood_ratio_p(self, contrasts: Floats, solved: Fit) -> float:
+        """The penalised test that these combinations of a separated fit's coefficients are zero."""
         _, sizes, directions = np.linalg.svd(contrasts @ self.basis.solve)
         rank = int((sizes > 1e-9 * sizes[0]).sum())
         free = directions[rank:].T
@@ -84,8 +81,8 @@ class Problem:
             coordinates, start.linear + self.columns @ (coordinates - start.coordinates)
         )
         held = self._climb(allowed, True, free, _FOR_A_TEST)
-        gain = self._loss(held, True) - self._loss(self._penalised, True)
-        return chi2_tail(max(gain, 0) / dispersion, rank)
+        gain = self._loss(held, True) - self._loss(replace(held, linear=solved.linear), True)
+        return chi2_tail(max(gain, 0) / solved.sigma**2, rank)
 
     def _centred(self, values: Floats, weights: Floats | None) -> Floats:
         return values if self.groups is None else self.groups.centred(values, weights)

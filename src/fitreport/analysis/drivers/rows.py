@@ -11,7 +11,7 @@ from fitreport.model.fitted import Fitted
 from fitreport.numerics.arrays import Floats, Ints, correlation, mean_of, scaled_rows, sums_by
 from fitreport.numerics.evidence import Sums
 from fitreport.numerics.irls import working
-from fitreport.threads import each_column
+from fitreport.threads import in_threads
 
 _SERIAL = (2.0, 0.98)  # standard errors from zero to count at all, and the most that it can be
 _MOST_SHARED = 0.95
@@ -123,7 +123,7 @@ class Rows:
                 found[-1] += target[rows] @ part
             return found
 
-        found = np.sum(each_column(products, self._in_parts(matrix), matrix.size // 30), axis=0)
+        found = np.sum(in_threads(products, self._in_parts(matrix), matrix.size // 30), axis=0)
         gram = np.empty((matrix.shape[1],) * 2)
         gram[first:] = found[:-1]
         if known is not None:

@@ -16,7 +16,7 @@ from fitreport.model.fitted import Fitted
 from fitreport.model.terms import width
 from fitreport.numerics.absorb import is_nested
 from fitreport.numerics.arrays import Floats, row_squares, scaled_rows
-from fitreport.threads import each_column
+from fitreport.threads import in_threads
 
 _MOST_COEFFICIENTS = 900  # that are tried at once
 _MOST_CELLS = 30_000_000
@@ -75,7 +75,7 @@ def by_promise(rows: Rows, blocks: Sequence[Block]) -> list[Block]:
         return max(_surprise(rows, pulls[p.places], sizes[p.places], p.shape) for p in block.parts)
 
     # Rounded, so that the order of the rows cannot break a tie.
-    found = np.round(each_column(promise, blocks, _SHAPES_EACH * len(rows.residuals)), 6)
+    found = np.round(in_threads(promise, blocks, _SHAPES_EACH * len(rows.residuals)), 6)
     return [blocks[place] for place in np.argsort(-found, kind="stable")]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from fitreport.analysis.drivers import search
 from fitreport.analysis.drivers.blocks import Block
 from fitreport.analysis.drivers.features import features_of, source_of
+from fitreport.analysis.drivers.gaps import fillers
 from fitreport.analysis.drivers.stand_ins import StandIn, regrouped
 from fitreport.analysis.drivers.trial import Trial
 from fitreport.analysis.drivers.verdicts import OVERWHELMING, verdicts
@@ -143,7 +144,9 @@ class Selection:
             if (block in found.clear or ps[block] < _WORTH_KEEPING[block.is_pair])
             and (block not in others or (helpful and not _hides(trial, block, found.hidden)))
         ]
-        return cls(trial.only(kept), clear, tuple(stand_ins), len(clear) < len(found.clear))
+        filling = fillers(trial, clear, start.data)
+        told = {block: p for block, p in clear.items() if block not in filling}
+        return cls(trial.only(kept), told, tuple(stand_ins), len(clear) < len(found.clear))
 
     @cached_property
     def leads(self) -> dict[str, str]:

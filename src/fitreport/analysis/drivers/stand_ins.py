@@ -15,7 +15,7 @@ from fitreport.model.terms import width
 from fitreport.numerics.arrays import Floats, ranks, row_squares, sums_by
 from fitreport.numerics.basis import factorise
 from fitreport.scoring.inputs import Rest
-from fitreport.threads import each_column
+from fitreport.threads import in_threads
 
 _ALIKE = 0.78  # the share of one column's variation that the other accounts for
 _MOSTLY, _ALMOST_ALL = 0.6, 0.97
@@ -48,7 +48,7 @@ def regrouped(trial: Trial, blocks: Sequence[Block]) -> tuple[Trial, list[StandI
     targets /= np.maximum(np.linalg.norm(targets, axis=1), 1e-300)[:, None]
     followed: dict[Block, Block] = {}
     tried = list(dict.fromkeys([*leads, *blocks]))
-    explained = each_column(lambda b: _explained(b.columns[0], targets), tried, targets.size // 10)
+    explained = in_threads(lambda b: _explained(b.columns[0], targets), tried, targets.size // 10)
     for block, both in zip(tried, explained, strict=True):
         shares = both.reshape(2, -1).max(axis=0)
         for place in np.flatnonzero(

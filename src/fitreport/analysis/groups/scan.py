@@ -13,7 +13,7 @@ from fitreport.columns import privacy, roles
 from fitreport.columns.variable import Variable, as_groups
 from fitreport.numerics.distributions import holm
 from fitreport.numerics.inference import Estimate, verdict_level
-from fitreport.threads import each_column
+from fitreport.threads import in_threads
 
 FADED, _FADED_AT_MOST = 0.25, 0.6  # of the pooled slope: what is left, and its interval's far end
 _CLASSICAL, _CLASSICAL_IN_SCAN = 2, 0.6  # times the level of the robust test
@@ -47,7 +47,7 @@ def fit_groups(
     fitter = GroupFitter(fitted, asked, confidence)
     # On a very large table, memory matters more than a second core.
     roomy = fitted.fit.basis.q.size <= _MOST_CELLS_IN_PARALLEL
-    groupings = each_column(fitter.fit, wanted, data.n if roomy else 0)
+    groupings = in_threads(fitter.fit, wanted, data.n if roomy else 0)
     if not asked:
         groupings = [grouping for grouping in groupings if not math.isnan(grouping.p_alone)]
     return tuple(_with_verdicts(groupings, fitter.pooled, asked, confidence))

@@ -27,7 +27,7 @@ def trial_model(fitted: Fitted, dropped: Ints) -> Fitted:
     fitted = fitted.with_fixed_baseline()
     count, width = fitted.fit.n - len(dropped), fitted.fit.basis.rank
     most = min(max(_MOST_CELLS // width, 10 * width), _MOST_ROWS)
-    if count <= most:
+    if count <= 1.25 * most:  # a sample that leaves out less would not repay its fit
         return (fitted.without(dropped) if len(dropped) else None) or fitted
     rows = np.delete(np.arange(fitted.fit.n), dropped)
     groups = fitted.fit.groups.factors[0] if fitted.fit.groups else np.zeros(1, np.intp)

@@ -31,7 +31,7 @@ from fitreport.read.values.shapes import distinct_shapes
 from fitreport.read.values.zones import with_zones
 from fitreport.read.wording import listed
 from fitreport.spec import Spec
-from fitreport.threads import each_column
+from fitreport.threads import in_threads
 
 _SAMPLE = 300
 _LONGEST_STRAY = 200
@@ -52,7 +52,7 @@ def type_columns(
             raise no_such_column(heads, name)
     uses = column_uses(heads, spec)
     untyped_columns = [_without_missing(untyped, spec.missing) for untyped in untyped_columns]
-    drafts = each_column(
+    drafts = in_threads(
         lambda untyped: _draft(untyped, spec, delimiter, uses[untyped.column.name]),
         untyped_columns,
         len(lines),
@@ -69,7 +69,7 @@ def type_columns(
 
     columns = []
     remarks: dict[str, list[str]] = {}
-    for column, said in each_column(finished, range(len(untyped_columns)), len(lines)):
+    for column, said in in_threads(finished, range(len(untyped_columns)), len(lines)):
         columns.append(column)
         for remark in () if column.name in excluded else said:
             remarks.setdefault(remark, []).append(column.name)

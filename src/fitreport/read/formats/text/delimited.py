@@ -32,7 +32,7 @@ from fitreport.read.formats.text.dialect import (
 from fitreport.read.formats.text.quotes import check_quotes
 from fitreport.read.sizes import check_shape
 from fitreport.spec import Spec
-from fitreport.threads import each_column
+from fitreport.threads import in_threads
 
 _BLOCK_BYTES = 1 << 21
 _SPARE_CELLS = 20_000_000  # what a few very long lines may add to the grid
@@ -66,7 +66,7 @@ def read_delimited(place: str, raw: bytes, spec: Spec) -> Grid:
         check_cell_lengths(place, columns[at])
         columns[at] = columns[at].trimmed()
 
-    each_column(checked, range(len(columns)), len(widths))
+    in_threads(checked, range(len(columns)), len(widths))
     quoted_start = all(line.startswith('"') for line in sample.split("\n", 20)[:-1][:20])
     between = f"{DELIMITER_NAMES[delimiter]}s" if delimiter in DELIMITER_NAMES else f"'{delimiter}'"
     shown = "UTF-8" if encoding.lower() in ("ascii", "utf-8", "utf-8-sig") else encoding
@@ -153,7 +153,7 @@ def _merged(parts: dict[int, list[Any]], widths: NDArray[np.int32], most: int) -
         text = pa.concat_arrays(chunks)
         return Cells(text if places is None else text.take(to_arrow(places)))
 
-    return each_column(column, range(min(max(parts), most)), len(widths))
+    return in_threads(column, range(min(max(parts), most)), len(widths))
 
 
 def _parse(data: bytes, dialect: Dialect, width: int, on_other_width: Any = None) -> list[Any]:
