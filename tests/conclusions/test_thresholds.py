@@ -358,3 +358,14 @@ def test_a_curve_that_surely_predicts_a_trifle_better_leaves_the_line():
     table, _ = line_table(10_000)
     table["y"] += 0.009 * (table["x"] - 30) ** 2
     assert results(table)["answer"]["terms"] == ["x"]
+
+
+@pytest.mark.parametrize("treatments", ["ab", "abc"])
+def test_a_few_blocks_that_hide_a_treatment_are_allowed_for(treatments):
+    random, place = np.random.default_rng(0), np.arange(72)
+    table = pd.DataFrame({"x": list(treatments) * (72 // len(treatments))})
+    table["field"] = np.array(list("NESW"))[place // 18]
+    table["y"] = 50 + 12 * (place // 18) + 2 * (table["x"] == "a") + random.normal(size=72)
+    found = results(table.sample(frac=1, random_state=0))
+    assert found["answer"]["terms"] == ["x", "field"] and found["answer"]["effects"][0]["clear"]
+    assert "once field is allowed for" in found["summary"][0]

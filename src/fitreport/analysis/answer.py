@@ -233,6 +233,17 @@ class Answer:
         return rho if p < SURE else None
 
     @property
+    def clear_only_together(self) -> bool:
+        """No predictor is clear alone, as when they overlap, and yet all of them are."""
+        design = self.fitted.design
+        if len(self.findings) < 2 or any(one.clear for one in self.findings):
+            return False
+        terms = {term: None for x in self.data.predictors for term in design.involving(x.name)}
+        places = design.places(list(terms))
+        places = places[~self.fitted.fit.basis.aliased[places]]
+        return len(places) > 1 and self.fitted.joint_p(np.eye(len(design.names))[places]) < SURE
+
+    @property
     def tangled_with(self) -> list[str]:
         """The predictors, or else the groups, that determine the first one."""
         design, unknowable = self.fitted.design, self.fitted.unknowable

@@ -10,6 +10,7 @@ from fitreport.analysis.choice.draft import Evidence
 from fitreport.analysis.choice.reasons import Curved, Grouped, OtherFamily
 from fitreport.analysis.choice.steps import Choice, choose
 from fitreport.analysis.collection import recognise
+from fitreport.analysis.collection.interplay import interplay
 from fitreport.analysis.collection.reading import Doubt, Reading, Seen
 from fitreport.analysis.collection.units import allowing_for_units, unnamed_units
 from fitreport.analysis.drawn.resampling import Resampled, resample
@@ -136,8 +137,12 @@ class Findings:
 
 def investigate(asked: Reading, briefly: bool = False) -> Findings:
     """Briefly is for a further response, which gets no groups, predictions or other columns."""
-    reading, seen = recognise(asked)
-    found = _following(asked, reading, seen, briefly)
+    additive, seen = recognise(asked)
+    reading, crossed = recognise(additive, (interplay,))
+    found = _following(asked, reading, (*seen, *crossed), briefly)
+    if crossed and not any(pair.clear for pair in found.answer.interactions):
+        # It did not survive the answer's curves, family or errors.
+        reading, found = additive, _following(asked, additive, seen, briefly)
     ours, theirs = reading.fitted.recipe, asked.fitted.recipe
     same_rows = reading.data.n == asked.data.n and ours.family == theirs.family
     if same_rows and (ours.design.names, ours.within) != (theirs.design.names, theirs.within):

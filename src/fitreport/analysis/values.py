@@ -79,7 +79,10 @@ def round_values(column: Variable) -> Values:
 
 def round_places(column: Variable, values: Floats, digits: int = 2) -> Floats:
     """Values near these that are easy to read: round ones, or some of the few that occur."""
-    if (distinct := column.shown_values(15)) is not None:
+    distinct = column.shown_values(15)
+    if distinct is not None and (
+        len(distinct) <= 3 or all(float(f"{v:.5g}") == v for v in distinct)
+    ):
         return np.asarray(distinct[np.abs(distinct - values[:, None]).argmin(axis=1)])
     if column.told_in:
         factor = column.told[0]

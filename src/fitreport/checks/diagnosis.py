@@ -86,7 +86,7 @@ def diagnose(data: Dataset, fitted: Fitted, confidence: float) -> Diagnosis:
         bend, working = replace(bend, p=max(bend.p, ALPHA), matters=False), clean.fit
         scatter = _scatter(clean, working)
     trend = None
-    if data.time is not None and data.time.name not in data.focus.inputs:
+    if data.time is not None and data.time.name not in data.focus.inputs | data.response.inputs:
         trend = find_trend(clean, data.focus.name, confidence)
     return Diagnosis(
         data, confidence, whole, replace(odd, clean=clean), working, bend, serial, scatter, trend

@@ -15,6 +15,7 @@ from fitreport.numerics.fit import Fit
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 from fitreport.numerics.serial import Order, SerialCorrelation, serial_correlation
 from fitreport.text import numbers, phrases
+from fitreport.text.slopes import drifting
 
 if TYPE_CHECKING:
     from fitreport.checks.diagnosis import Diagnosis
@@ -85,7 +86,7 @@ def judge(diagnosis: "Diagnosis") -> Verdict:
     if diagnosis.spurious_trend is not None:
         return Verdict(
             "warn",
-            f"Both {data.response.label} and {data.focus.label} drift over time, which is enough "
+            f"Both {data.response.label} and {data.focus.label} {drifting(data)}, which is enough "
             "to make unrelated series look related.",
             "Go by the fit on their changes, not by the slope.",
             evidence,

@@ -84,5 +84,6 @@ def _fit_changes(
     agrees = share > 0 and change.p < HINT
     if agrees and (change.p < ALPHA or share > 1 / 2):
         return Trend(dx, dy, steps, intercept, change, "confirmed")
-    rules_out = not (agrees or change.low <= slope <= change.high)
+    moves = np.count_nonzero(dx) >= FEWEST_PAIRS  # a few steps in the predictor rule nothing out
+    rules_out = moves and not (agrees or change.low <= slope <= change.high)
     return Trend(dx, dy, steps, intercept, change, "spurious" if rules_out else "undecided")

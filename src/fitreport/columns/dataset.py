@@ -177,7 +177,7 @@ class Dataset:
     @cached_property
     def copies(self) -> Ints | None:
         """Codes for the distinct rows, if many rows are exact copies of others."""
-        if self.sampling.count is not None:
+        if self.sampling.count or self.sampling.event:  # unfinished durations often end together
             return None
         return roles.copied_rows((*self.predictors, self.response, *self.unpooled), self.y)
 

@@ -114,8 +114,11 @@ def cut_from(column: Column, y: Floats) -> bool:
 
 def copied_rows(columns: Sequence[Column], y: Floats) -> Ints | None:
     """Codes for the distinct rows, if many rows are copies and chance cannot explain that."""
-    distinct = len(np.unique(y))
+    steps = np.diff(np.unique(y))
+    distinct = len(steps) + 1
     if not FEWEST_CLUSTERS <= distinct <= _MOST_DISTINCT * len(y):
+        return None
+    if np.median(steps) < 1.5 * steps.min():  # it fills the scale that it was rounded to
         return None
     codes = np.zeros(len(y), dtype=np.intp)
     for column in columns:

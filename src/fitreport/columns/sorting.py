@@ -27,7 +27,8 @@ class Sorting:
         columns = {
             column.name: np.nan_to_num(column.values[rows].astype(float)).clip(-1e100, 1e100)
             for column in data.unpooled
-            if not (clocks.counts_rows(column) or (column.name in spare and clocks.ticks(column)))
+            if column.name == data.response.name
+            or not (clocks.counts_rows(column) or (column.name in spare and clocks.ticks(column)))
         }
         borders = np.zeros(len(rows) - 1, dtype=bool)
         for name, values in columns.items():

@@ -126,7 +126,7 @@ def _told_in(column: Column) -> tuple[float, str] | None:
 
 def _in_words(column: Column, name: str) -> str:
     """An expression stays as it was typed, since spaces would change how it reads."""
-    words = name if column.name == column.formula else _JOINER.sub(" ", name)
+    words = name.replace("`", "") if column.name == column.formula else _JOINER.sub(" ", name)
     return words if words == name else words.rstrip(".")
 
 

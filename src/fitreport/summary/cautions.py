@@ -11,7 +11,7 @@ from fitreport.checks.rows import moved
 from fitreport.checks.sample_size import FEWEST_ROWS
 from fitreport.summary import support
 from fitreport.text import names, numbers, phrases
-from fitreport.text.slopes import SlopeWords
+from fitreport.text.slopes import SlopeWords, drifting
 
 
 def cautions(findings: Findings) -> Iterator[str]:
@@ -103,13 +103,13 @@ def _trend(answer: Answer) -> Iterator[str]:
             "from one period to the next" if trend.steps == 1 else f"over {trend.steps:,} periods"
         )
         yield (
-            f"Both series drift over time, but that is not all: their changes {over} go together "
-            "too."
+            f"Both series {drifting(answer.data)}, but that is not all: their changes {over} go "
+            "together too."
         )
     else:
         yield (
-            "Both series drift over time, so they may merely trend together: their changes from "
-            "one period to the next neither confirm nor rule out a link."
+            f"Both series {drifting(answer.data)}, so they may merely trend together: their "
+            "changes from one period to the next neither confirm nor rule out a link."
         )
 
 

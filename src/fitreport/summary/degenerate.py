@@ -6,7 +6,7 @@ from fitreport.analysis.answer import Answer
 from fitreport.summary.support import pair
 from fitreport.text import names, phrases
 from fitreport.text.equation import equation
-from fitreport.text.slopes import SlopeWords
+from fitreport.text.slopes import SlopeWords, drifting
 
 
 def exact(answer: Answer) -> list[str]:
@@ -110,7 +110,7 @@ def trending(answer: Answer) -> list[str]:
     verdict = "points the other way" if opposite else "shows no such link"
     return [
         f"{words.outcome.opener} and {answer.data.focus.plain_label} may merely trend together",
-        "Both drift over time, and that alone can make them look related.",
+        f"Both {drifting(answer.data)}, and that alone can make them look related.",
         f"Over the whole period, {words.statement(slope, with_interval=False)}.",
         f"Comparing their changes from one period to the next {verdict}.",
         f"The same figure is then {words.figure(trend.slope, with_interval=True)}.",

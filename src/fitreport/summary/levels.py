@@ -87,8 +87,9 @@ def _lift(answer: Answer, found: Comparison) -> list[str]:
             f"In relative terms, that is {numbers.number(found.ratio.value, 2)} times as high "
             f"({ends})."
         ]
-    told = words.change(logs) if logs.low * logs.high > 0 else words.figure(logs, True)
-    return [f"In relative terms, that is {told}."]
+    if logs.low * logs.high > 0:
+        return [f"In relative terms, that is {words.change(logs)}."]
+    return [f"In relative terms, the difference is {words.figure(logs, True)}."]
 
 
 def _several(answer: Answer, outcome: Outcome) -> list[str]:

@@ -44,6 +44,11 @@ def others(answer: Answer) -> list[str]:
             "Allowing for the rest, there is no clear link with "
             f"{phrases.listed(unclear, 3, word='or')}."
         )
+    if answer.clear_only_together:
+        sentences.append(
+            f"Together, though, the predictors clearly go with {Outcome.of(answer.data).subject}; "
+            "the rows cannot show which of them carries the link."
+        )
     return sentences + _interactions(answer)
 
 

@@ -195,7 +195,7 @@ def _detail(outcome: Outcome, column: Variable, course: Course) -> str:
     start, middle, end = phrases.about(points[0]), points[1], points[-1]
     moves, back = ("rises", "falls")[:: course.way]
     legs = abs(course.marks.means.value[1:] - course.marks.means.value[:-1])
-    start_as = "changes little" if legs[0] < legs[-1] / 2 else "shows no clear change"
+    start_as = "changes comparatively little" if legs[0] < legs[-1] / 2 else "shows no clear change"
     return {
         "wavers": f"moves between {start} and {end}",
         "turns": f"{moves} from {start} to {middle}, then {back} to {end}",

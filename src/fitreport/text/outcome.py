@@ -117,6 +117,7 @@ class Outcome:
         if self.is_share or not np.ptp(shown) > 0:
             return self.amounts(values, 2)
         if 0 < 30 * shown.min() < shown.max():
+            shown = np.round(shown, max(numbers.decimals_for(float(shown.max()), 4), 2))
             return [phrases.with_unit(numbers.rough(value), self.unit) for value in shown]
         decimals = numbers.decimals_for(float(np.ptp(shown)), 2)
         decimals += decimals < 0 and numbers.decimals_for(float(np.abs(shown).min()), 2) > decimals

@@ -30,6 +30,13 @@ def is_time(column: Variable) -> bool:
     return column.kind == "date" or (clocks.is_year(column) and not column.trait)
 
 
+def drifting(data: Dataset) -> str:
+    """Where only the rows' order suggested a series, that order may not be one in time."""
+    time = data.time
+    timed = time is None or time.named or is_time(time) or clocks.counts_periods(time)
+    return "drift over time" if timed else "drift down the file"
+
+
 def between(column: Variable, level: float, against: float, size: float = 1.0) -> Step:
     second, first = (phrases.value_of(column, value) for value in (level, against))
     return Step(

@@ -6,6 +6,7 @@ from fitreport.analysis.choice.reasons import (
     GroupsAsUnits,
     SmallGroups,
 )
+from fitreport.analysis.effects import effect_of
 from fitreport.analysis.groups.grouping import Grouping
 from fitreport.analysis.groups.scan import FADED
 from fitreport.analysis.rivals.trials import trial_model
@@ -13,7 +14,7 @@ from fitreport.checks import linearity
 from fitreport.checks.diagnosis import diagnose
 from fitreport.checks.verdict import ALPHA
 from fitreport.model import families
-from fitreport.model.effects import effect
+from fitreport.model.effects import Effect
 from fitreport.model.errors import Clustered, Independent
 from fitreport.numerics.inference import verdict_level
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
@@ -67,10 +68,10 @@ def _is_bent_along_focus(evidence: Evidence, grouped: Draft) -> bool:
 
 def with_telling_groups(draft: Draft, evidence: Evidence) -> Draft:
     """Groups that explain much and change the verdict, or whose slopes the pooled one hides."""
-    typed, focus = evidence.diagnosis, draft.data.focus
-    design, level = draft.fitted.design, verdict_level(typed.confidence)
-    grouped_already = any(isinstance(r, Grouped) and r.why != "season" for r in draft.reasons)
-    if grouped_already or focus.categorical or not design.has_one_slope(focus.name):
+    typed, focus, design = evidence.diagnosis, draft.data.focus, draft.fitted.design
+    if any(isinstance(r, Grouped) and r.why != "season" for r in draft.reasons):
+        return draft
+    if design.partners(focus.name) or not (focus.categorical or design.is_straight(focus.name)):
         return draft
     differing = [
         g
@@ -84,29 +85,34 @@ def with_telling_groups(draft: Draft, evidence: Evidence) -> Draft:
     ]
     if not differing and not helpful:
         return draft
-    pooled = effect(draft.fitted, focus.name, typed.confidence).comparisons[0].linear
-    was_clear = pooled.p * max(draft.data.searched, 1) < level
-    if (
-        helpful
-        and not len(typed.odd.rows)
-        and (grouped := draft.grouped(Grouped(helpful[0], "changes")))
-    ):
-        errors = diagnose(
-            grouped.data,
-            grouped.fitted
-            if draft.data.sampling.cluster
-            else grouped.fitted.with_errors(Independent()),
-            typed.confidence,
-        ).fitted
-        slope = effect(errors, focus.name, typed.confidence).comparisons[0].linear
-        # These groups were picked from several, so a slope that appears must be plain.
-        changed = slope.value / (pooled.value or 1) < FADED if was_clear else slope.p < ALPHA
-        if changed and errors.fit.diverging is None and not errors.fit.exact:
+    pooled = effect_of(draft.fitted, focus, typed.confidence, None)[1]
+    was_clear = pooled.p * max(draft.data.searched, 1) < verdict_level(typed.confidence)
+    if helpful and not len(typed.odd.rows):
+        grouped = draft.grouped(Grouped(helpful[0], "changes"))
+        if grouped and _changes_the_verdict(grouped, pooled, was_clear, typed.confidence):
             return grouped
-    if differing and not was_clear:
+    if differing and not (was_clear or focus.categorical):
         grouping = min(differing, key=lambda g: (len(g.by), g.p))
         return draft.grouped(Grouped(grouping.column, "slopes")) or draft
     return draft
+
+
+def _changes_the_verdict(
+    grouped: Draft, pooled: Effect, was_clear: bool, confidence: float
+) -> bool:
+    data, fitted = grouped.data, grouped.fitted
+    if (
+        fitted.fit.diverging is not None
+        or fitted.fit.exact
+        or (was_clear and data.focus.categorical)
+    ):
+        return False
+    fitted = fitted if data.sampling.cluster else fitted.with_errors(Independent())
+    within = effect_of(diagnose(data, fitted, confidence).fitted, data.focus, confidence, None)[1]
+    if not was_clear:  # these groups were picked from several, so what appears must be plain
+        return within.p < ALPHA
+    before, after = (one.comparisons[0].linear.value for one in (pooled, within))
+    return after / (before or 1) < FADED
 
 
 def fit_for_its_groups(draft: Draft, family_is_fixed: bool) -> Draft:

@@ -7,7 +7,6 @@ from fitreport.analysis.collection.codes import codes
 from fitreport.analysis.collection.counted import counted
 from fitreport.analysis.collection.durations import durations
 from fitreport.analysis.collection.failures import failures
-from fitreport.analysis.collection.interplay import interplay
 from fitreport.analysis.collection.reading import Assumed, Reading, Seen
 from fitreport.analysis.collection.sequence import in_sequence
 from fitreport.analysis.collection.sizes import ratio, size
@@ -18,7 +17,7 @@ Looks = tuple[Callable[[Reading], Seen | None], ...]
 
 # In order: each looks at the reading that those before it have left.
 AT_A_ROW: Looks = (counted, ratio, failures, durations, size)
-_LOOKS: Looks = (*AT_A_ROW, codes, units, weights, before_and_after, in_sequence, interplay)
+_LOOKS: Looks = (*AT_A_ROW, codes, units, weights, before_and_after, in_sequence)
 
 
 def recognise(typed: Reading, looks: Looks = _LOOKS) -> tuple[Reading, tuple[Seen, ...]]:

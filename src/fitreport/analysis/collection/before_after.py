@@ -50,17 +50,24 @@ def before_and_after(reading: Reading) -> Assumed | Doubt | None:
     trended = sequence.followed(reading, as_predictor=True)
     if trended is None or (time := trended.data.time) is None or time.categorical:
         return None
+    if clock is None and reading.clear and not trended.clear:
+        return Doubt(
+            "whether the rows are in order of time",
+            (
+                ("If they are not", reading),
+                ("If they are, allowing for a trend", trended),
+            ),
+            "If the file is merely sorted, use --as-typed.",
+        )
     trend = effect(trended.diagnosis.fitted, time.name, reading.spec.confidence)
-    if not trended.clear and not trend.p < HINT:
+    if clock is not None and not (trended.clear or trend.p < HINT):
         level = sequence.followed(reading)
         if level is not None and level.clear:
             return Doubt(
                 "whether there was a trend anyway",
                 (("If there was none", level), ("With a steady trend allowed for", trended)),
                 f"The rows cannot tell a step from a trend. Add -x {typed_name(time)} to allow "
-                "for one, or --as-typed to rule it out."
-                if clock is not None
-                else "The rows cannot tell a step from a trend. Use --as-typed to rule one out.",
+                "for one, or --as-typed to rule it out.",
             )
     when = "Down the file" if clock is None else f"In order of {time.label}"
     taken = "" if sequence.is_time else " takes that order to be time and"

@@ -78,7 +78,9 @@ def in_sequence(reading: Reading) -> Assumed | None:
     return Assumed(
         timed,
         "Neighbouring rows resemble one another, as they do in a series in time. The answer "
-        "allows for that, which widens the intervals.",
+        "allows for that, which widens the intervals."
+        + " If the file is merely sorted, use --as-typed."
+        * bool(timed.diagnosis.spurious_trend),
     )
 
 
