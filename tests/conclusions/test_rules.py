@@ -44,6 +44,8 @@ REAL = {
     "MASS/cpus estperf mmin": {"exposure": None},
     "MASS/motors time temp": {"clear": [True], "never": "exact copies"},
     "Stat2Data/HawkTail Tail Species": {"never": "copies"},
+    "survival/flchain futime age": {"within": [], "never": "chapter"},  # a cause of death
+    "Stat2Data/Putts2 Made Length": {"trials": "Made + Missed"},
     "DAAG/hurricNamed deaths": {"event": None},
     "carData/Rossi week fin": {"event": "arrest == 1", "cluster": None},
     "MASS/housing Sat=='High' Infl": {"count": "Freq"},
@@ -83,6 +85,7 @@ REAL = {
     "carData/Highway1 rate len": {"cluster": None},
     "dslabs/stars temp magnitude": {"within": []},
     "wooldridge/murder d93": {"never": "With all rows pooled"},
+    "DAAG/rice ShootDryMass variety fert": {"cluster": None, "has": ["variety*fert"]},
     "vcd/VonBort deaths fisher": {"seen": []},
     "nlme/Orthodont distance age Sex": {"cluster": "Subject", "seen": ["Assumed"]},
     "plm/EmplUK emp wage": {"has": ["firm"]},

@@ -10,7 +10,7 @@ from fitreport.columns.calendar import is_joined
 from fitreport.columns.choose import Choice
 from fitreport.columns.codes import suspect_code
 from fitreport.columns.products import TypedTerm
-from fitreport.columns.sampling import Sampling
+from fitreport.columns.sampling import Sampling, finished
 from fitreport.columns.seasons import cycles, season
 from fitreport.columns.variable import Variable
 from fitreport.numerics.absorb import is_nested
@@ -108,12 +108,18 @@ class Dataset:
             and not column.doubt
             and not is_joined(column)
             and not roles.restates(column, self.response)
+            and not self.follows_the_event(column)
             and not (
                 self.success is None
                 and roles.could_be_groups(column)
                 and roles.cut_from(column, self.y)
             )
         )
+
+    def follows_the_event(self, column: Variable) -> bool:
+        """Whether only finished durations have it, as only those who left have a reason."""
+        event, present = self.sampling.event, column.present
+        return bool(event and not present.all() and finished(event)[present].all())
 
     @cached_property
     def seasons(self) -> tuple[Variable, ...]:

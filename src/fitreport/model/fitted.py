@@ -18,7 +18,7 @@ from fitreport.numerics.arrays import (
     Floats,
     Ints,
     correlation,
-    dense_codes,
+    crossed,
     mean_of,
     row_squares,
     scaled_rows,
@@ -277,9 +277,7 @@ def fit(
     )
     risk = None
     if recipe.event is not None:
-        strata = (
-            reduce(lambda a, b: dense_codes(a * (b.max() + 1) + b), factors) if factors else None
-        )
+        strata = reduce(crossed, factors) if factors else None
         risk = RiskSets(y, frame[recipe.event], strata, _product(weight, copies))
         y, size = frame[recipe.event], risk.time_at_risk(basis)
     y, prior = y if size is None else y / size, _product(size, weight, copies)

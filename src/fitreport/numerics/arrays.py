@@ -67,6 +67,11 @@ def quantile_bins(values: Floats, most: int) -> tuple[Ints, int]:
     return codes.astype(np.intp), len(edges) + 1
 
 
+def crossed(first: Ints, second: Ints) -> Ints:
+    """Dense codes for the combinations of two sets of codes."""
+    return dense_codes(first.astype(np.intp) * (second.max() + 1) + second)
+
+
 def rounded_apart(knots: Floats) -> Floats:
     """Rising values, each as round as its neighbours allow and the ends outwards: fit to save."""
     gaps = np.minimum(np.diff(knots, prepend=-np.inf), np.diff(knots, append=np.inf))

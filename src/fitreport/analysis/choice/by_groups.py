@@ -87,11 +87,13 @@ def with_telling_groups(draft: Draft, evidence: Evidence) -> Draft:
         return draft
     pooled = effect_of(draft.fitted, focus, typed.confidence, None)[1]
     was_clear = pooled.p * max(draft.data.searched, 1) < verdict_level(typed.confidence)
+    if was_clear and focus.categorical:  # the scan has looked for groups that undo it
+        return draft
     if helpful and not len(typed.odd.rows):
         grouped = draft.grouped(Grouped(helpful[0], "changes"))
         if grouped and _changes_the_verdict(grouped, pooled, was_clear, typed.confidence):
             return grouped
-    if differing and not (was_clear or focus.categorical):
+    if differing and not was_clear and design.has_one_slope(focus.name):
         grouping = min(differing, key=lambda g: (len(g.by), g.p))
         return draft.grouped(Grouped(grouping.column, "slopes")) or draft
     return draft
@@ -101,11 +103,7 @@ def _changes_the_verdict(
     grouped: Draft, pooled: Effect, was_clear: bool, confidence: float
 ) -> bool:
     data, fitted = grouped.data, grouped.fitted
-    if (
-        fitted.fit.diverging is not None
-        or fitted.fit.exact
-        or (was_clear and data.focus.categorical)
-    ):
+    if fitted.fit.diverging is not None or fitted.fit.exact:
         return False
     fitted = fitted if data.sampling.cluster else fitted.with_errors(Independent())
     within = effect_of(diagnose(data, fitted, confidence).fitted, data.focus, confidence, None)[1]

@@ -8,7 +8,7 @@ from fitreport.analysis.collection.reading import Assumed, Doubt, Reading, Seen
 from fitreport.columns import roles
 from fitreport.columns.variable import Variable
 from fitreport.numerics.absorb import is_nested
-from fitreport.numerics.arrays import Ints, dense_codes, few_distinct
+from fitreport.numerics.arrays import crossed, dense_codes, few_distinct
 from fitreport.text import phrases
 
 _MOST_OUTCOMES = 30
@@ -55,12 +55,12 @@ def _counts(count: Variable, reading: Reading) -> bool:
     for column in (*data.predictors, *repeating):
         own = dense_codes(column.values)
         if 2 * (own.max() + 1) <= data.n or column in data.predictors:
-            cells = _crossed(cells, own)
+            cells = crossed(cells, own)
     outcomes = dense_codes(data.y)
     for column in data.unpooled:  # an expression can merge several of the table's outcomes
         if column.name in data.response.sources and column.present.all():
-            outcomes = _crossed(outcomes, dense_codes(column.values))
-    if _crossed(cells, outcomes).max() + 1 < data.n:
+            outcomes = crossed(outcomes, dense_codes(column.values))
+    if crossed(cells, outcomes).max() + 1 < data.n:
         return False
     # Among single cases, some would share a cell, and few cells would hold every outcome once.
     if _NAMED.search(roles.words_of(count.name)):
@@ -69,7 +69,3 @@ def _counts(count: Variable, reading: Reading) -> bool:
         return False
     filled = data.n / ((cells.max() + 1) * (outcomes.max() + 1))
     return bool(filled >= _LEAST_FILLED)
-
-
-def _crossed(first: Ints, second: Ints) -> Ints:
-    return dense_codes(first * (second.max() + 1) + second)

@@ -15,6 +15,7 @@ _OPPOSITES = (
     ("won|wins?", "lost|loss(es)?"),
     ("accepted|admitted", "rejected"),
     ("correct|right", "wrong"),
+    ("made|hits?", "miss(ed|es)"),
 )
 _NEGATED = "((dis|non|un|in|not) ?|no )"
 _COUNT_OF = "(n|num|number|count)? ?"

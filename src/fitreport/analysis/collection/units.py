@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from fitreport.columns.dataset import Dataset
 from fitreport.columns.variable import Variable, as_units
 from fitreport.model.errors import Clustered
 from fitreport.numerics.absorb import is_nested
-from fitreport.numerics.arrays import correlation, dense_codes, ranks
+from fitreport.numerics.arrays import correlation, crossed, dense_codes, ranks
 from fitreport.numerics.fit import Fit
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 
@@ -88,6 +89,9 @@ def _could_be_units(split: Split, data: Dataset) -> bool:
     """Units are many and small, or laid out so. A few large groups are kinds, like grades."""
     if np.count_nonzero(split.sizes > 1) < FEWEST_GROUPS:
         return False
+    factors = [x.values for x in data.predictors if x.categorical and split.fixes(x)]
+    if factors and reduce(crossed, factors).max() + 1 == split.count:
+        return False  # it only names the cells of the predictors
     largest = split.count * (_SIZE_PER_UNIT if split.count >= _FEWEST_UNITS else 2)
     laid_out = not np.ptp(split.sizes) or any(map(split.fixes, data.predictors))
     return laid_out or split.count >= _MOST_KINDS or split.typical_size <= largest

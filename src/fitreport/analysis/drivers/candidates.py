@@ -102,7 +102,9 @@ def _unusable(column: Variable, data: Dataset) -> Why | None:
 def _alone(columns: list[Variable], data: Dataset) -> list[SetAside]:
     found = []
     for column in (column for column in columns if not column.named):
-        if restating.restates_alone(column, data.response, data.y):
+        if restating.restates_alone(column, data.response, data.y) or data.follows_the_event(
+            column
+        ):
             found.append(SetAside(column, "restates"))
         elif (roles.nearly_copies if data.chose_response else restating.measures_again)(
             column, data.response
