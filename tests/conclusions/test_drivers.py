@@ -334,3 +334,18 @@ def test_a_column_that_helps_to_guess_a_drivers_gaps_is_no_driver():
     answer = answer_of(table)[0]
     assert set(clear(answer)) == {"area", "district", "age"}
     assert "rooms" in answer["drivers"]["minor"]
+
+
+def test_drivers_that_also_help_to_guess_the_gaps_stay_drivers():
+    table, random = houses(2_000)
+    table["rooms"] = (table["area"] / 30 + random.normal(0, 1.5, 2_000)).round()
+    table["price"] += 8 * table["rooms"]
+    table["area"] = table["area"].where(random.random(2_000) > 0.3)
+    assert "rooms" in clear(answer_of(table)[0])
+
+
+def test_a_driver_that_few_complete_rows_cannot_confirm_stays_one():
+    table, random = houses(1_500, seed=2)
+    table["price"] += 20 * table["idle0"] + random.normal(0, 150, 1_500)
+    table["area"] = table["area"].where(random.random(1_500) > 0.75)
+    assert "idle0" in clear(answer_of(table)[0])

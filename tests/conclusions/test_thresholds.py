@@ -35,7 +35,7 @@ def test_periods_are_many_regular_and_evenly_filled(name, values, is_clock):
 @pytest.mark.parametrize(
     ("name", "values", "counts"),
     [
-        ("k", range(1, 30), True),
+        ("k", [*range(1, 15), *range(17, 30)], True),
         ("k", range(150, 180), False),
         ("day", range(150, 180), True),
         ("order_id", range(150, 180), True),
@@ -113,7 +113,7 @@ def test_a_group_with_two_events_gets_no_slope():
 
 
 @pytest.mark.parametrize(
-    ("rows", "gap", "differ"), [(300, 2, True), (60, 0.8, False), (30_000, 0.15, False)]
+    ("rows", "gap", "differ"), [(300, 2, True), (90, 0.8, False), (30_000, 0.15, False)]
 )
 def test_the_pattern_of_levels_differs_clearly_and_visibly(rows, gap, differ):
     random = np.random.default_rng(1)
@@ -164,12 +164,16 @@ def test_predictions_stop_where_the_rows_pile_up():
     assert results(table, predict="x=50")["predictions"][0]["interval"][1] == 103.5
 
 
-def test_the_range_of_a_count_holds_its_share_of_rows_at_either_end_of_its_trials():
+def test_the_range_of_successes_mirrors_that_of_failures():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"x": np.repeat([0, 1], 400), "n": 100})
-    table["y"] = random.binomial(100, np.where(table["x"], 0.995, 0.005))
-    few, many = results(table, trials="n", predict=["x=0,1", "n=100"])["predictions"]
-    assert (few["interval"], many["interval"]) == ([0, 2], [98, 100])
+    table["y"] = random.binomial(100, random.beta(1, 20, 800))
+    few, many = (
+        results(table.assign(y=y), trials="n", predict=["x=0", "n=100"])["predictions"][0]
+        for y in (table["y"], 100 - table["y"])
+    )
+    assert few["interval"] == [100 - end for end in many["interval"][::-1]]
+    assert few["interval"] == approx([0, table["y"].quantile(0.95)], abs=2)
 
 
 def test_shares_may_be_typed_as_fractions_or_as_percentages():
@@ -338,13 +342,28 @@ def test_scatter_that_is_narrowest_in_the_middle():
     assert "where x is low as where it is middling" in message
 
 
-def test_no_advice_drops_the_row_with_the_most_exposure():
+@pytest.mark.parametrize(("size", "droppable"), [(150, True), (300, False)])
+def test_no_advice_drops_the_row_with_the_most_exposure(size, droppable):
     table, random = line_table(60)
     table["size"] = random.integers(50, 200, 60)
     table["y"] = random.poisson(table["size"] / 5)
-    table.loc[7, ["x", "size", "y"]] = 30, 210, 400
+    table.loc[7, ["x", "size", "y"]] = 30, size, 400
     message = results(table, exposure="size")["checks"]["outliers"]["message"]
-    assert "Check it" in message and "--where" not in message
+    assert "Check it" in message and ("--where" in message) == droppable
+
+
+def test_a_far_larger_count_is_a_size_though_the_rates_scatter():
+    table, random = line_table(100)
+    table["k"] = np.exp(random.normal(11, 0.8, 100)).round()
+    table["y"] = random.poisson(table["k"] / 1_000 * random.gamma(25, 1 / 25, 100))
+    assert results(table)["answer"]["exposure"] == "k"
+
+
+def test_days_are_a_duration_if_the_unfinished_ones_are_longer():
+    table, random = line_table(300)
+    true, limit = random.exponential(30, 300), random.uniform(20, 90, 300)
+    table = table[["x"]].assign(days=np.ceil(np.minimum(true, limit)), done=1 * (true < limit))
+    assert results(table, y="days")["answer"]["event"] == "done == 1"
 
 
 def test_many_series_are_not_said_to_trend_together():

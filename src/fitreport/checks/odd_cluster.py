@@ -21,7 +21,7 @@ _APART = 0.015  # the chance of such a valley in a mere tail
 _FEWEST_TOGETHER, _LEAST_SHARE = 3, 0.025  # fewer rows do not hide one another
 _MOSTLY = 2 / 3
 _GLANCE = 5_000
-_MOST_GRADES, _MOST_DOSES = 10, 12
+_MOST_GRADES, _ROWS_PER_GRADE, _MOST_DOSES = (10, 50), 50, 12
 _WANDERING = 0.5  # the correlation of successive errors
 
 
@@ -114,7 +114,8 @@ def _on_a_curve(fitted: Fitted, bulk: Fitted, rows: Ints) -> bool:
 
 def is_a_rating(fitted: Fitted) -> bool:
     """A scale of a few values is all clusters and gaps."""
-    return few_distinct(fitted.y, _MOST_GRADES) is not None
+    grades = int(np.clip(fitted.fit.n / _ROWS_PER_GRADE, *_MOST_GRADES))
+    return few_distinct(fitted.y, grades) is not None
 
 
 def is_a_group(data: Dataset, fitted: Fitted, rows: Ints) -> bool:

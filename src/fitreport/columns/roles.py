@@ -127,7 +127,8 @@ def copied_rows(columns: Sequence[Column], y: Floats) -> Ints | None:
         # Where different rows often share a response, equal rows are to be expected.
         if len(rows) > _MOST_DISTINCT * min(len(y), distinct / _MOST_DISTINCT**2):
             return None
-    return codes
+    # Popular values heap up in a few rows, where an export repeats most.
+    return codes if np.median(np.bincount(codes)) > 1 else None
 
 
 def restates(column: Column, other: Column) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from fitreport.model import terms
 from fitreport.model.fitted import Fitted
 from fitreport.model.frame import Columns, Values
-from fitreport.numerics.arrays import Floats, Ints, Mask, mean_of, scaled_rows, sums_by
+from fitreport.numerics.arrays import Floats, Ints, Mask, scaled_rows, sums_by
 
 _BINS = 2_000  # of the rest of the linear predictor, which leaves an error near one in a million
 _MOST_CELLS = 10_000_000  # values times rows times coefficients, past which rows are sampled
@@ -84,7 +84,7 @@ class Averages:
         """The average with the column at each value, over the rows that could have any of them."""
         if self._partners or self._unknowable is not None:
             return self._row_by_row(values)
-        blocks = self._blocks({self._column: values})
+        blocks = np.hstack(self._blocks({self._column: values}))
         rest = (
             self._linear - self._matrix[:, self._own] @ self._beta[self._own]
             if self._link.name != "identity"
@@ -126,34 +126,27 @@ class Averages:
             name: v if len(v := self._columns[name]) == 1 else v[rows] for name in self._partners
         }
         present = _of_rows(self._matrix[:, own], rows)
-        changes = [
-            self._blocks({**partners, self._column: values[[i]]}) - present
-            for i in range(len(values))
-        ]
+        blocks = [self._blocks({**partners, self._column: value}) for value in values[:, None]]
         weights = self._weights[rows]
         if self._unknowable is not None:
             moved = (self._matrix[rows] - self._observed[rows]) @ self._unknowable
-            for change in changes:
-                weights = weights * _near_zero(moved + change @ self._unknowable[own])
+            moved -= present @ self._unknowable[own]
+            for parts in blocks:
+                weights = weights * _near_zero(moved + _times(parts, self._unknowable[own]))
         if not weights.any():
             return self._unknown(len(values))
         weights, lean = weights / weights.sum(), _of_rows(self._lean, rows)
-        found = self._unknown(len(values))
-        found.linear[:] = mean_of(lean, weights)
-        means = self._link.mean(
-            self._linear[rows] + [change @ self._beta[own] for change in changes]
-        )
+        rest = self._linear[rows] - present @ self._beta[own]
+        means = self._link.mean(np.array([rest + _times(p, self._beta[own]) for p in blocks]))
         pulls = weights * self._link.slope(means)
-        found.value[:], found.gradient[:] = means @ weights, pulls @ lean
-        for index, (pull, change) in enumerate(zip(pulls, changes, strict=True)):
-            found.gradient[index, own] += pull @ change
-            found.linear[index, own] += weights @ change
-        return found
+        gradient, linear = pulls @ lean, np.tile(weights @ lean, (len(values), 1))
+        gradient[:, own] += list(map(_totals, pulls, blocks)) - pulls @ present
+        linear[:, own] += [_totals(weights, parts) for parts in blocks] - weights @ present
+        return Averaged(means @ weights, gradient, linear)
 
-    def _blocks(self, columns: Columns) -> Floats:
-        parts = [terms.block(term, columns) for term in self._terms]
-        rows = max(map(len, parts))
-        return np.hstack([np.broadcast_to(part, (rows, part.shape[1])) for part in parts])
+    def _blocks(self, columns: Columns) -> list[Floats]:
+        """One for each term. That of a term which is the same in every row has one row."""
+        return [terms.block(term, columns) for term in self._terms]
 
     def _unknown(self, count: int) -> Averaged:
         return Averaged(np.full(count, np.nan), *np.zeros((2, count, len(self._beta))))
@@ -173,6 +166,16 @@ def _of_rows(matrix: Floats, rows: Ints | slice) -> Floats:
 
 def _total(weights: Floats, rows: Floats) -> Floats:
     return np.asarray(weights.sum() * rows[0] if len(rows) == 1 else weights @ rows)
+
+
+def _totals(weights: Floats, blocks: list[Floats]) -> Floats:
+    return np.concatenate([_total(weights, block) for block in blocks])
+
+
+def _times(blocks: list[Floats], factors: Floats) -> Floats:
+    """The blocks, side by side, times a vector or a matrix."""
+    ends = np.cumsum([block.shape[1] for block in blocks[:-1]], dtype=int)
+    return np.asarray(sum(map(np.matmul, blocks, np.split(factors, ends))))
 
 
 def _near_zero(rows: Floats) -> Mask:

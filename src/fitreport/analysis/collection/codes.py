@@ -14,6 +14,7 @@ _MOST_CODES = 300
 _IN_RUNS = 0.6  # of the numbers, which follow the one before
 _LIKE_SIZES = 0.6  # their standard deviation over their mean
 _FIRST_CODE = 100  # few amounts start as high and still go up in ones
+_LEAST_SHARED = 0.05  # of the variation: in a large table, even ages differ a little
 _SMOOTH = 0.7  # the correlation of neighbouring numbers' means
 
 
@@ -48,7 +49,8 @@ def _is_code(column: Variable, reading: Reading) -> bool:
     rough = split.shared(fit.extended(smooth_terms(column)))
     means = split.means(reading.fitted.adjusted_y(column.name))
     jumpy = correlation(means[1:], means[:-1]) < min(_SMOOTH, CLEAR_DRIFT / split.count**0.5)
-    if not (rough.p * len(data.predictors) < SURE and jumpy):
+    sizeable = rough.correlation > _LEAST_SHARED or roles.is_identifier(column)
+    if not (rough.p * len(data.predictors) < SURE and jumpy and sizeable):
         return False
     # People seen several times make their ages look like codes.
     finer = (one for one in splits(data) if one.fixes(column))

@@ -45,9 +45,9 @@ def interplay(reading: Reading) -> Seen | None:
     ps = [_p(trial, test, *pair) * len(pairs) for test, pair in zip(tests, pairs, strict=True)]
     best = int(np.nan_to_num(ps, nan=1).argmin())
     a, b = pairs[best]
-    if not (ps[best] < SCAN and tests[best].share >= _LEAST_SHARE):
+    if not tests[best].share >= _LEAST_SHARE:
         return None
-    if ps[best] > SCAN / 2 and not _is_expected(trial, a, b):
+    if not ps[best] < (SCAN if _is_expected(trial, a, b) else SCAN / 2):
         return None
     # A curve, or effects that multiply, can pass for an interaction.
     rivals = _rivals(trial, reading, a, b)

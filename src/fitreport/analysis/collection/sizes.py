@@ -137,12 +137,6 @@ def size(reading: Reading) -> Seen | None:
     )
 
 
-def is_plainly_over_a_size(reading: Reading) -> bool:
-    """Whether the size is named as one, or the counts scatter as counts over it would."""
-    column = reading.data.sampling.size
-    return column is None or _is_named(column) or _dispersion(reading.fitted) < _COUNT_LIKE[1]
-
-
 def _is_named(column: Variable) -> bool:
     return bool(_NAMED.search(roles.words_of(column.name)))
 
@@ -195,11 +189,12 @@ def _as_exposure(column: Variable, trial: Fitted) -> _Size | None:
     excess, spread = free.coefficients(0.95)[place], float(np.log(values).std())
     power, dispersion, counts = 1 + excess.value, _dispersion(rates), rates.y * values
     named, whole = _is_named(column), roles.is_whole(column)
-    vast = values.sum() > _POPULATION * counts.sum() and (named or whole)
+    vast = values.sum() > _POPULATION * counts.sum()
     population = vast and named
     # Another count is as likely a second outcome, which would add scatter of its own.
-    like_chance = dispersion < (_ONLY_CHANCE if whole and not named else _COUNT_LIKE[1])
-    count_like = like_chance or vast or (named and counts.min() <= 2)
+    sibling = whole and not (named or vast)
+    like_chance = dispersion < (_ONLY_CHANCE if sibling else _COUNT_LIKE[1] * (1 + vast))
+    count_like = like_chance or population or (named and counts.min() <= 2)
     if dispersion < _COUNT_LIKE[0] or not (count_like or named):
         return None
     # Over a very wide range, small differences between large and small rows become significant.
@@ -209,5 +204,5 @@ def _as_exposure(column: Variable, trial: Fitted) -> _Size | None:
     if abs(excess.value) > slack or not (shown or population):
         return None
     grows = power > (2 if named else _CLEARLY) * excess.se or population
-    plain = named or (spread >= 2 * _WIDE and dispersion < _ONLY_CHANCE)
+    plain = named or spread >= 2 * _WIDE
     return _Size(column, "exposure", dispersion, count_like and grows and spread >= _WIDE, plain)

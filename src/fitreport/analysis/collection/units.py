@@ -127,7 +127,8 @@ def _judged(split: Split, data: Dataset, fit: Fit, tried: int, in_grid: bool) ->
 
 def _are_matched(split: Split, data: Dataset, tried: int) -> bool:
     """Whether the groups differ less than by chance, as when each holds a case and its controls."""
-    return split.typical_size < _LARGEST_MATCH and (1 - split.shared_in(data.y).p) * tried < SURE
+    sets = split.typical_size < _LARGEST_MATCH and np.mean(split.sizes == 1) < _MOST_SINGLES
+    return bool(sets) and (1 - split.shared_in(data.y).p) * tried < SURE
 
 
 def _is_amount(split: Split, data: Dataset) -> bool:

@@ -9,7 +9,6 @@ from fitreport.analysis.collection.codes import codes
 from fitreport.analysis.collection.reading import Assumed, Doubt, Hint, Reading, Seen
 from fitreport.analysis.collection.sequence import Sequence as RowOrder
 from fitreport.analysis.collection.sequence import in_sequence
-from fitreport.analysis.collection.sizes import is_plainly_over_a_size
 from fitreport.analysis.collection.units import units
 from fitreport.analysis.collection.weights import weights
 from fitreport.analysis.drivers.selection import Start
@@ -43,8 +42,7 @@ def what_a_row_is(asked: Reading, start: Start) -> Found:
         hints = hints or tuple(
             Hint(f"The answer depends on {s.question}. {s.advice}") for s in doubts
         )
-        assumed = seen and found is not reading and is_plainly_over_a_size(found)
-        if assumed and (bare := found.with_options(x=())):
+        if seen and found is not reading and (bare := found.with_options(x=())):
             return bare, tuple(Assumed(bare, s.sentence) for s in seen if isinstance(s, Assumed))
     return asked, hints
 
