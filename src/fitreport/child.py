@@ -13,6 +13,8 @@ import sys
 from collections.abc import Mapping
 from typing import Any, Self
 
+from fitreport.interpreter import on_a_roomy_stack
+
 _MODULES_OF_A_LIBRARY = 100
 
 
@@ -87,5 +89,5 @@ def _serve() -> None:
 
 if __name__ == "__main__":
     with contextlib.suppress(EOFError, BrokenPipeError, KeyboardInterrupt):  # no longer wanted
-        _serve()
+        on_a_roomy_stack(_serve)
     gc.freeze()  # nothing is worth collecting on the way out

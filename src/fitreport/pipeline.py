@@ -4,11 +4,11 @@ Imports are late so that the PDF process starts before anything slow is loaded h
 """
 
 import contextlib
-import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from fitreport.clock import fixed_time
+from fitreport.interpreter import tuned
 from fitreport.output.printer import Printer
 from fitreport.spec import Spec
 
@@ -24,19 +24,7 @@ def _quietly(step: str) -> None:
     pass
 
 
-@contextlib.contextmanager
-def _without_collection() -> Iterator[None]:
-    """Loading the libraries makes many objects and little garbage, which is slow to look for."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_collection()
+@tuned
 def analyze(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Analysis":
     fixed_time()
     progress("Reading the table")
@@ -49,7 +37,7 @@ def analyze(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Analysi
     return Analysis.of(table, spec)
 
 
-@_without_collection()
+@tuned
 def make_report(data: "Data", spec: Spec, progress: Progress = _quietly) -> "Report":
     fixed_time()  # before the PDF process inherits the environment
     with Printer() if "pdf" in spec.format else contextlib.nullcontext() as printer:

@@ -10,7 +10,7 @@ from support import ROOT
 
 PACKAGE = ROOT / "src" / "fitreport"
 LAYERS = (
-    "version errors limits resources shell threads child",
+    "version errors limits resources shell interpreter threads child",
     "clock spec",
     "numerics",
     "read",

@@ -19,6 +19,7 @@ from fitreport.model.errors import Clustered, Independent
 from fitreport.numerics.inference import verdict_level
 from fitreport.numerics.sandwich import FEWEST_CLUSTERS
 
+_LEAST_GAIN = 0.2  # groups that explain less seldom change a verdict, and trying them is slow
 _TINY_GROUP = 4  # rows: such groups are clustered however few they are, as in a paired test
 _SMALL_GROUP = 20  # rows, below which a group's own log odds bias the others by over 5%
 
@@ -81,7 +82,10 @@ def with_telling_groups(draft: Draft, evidence: Evidence) -> Draft:
     helpful = [
         o.column
         for o in evidence.omitted
-        if o.matters and o.column.categorical and o.column.name not in design.own
+        if o.matters
+        and o.gain >= _LEAST_GAIN
+        and o.column.categorical
+        and o.column.name not in design.own
     ]
     if not differing and not helpful:
         return draft
