@@ -6,25 +6,24 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
+from importlib import import_module
 
 import click
 
-from fitreport.cli import build, report, score
+from fitreport.cli import report
 from fitreport.cli.console import complain
 from fitreport.errors import Exit, InputError
 
-_SUBCOMMANDS = {"build": build.command, "demo": report.demo, "score": score.command}
+_SUBCOMMANDS = ("build", "demo", "score")
 
 
 def main(arguments: Sequence[str]) -> int:
     name = "fitreport"
     command: click.Command = report.command
     if arguments and arguments[0] in _SUBCOMMANDS:
-        name, command, arguments = (
-            f"{name} {arguments[0]}",
-            _SUBCOMMANDS[arguments[0]],
-            arguments[1:],
-        )
+        word, *arguments = arguments
+        name = f"{name} {word}"
+        command = report.demo if word == "demo" else import_module(f"{__name__}.{word}").command
     try:
         return int(command.main(list(arguments), name, standalone_mode=False))
     except click.ClickException as error:
