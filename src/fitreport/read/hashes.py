@@ -38,3 +38,7 @@ def told_apart(keys: Hashes) -> Hashes:
     numbered = keys.copy()
     numbered[order] += (places - first).astype(np.uint64) * _ODD
     return _mixed(_mixed(numbered))
+
+
+def among(keys: Hashes, wanted: Hashes) -> NDArray[np.bool_]:
+    return np.isin(keys, wanted, kind="sort")  # numpy 2.0's other method overflows on 64-bit keys

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitreport.numerics.arrays import Floats, Ints
 from fitreport.numerics.distributions import f_tail
-from fitreport.read.hashes import Hashes, hashed, told_apart
+from fitreport.read.hashes import Hashes, among, hashed, told_apart
 from fitreport.read.table import Table
 from fitreport.scoring.scorer import Scorer, Scores
 
@@ -149,10 +149,10 @@ def _new_rows(values: Hashes, seen: Hashes) -> Ints:
 
     Those that then seem new are only the kinds of row that happen to have gained.
     """
-    is_new = ~np.isin(told_apart(values), seen)
+    is_new = ~among(told_apart(values), seen)
     if len(values) - is_new.sum() < len(seen):
         kinds, counts = np.unique(values, return_counts=True)
-        is_thinned = np.isin(told_apart(np.r_[values, kinds])[len(values) :], seen)
+        is_thinned = among(told_apart(np.r_[values, kinds])[len(values) :], seen)
         is_new &= counts[is_thinned].sum() <= _MOST_THINNED * len(values)
     return np.flatnonzero(is_new)
 

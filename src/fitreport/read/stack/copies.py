@@ -7,7 +7,7 @@ import numpy as np
 
 from fitreport.numerics.arrays import Mask
 from fitreport.read.cells import Rows
-from fitreport.read.hashes import Hashes, hashed
+from fitreport.read.hashes import Hashes, among, hashed
 from fitreport.read.stack.stack import Stack
 from fitreport.read.table import Column
 from fitreport.read.wording import quoted
@@ -53,7 +53,7 @@ def _whole_copies(files: list[Hashes], keys: Hashes, names: list[str]) -> Iterat
         if (
             copies
             and len(own) > 1
-            and (len(own) >= _NO_ACCIDENT or np.isin(keys, own).sum() == len(group) * len(own))
+            and (len(own) >= _NO_ACCIDENT or among(keys, own).sum() == len(group) * len(own))
         ):
             yield from ((copy, len(own), original) for copy in copies)
 
@@ -61,7 +61,7 @@ def _whole_copies(files: list[Hashes], keys: Hashes, names: list[str]) -> Iterat
 def _overlaps(files: list[Hashes], keys: Hashes, bounds: Rows) -> Iterator[Repeat]:
     """Files that start inside another, and go on like it until one of the two ends."""
     starts = {at: own[0] for at, own in enumerate(files) if len(own) >= _SHORTEST_OVERLAP}
-    places = np.flatnonzero(np.isin(keys, np.array([*starts.values()], keys.dtype)))
+    places = np.flatnonzero(among(keys, np.array([*starts.values()], keys.dtype)))
     for at, start in starts.items():
         found = places[keys[places] == start]
         holders = np.searchsorted(bounds, found, "right") - 1
