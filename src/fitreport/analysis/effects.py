@@ -127,7 +127,7 @@ def after_search(p: float, data: Dataset, fitted: Fitted) -> float:
     if data.searched <= 1:
         return p
     design = fitted.design
-    own = np.eye(len(design.names))[design.places(design.involving(data.focus.name))]
+    own = design.contrasts(design.involving(data.focus.name))
     return float(np.minimum(np.maximum(p, np.nan_to_num(fitted.usual_p(own))) * data.searched, 1))
 
 

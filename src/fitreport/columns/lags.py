@@ -4,7 +4,7 @@ import numpy as np
 
 from fitreport.columns import clocks
 from fitreport.errors import InputError
-from fitreport.numerics.arrays import Floats, Ints, dense_codes
+from fitreport.numerics.arrays import Floats, Ints, crossed, dense_codes
 from fitreport.read.names import find_column, match_column
 from fitreport.read.table import Column, Table
 from fitreport.spec import Spec
@@ -57,7 +57,7 @@ def _series(table: Table, spec: Spec, time: Column, dated: Ints, period: Ints) -
         column = match_column(table.columns, name)
         if column is not None and column.name != time.name and not is_panel(series):
             codes = dense_codes(np.nan_to_num(column.values[dated], nan=-1))
-            series = dense_codes(series * (codes.max() + 1) + codes)
+            series = crossed(series, codes)
     if is_panel(series):
         return series
     columns = [

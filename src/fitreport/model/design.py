@@ -56,6 +56,10 @@ class Design:
     def places(self, terms: list[Term]) -> Ints:
         return np.concatenate([np.arange(len(self.names))[self.spans[term]] for term in terms])
 
+    def contrasts(self, terms: list[Term]) -> Floats:
+        """A row for each coefficient of the terms, which picks it out."""
+        return np.eye(len(self.names))[self.places(terms)]
+
     def first(self, column: str) -> int:
         """The place of the column's first coefficient."""
         return self.spans[self.own[column]].start

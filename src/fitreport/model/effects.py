@@ -149,7 +149,7 @@ def _slope(
             ).linear
             contrasts = heights[1:] - heights[0]
         else:
-            contrasts = np.eye(len(design.names))[design.places(design.involving(column))]
+            contrasts = design.contrasts(design.involving(column))
     return [Comparison(None, None, estimates[0], factor, estimates[1])], contrasts
 
 

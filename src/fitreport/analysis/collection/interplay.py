@@ -71,7 +71,7 @@ def interplay(reading: Reading) -> Seen | None:
 def _is_expected(fitted: Fitted, *pair: Variable) -> bool:
     """Between crossed factors, or columns that each matter. Otherwise it is a second chance."""
     design = fitted.design
-    own = (np.eye(len(design.names))[design.places(design.involving(c.name))] for c in pair)
+    own = (design.contrasts(design.involving(c.name)) for c in pair)
     return all(c.categorical for c in pair) or all(fitted.usual_p(rows) < HINT for rows in own)
 
 

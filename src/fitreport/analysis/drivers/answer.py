@@ -183,7 +183,7 @@ def _holds(fitted: Fitted, shape: Shape) -> bool:
     if shape.size.linear.p < 0.05:
         return True
     design = fitted.design
-    own = np.eye(len(design.names))[design.places([design.own[shape.column.name]])]
+    own = design.contrasts([design.own[shape.column.name]])
     return fitted.inference.joint_p(own) < 0.05
 
 
